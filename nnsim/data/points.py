@@ -112,7 +112,10 @@ class Points:
         return dict(zip(names, counts, strict=True))
 
     def among(self, ids: Sequence[int] | NDArray[np.int64]) -> NDArray[np.bool_]:
-        return np.isin(self.ids, np.asarray(ids, dtype=np.int64))
+        rows = np.searchsorted(self.ids, ids)
+        among = np.zeros(len(self) + 1, dtype=np.bool_)
+        among[rows[self.ids.take(rows, mode="clip") == ids] if len(self) else []] = True
+        return among[:-1]
 
     def only(self, rows: NDArray[np.bool_] | NDArray[np.int64]) -> "Points":
         # A mask would be searched anew for each of the five arrays.

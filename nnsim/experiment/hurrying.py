@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from nnsim.experiment.playback import Goal, advance, sound_scores
+from nnsim.experiment.playback import Goal, advance, sound_scores, stretch
 from nnsim.experiment.run import Run
 from nnsim.experiment.stepper import KeepGoing, Stepper
 
@@ -34,10 +34,7 @@ def hurried(run: Run, goal: Goal, keep_going: KeepGoing) -> Run:
     stepper = Stepper(problem, run.experiment.picks())
     with np.errstate(all="ignore"):
         while state is run.state or (state.step < stop and keep_going()):
-            due = checkpoints.next_due(state.step)
-            state = stepper.advance(state, min(stop, due) - state.step, keep_going)
-            if state.step == due:
-                checkpoints = checkpoints.ending_with(state)
+            state, checkpoints = stretch(stepper, state, checkpoints, stop, keep_going)
     run = replace(
         run, state=state, end=state, checkpoints=checkpoints, last_scored=run.last_scored or run
     )

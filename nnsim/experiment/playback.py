@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from nnsim._errors import NnsimError
+from nnsim.experiment.checkpoints import Checkpoints
 from nnsim.experiment.edits import apply_edit
 from nnsim.experiment.experiment import solved
 from nnsim.experiment.history import EPOCH, STEP, epoch_of, row_of
@@ -91,10 +92,10 @@ def back_to_epoch(run: Run, epoch: int) -> Run:
 def trail(run: Run) -> list[State]:
     """States up to the one on screen: each of the first and last steps, and checkpoints between."""
     step = run.state.step
-    stretch = max(2, min(300, 3_000_000 // (run.problem.batch * len(run.state.weights))))
+    length = max(2, min(300, 3_000_000 // (run.problem.batch * len(run.state.weights))))
     states = {state.step: state for state in run.checkpoints.states if state.step < step}
     with np.errstate(all="ignore"):
-        for start, stop in ((0, min(stretch, step)), (max(stretch, step - stretch), step)):
+        for start, stop in ((0, min(length, step)), (max(length, step - length), step)):
             if start < stop:
                 _replay(seek(run, start), Goal(stop), always, lambda s: states.update({s.step: s}))
     return [state for _, state in sorted((states | {step: run.state}).items())]
@@ -147,11 +148,8 @@ def _extend(
     scores, diverged = run.scores, False
     rows: list[list[float]] = []
     while True:
-        due = checkpoints.next_due(state.step)
-        steps = 1 if record_steps else min(goal.step, due) - state.step
-        state = stepper.advance(state, steps, keep_going)
-        if state.step == due:
-            checkpoints = checkpoints.ending_with(state)
+        stop = state.step + 1 if record_steps else goal.step
+        state, checkpoints = stretch(stepper, state, checkpoints, stop, keep_going)
         if on_progress:
             on_progress(state)
         converged = state.pocket is not None and state.pocket.wrong_now == 0
@@ -181,6 +179,15 @@ def _extend(
         checkpoints=checkpoints,
         diverged=diverged,
     )
+
+
+def stretch(
+    stepper: Stepper, state: State, checkpoints: Checkpoints, stop: int, keep_going: KeepGoing
+) -> tuple[State, Checkpoints]:
+    """Trains towards that step, up to the epoch's end or the next checkpoint, which it keeps."""
+    due = checkpoints.next_due(state.step)
+    state = stepper.advance(state, min(stop, due) - state.step, keep_going)
+    return state, checkpoints.ending_with(state) if state.step == due else checkpoints
 
 
 def sound_scores(run: Run, state: State) -> Scores | None:

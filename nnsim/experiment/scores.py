@@ -104,4 +104,5 @@ def delta_sizes(problem: Problem, weights: Floats) -> list[float]:
 
 
 def _sizes(deltas: list[Floats]) -> list[float]:
-    return [math.sqrt(np.vdot(d, d) / d.size) for d in deltas]
+    flat = (d.ravel("K") for d in deltas)
+    return [math.sqrt(d.dot(d) / d.size) for d in flat]

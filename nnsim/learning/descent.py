@@ -51,16 +51,16 @@ class Descent:
 
         The first column of `x` holds the ones. At least one update is made.
         """
-        count, x, y = len(x), x.T, y.T
+        count, first = len(x), self.updates
         whole = count - count % batch
         if whole:
             step = self._step_for(batch)
-            for stop in range(batch, whole + 1, batch):
-                step(x[:, stop - batch : stop], y[:, stop - batch : stop])
+            for inputs, targets in zip(_batches(x, batch), _batches(y, batch), strict=True):
+                step(inputs, targets)
                 if not keep_going():
-                    return stop
+                    return (self.updates - first) * batch
         if whole < count:
-            self._step_for(count - whole)(x[:, whole:], y[:, whole:])
+            self._step_for(count - whole)(x[whole:].T, y[whole:].T)
         return count
 
     def _step_for(self, size: int) -> Callable[[Floats, Floats], None]:
@@ -143,6 +143,12 @@ class Descent:
             self._optimizer.update(w, g, self.memory, rule.rate, self.updates + 1)
 
         return [update]
+
+
+def _batches(rows: Floats, batch: int) -> Floats:
+    """The whole batches, each with its points in columns."""
+    count = len(rows) // batch
+    return rows[: count * batch].reshape(count, batch, -1).transpose(0, 2, 1)
 
 
 def _through_softmax(h: Floats, delta: Floats) -> None:

@@ -19,7 +19,8 @@ class SquaredError:
 
     def errors(self, theta: Activation, s: Floats, y: Floats) -> Floats:
         miss = theta(s) - y
-        errors: Floats = self.factor * np.einsum("nj,nj->n", miss, miss)
+        miss *= miss
+        errors: Floats = self.factor * (miss[:, 0] if miss.shape[1] == 1 else miss.sum(axis=1))
         return errors
 
     def delta(self, theta: Activation, h: Floats, y: Floats) -> Floats:

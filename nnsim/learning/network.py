@@ -26,7 +26,7 @@ def forward(network: Network, terms: Floats) -> tuple[list[Floats], list[Floats]
     """Returns s for layers 1…L, and x for layers 0…L."""
     s, x = [], [terms]
     for w, theta in zip(network.weights, network.activations, strict=True):
-        s.append(w[0] + x[-1] @ w[1:])
+        s.append(_sums(w, x[-1]))
         x.append(theta(s[-1]))
     return s, x
 
@@ -36,7 +36,7 @@ def backward(network: Network, loss: Loss, x: list[Floats], y: Floats) -> list[F
     deltas = [loss.delta(network.activations[-1], x[-1], y)]
     for layer in range(len(network.weights) - 1, 0, -1):
         theta, w_after = network.activations[layer - 1], network.weights[layer]
-        deltas.insert(0, theta.slope(x[layer]) * (deltas[0] @ w_after[1:].T))
+        deltas.insert(0, theta.slope(x[layer]) * _product(deltas[0], w_after[1:].T))
     return deltas
 
 
@@ -56,12 +56,21 @@ def output_sums(network: Network, terms: Floats) -> Floats:
         return np.vstack([output_sums(network, terms[i : i + at_once]) for i in starts])
     x = terms
     for w, theta in zip(network.weights[:-1], network.activations, strict=False):
-        x = x @ w[1:]
-        x += w[0]
+        x = _sums(w, x)
         theta.fill(x, x)
-    last = network.weights[-1]
-    s: Floats = last[0] + x @ last[1:]
+    return _sums(network.weights[-1], x)
+
+
+def _sums(w: Floats, x: Floats) -> Floats:
+    s = _product(x, w[1:])
+    s += w[0]
     return s
+
+
+def _product(a: Floats, b: Floats) -> Floats:
+    """a b, stored a column at a time: numpy is far quicker along many points than few neurons."""
+    product: Floats = b.T.dot(a.T).T
+    return product
 
 
 def winners(s: Floats) -> Ints:

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from contourpy import LineType, contour_generator
@@ -10,7 +11,9 @@ from nnsim.data.points import Points
 from nnsim.experiment.problem import Problem
 from nnsim.learning.activations import Activation
 from nnsim.learning.arrays import Floats, Ints
-from nnsim.learning.network import forward, winners
+from nnsim.learning.network import forward, output_sums, winners
+from nnsim.learning.scaling import Scaling
+from nnsim.learning.terms import Term, evaluate
 from nnsim.teaching.plane import CANVAS, Plane, Span, span_of
 
 _BOUNDED = ("tanh", "sigmoid", "sign", "step", "softmax")
@@ -64,10 +67,11 @@ class Field:
 def field_of(problem: Problem, weights: Floats, plane: Plane, fine: bool) -> Field:
     """A fine field is for a still picture. Either kind gets coarser as the network grows."""
     cost = problem.cost
-    cells = min(200**2, 60_000_000 // cost) if fine else min(90**2, 12_000_000 // cost)
+    cells = min(200**2, 60_000_000 // cost) if fine else min(72**2, 8_000_000 // cost)
     side = min(600, max(100, cells)) if plane.up is None else max(16, math.isqrt(cells))
-    us, vs, x = plane.grid(side)
-    s = problem.output_sums(weights, x)
+    us, vs, terms = _grid(problem.terms, problem.scaling, plane, side)
+    with np.errstate(all="ignore"):
+        s = output_sums(problem.network(weights), terms)
     s[~np.isfinite(s).all(axis=1)] = np.nan
     shape = len(vs), len(us), -1
     h = problem.outputs(s)
@@ -87,9 +91,9 @@ def zero_lines(us: Floats, vs: Floats, z: Floats) -> list[Floats]:
 
 def neuron_values(problem: Problem, weights: Floats, plane: Plane, side: int) -> list[Floats]:
     """x for layers 0…L, each indexed by row, column and neuron."""
-    us, vs, inputs = plane.grid(side)
+    us, vs, terms = _grid(problem.terms, problem.scaling, plane, side)
     with np.errstate(all="ignore"):
-        x = forward(problem.network(weights), problem.scaled_terms(inputs))[1]
+        x = forward(problem.network(weights), terms)[1]
     return [_tamed(layer).reshape(len(vs), len(us), layer.shape[1]) for layer in x]
 
 
@@ -108,6 +112,17 @@ def target_span(points: Points) -> Span:
         return -reach, reach
     low, high = span_of(points.y[:, 0], margin=0) if len(points) else CANVAS
     return (-max(-low, high), max(-low, high)) if low < 0 < high else (low, high)
+
+
+@lru_cache(maxsize=4)
+def _grid(
+    terms: tuple[Term, ...], scaling: Scaling | None, plane: Plane, side: int
+) -> tuple[Floats, Floats, Floats]:
+    """The plane's ticks, and the scaled terms at each crossing. They outlast a frame."""
+    us, vs, inputs = plane.grid(side)
+    with np.errstate(all="ignore"):
+        values = evaluate(terms, inputs)
+        return us, vs, np.asfortranarray(scaling.terms.apply(values) if scaling else values)
 
 
 def _tamed(values: Floats) -> Floats:

@@ -26,6 +26,7 @@ class Course(QObject):
         self._under_way: Action | None = None
         self._walk_began = self._presses = 0
         desk.changed.connect(self._watch)
+        desk.trained.connect(self._watch)
 
     @property
     def stage(self) -> Stage | None:

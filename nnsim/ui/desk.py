@@ -59,6 +59,10 @@ class Focus:
 
 class Desk(QObject):
     changed = Signal()
+    trained = Signal()
+    """Takes the place of `changed` when fast play has only moved the run on."""
+    turn_offered = Signal(object)
+    """Carries a list, which the followers that have rested enough join."""
     said = Signal(str, bool)
     """A message for the status line, and whether it is bad news."""
     offered = Signal(str, str, object)
@@ -72,7 +76,10 @@ class Desk(QObject):
         """While the debugger is shown, the arrow keys move it rather than the run."""
         self.at_first_step: Callable[[], bool] = lambda: True
         self._data = view_key(player.run.points)
+        self._standing: tuple[object, ...] = ()
         player.changed.connect(self._follow_player)
+        player.trained.connect(self._follow_training)
+        player.painted.connect(self._give_turns)
         player.refused.connect(self.refuse)
         player.failed.connect(self.report)
 
@@ -201,8 +208,26 @@ class Desk(QObject):
             else f"Something went wrong, but your work is intact: {error!r}"
         )
 
+    def _standing_now(self) -> tuple[object, ...]:
+        """What training alone can change in the menus, the title and the panels."""
+        run, document = self.player.leader, self.player.document
+        return self.run.problem, run.problem, run.rewound, run.state.step > 0, document.modified
+
+    def _follow_training(self) -> None:
+        if self._standing_now() != self._standing:
+            self._follow_player()
+        else:
+            self.trained.emit()
+
+    def _give_turns(self) -> None:
+        queue: list[Follower] = []
+        self.turn_offered.emit(queue)
+        queue.sort(key=lambda follower: follower.due)
+        for follower in queue if self.player.has_time_to_spare else queue[:1]:
+            follower.follow()
+
     def _follow_player(self) -> None:
-        points, focus = self.run.points, self.focus
+        points, focus, self._standing = self.run.points, self.focus, self._standing_now()
         if view_key(points) != self._data:
             self._look_afresh()
         elif focus.selection:
@@ -221,30 +246,32 @@ class Desk(QObject):
 class Follower(QObject):
     """Calls `refresh` when the desk changes, but only while the widget can be seen.
 
-    During play it rests for `rest` seconds between calls, so that side views take turns.
+    During fast play, one with a `rest` waits that many seconds between calls, and then its turn.
     """
 
     def __init__(
         self, widget: QWidget, desk: Desk, refresh: Callable[[], object], rest: float = 0.0
     ) -> None:
         super().__init__(widget)
-        self._widget, self._desk, self._refresh, self._rest = widget, desk, refresh, rest
-        self._due = 0.0
-        self._seen: tuple[object, ...] = ()
-        desk.changed.connect(self._on_change)
+        self._widget, self._refresh, self._rest = widget, refresh, rest
+        self.due = 0.0
+        desk.changed.connect(self.follow)
+        if rest:
+            desk.turn_offered.connect(self._ask_for_turn)
+        else:
+            desk.trained.connect(self.follow)
         widget.installEventFilter(self)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() in (QEvent.Type.Show, QEvent.Type.PaletteChange):
-            self._seen = ()
-            self._on_change()
+            self.follow()
         return False
 
-    def _on_change(self) -> None:
-        desk, now = self._desk, time.perf_counter()
-        looking = replace(desk.focus, spotlight=None, preview=None)
-        seen = desk.run.experiment, looking, desk.player.playing
-        only_trained = desk.player.playing and desk.player.speed > 20 and seen == self._seen
-        if self._widget.isVisible() and not (only_trained and now < self._due):
-            self._due, self._seen = now + self._rest, seen
+    def follow(self) -> None:
+        if self._widget.isVisible():
+            self.due = time.perf_counter() + self._rest
             self._refresh()
+
+    def _ask_for_turn(self, queue: list["Follower"]) -> None:
+        if self.due <= time.perf_counter() and self._widget.isVisible():
+            queue.append(self)

@@ -29,10 +29,11 @@ SPEEDS = (1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000, math.inf)
 """Steps a second."""
 USUAL_SPEED = 100
 
-_FRAME_SECONDS = 1 / 62
-_BURST_SECONDS = 0.021
-# Large work also takes longer to draw, and its scores are brought up to date only now and then.
-_LARGE_BURST_SECONDS, _SCORING_SECONDS = 0.016, 0.5
+_FRAME_SECONDS = 1 / 60
+# Flat out, a burst gets what drawing leaves of a longer frame.
+_LONG_FRAME_SECONDS, _SHORTEST_BURST_SECONDS = 1 / 32, 0.01
+# The scores of large work are brought up to date only this often.
+_SCORING_SECONDS = 0.5
 # Up to this speed every step is seen, so every step gets a row in the history.
 _SLOW = 20
 
@@ -50,6 +51,10 @@ _Outcome = tuple[Document, list[tuple[_Request, Exception | None]]]
 
 class Player(QObject):
     changed = Signal()
+    trained = Signal()
+    """Takes the place of `changed` after a burst of fast play."""
+    painted = Signal()
+    """Follows `trained`, once what that changed is on screen."""
     refused = Signal(str)
     failed = Signal(Exception)
     """Carries an error that was no fault of the user's."""
@@ -67,9 +72,12 @@ class Player(QObject):
         self._in_flight: Future[_Outcome] | None = None
         self._interrupted, self._halts, self._closed = Event(), 0, False
         self._owed, self._last_frame, self._until = 0.0, 0.0, Goal()
-        self._scoring_due = 0.0
+        self._frame_due = self._scoring_due = 0.0
+        self._drawing_began, self._drawing_seconds = 0.0, _FRAME_SECONDS * 0.75
         self._timer = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._next_frame)
+        self._painting = QTimer(self, singleShot=True, interval=0)
+        self._painting.timeout.connect(self._finish_frame)
         self._answered.connect(self._collect, Qt.ConnectionType.QueuedConnection)
 
     @property
@@ -83,6 +91,11 @@ class Player(QObject):
     @property
     def busy(self) -> bool:
         return self._in_flight is not None or bool(self._waiting)
+
+    @property
+    def has_time_to_spare(self) -> bool:
+        """Whether drawing took under half of the latest frames' time."""
+        return self._drawing_seconds < _FRAME_SECONDS / 2
 
     def submit(
         self, command: Command, key: object = None, then: Callable[[], object] | None = None
@@ -116,6 +129,7 @@ class Player(QObject):
     def play(self, until: Goal | None = None) -> None:
         self._until = until or Goal()
         self.playing, self._owed, self._last_frame = True, 1.0, time.perf_counter()
+        self._frame_due = self._last_frame
         self._timer.start(0)
         self.changed.emit()
 
@@ -178,16 +192,25 @@ class Player(QObject):
     def halt(self) -> None:
         self._halts += 1
 
+    def _finish_frame(self) -> None:
+        """In two passes, since a magnified window repaints all that lies between two changes."""
+        _paint_now()
+        self.painted.emit()
+        _paint_now()
+        took = min(time.perf_counter() - self._drawing_began, 0.1)
+        self._drawing_seconds += (took - self._drawing_seconds) / 16
+        self._schedule()
+
     def _next_frame(self) -> None:
-        # Whatever is still to be painted is painted now, while the worker rests.
-        QCoreApplication.sendPostedEvents(None, QEvent.Type.MetaCall)
-        QCoreApplication.sendPostedEvents(None, QEvent.Type.UpdateRequest)
+        _paint_now()
         if not self.playing or self.busy:
             return
         now, state = time.perf_counter(), self.leader.state
         self._owed += self.speed * (now - self._last_frame)
         steps, self._last_frame = int(min(self._owed, 1 + self.speed / 4, 1e9)), now
         self._owed = self._owed % 1 if math.isfinite(self._owed) else 0.0
+        # A late frame is made up for by the next one.
+        self._frame_due = max(self._frame_due, now - _FRAME_SECONDS / 2) + _FRAME_SECONDS
         if steps == 0:
             self._schedule()
             return
@@ -209,21 +232,20 @@ class Player(QObject):
     def _burst(self, goal: Goal, record_steps: bool, document: Document) -> Document:
         work, now, interrupted = document.work, time.perf_counter(), self._interrupted.is_set
         large = work.rival is None and not record_steps and is_slow_to_score(work.run)
-        deadline = now + (_LARGE_BURST_SECONDS if large else _BURST_SECONDS)
+        deadline = now + max(_SHORTEST_BURST_SECONDS, _LONG_FRAME_SECONDS - self._drawing_seconds)
 
         def keep_going() -> bool:
             return time.perf_counter() < deadline and not interrupted()
 
-        if not large:
-            return document.at(_scored(document).work.advanced(goal, keep_going, record_steps))
-        run = work.run
-        if now >= self._scoring_due:
-            run, self._scoring_due = scored(run), now + _SCORING_SECONDS
-        return document.at(replace(work, run=hurried(run, goal, keep_going)))
+        if not large or now >= self._scoring_due:
+            work, self._scoring_due = _scored(document).work, now + _SCORING_SECONDS
+        if large:
+            return document.at(replace(work, run=hurried(work.run, goal, keep_going)))
+        return document.at(work.advanced(goal, keep_going, record_steps))
 
     def _schedule(self) -> None:
-        if self.playing and not self._timer.isActive():
-            rest = self._last_frame + _FRAME_SECONDS - time.perf_counter()
+        if self.playing and not (self._timer.isActive() or self._painting.isActive()):
+            rest = self._frame_due - time.perf_counter()
             self._timer.start(max(0, round(1000 * rest)))
 
     def _dispatch(self) -> None:
@@ -243,7 +265,12 @@ class Player(QObject):
 
     def _adopt(self, outcome: _Outcome) -> None:
         self.document, answers = outcome
-        self.changed.emit()
+        if self.playing and self.speed > _SLOW and all(each.key is _BURST for each, _ in answers):
+            self._drawing_began = time.perf_counter()
+            self._painting.start()
+            self.trained.emit()
+        else:
+            self.changed.emit()
         for request, error in answers:
             if error and request.key is _BURST:
                 self.pause()
@@ -261,6 +288,12 @@ class Player(QObject):
 
 
 _BURST = object()
+
+
+def _paint_now() -> None:
+    """While the worker rests. A magnified window passes its changes on by a queued call."""
+    for kind in (QEvent.Type.UpdateRequest, QEvent.Type.MetaCall, QEvent.Type.UpdateRequest):
+        QCoreApplication.sendPostedEvents(None, kind)
 
 
 def _scored(document: Document) -> Document:

@@ -79,6 +79,7 @@ DARK = Colors(
 )
 
 
+@cache
 def colors() -> Colors:
     """The theme in use, which the application's palette records."""
     return DARK if QApplication.palette().base().color().lightness() < 128 else LIGHT
@@ -98,6 +99,7 @@ def apply_theme(app: QApplication, theme: Colors) -> None:
     ):
         for each in roles:
             palette.setColor(each, QColor(color))
+    colors.cache_clear()
     app.setPalette(palette)
     sheet = Template((RESOURCES / "style.qss").read_text(encoding="utf-8"))
     icons = str(RESOURCES / "icons").replace("\\", "/")

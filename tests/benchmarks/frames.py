@@ -4,6 +4,7 @@ import math
 import os
 import sys
 import time
+from itertools import islice
 from unittest import mock
 
 import numpy as np
@@ -16,6 +17,7 @@ from nnsim.experiment.document import Work
 from nnsim.experiment.options import prepare
 from nnsim.learning.blas import one_thread
 from nnsim.ui.player import USUAL_SPEED
+from nnsim.ui.views.canvas.tools import points_near
 
 SECONDS = float(os.environ.get("SECONDS_EACH", 8))
 
@@ -30,6 +32,7 @@ def played(watch, speed, seconds=SECONDS):
     watch.player.play()
     watch.wait(0.5)
     watch.frames.clear()
+    watch.side_frames = 0
     watch.wait(seconds)
     (start, first), (stop, last) = watch.frames[0], watch.frames[-1]
     assert watch.player.playing and last.state.step > first.state.step
@@ -47,7 +50,13 @@ def click_ms(watch, times):
             lambda run: len(run.points) > count,
         )
 
-    return [once(*place) for place in np.random.default_rng(0).uniform(-4, 4, (times, 2))]
+    def is_free(u, v):
+        """A click beside a point would grab it rather than add one."""
+        scale = watch.canvas.scale_now()
+        return not len(points_near(watch.desk, scale, scale.point(u, v), radius=10))
+
+    places = np.random.default_rng(0).uniform(-5.8, 5.8, (2000, 2))
+    return list(islice((once(*place) for place in places if is_free(*place)), times))
 
 
 def pause_ms(watch):
@@ -91,9 +100,14 @@ def teaching_speeds():
             size = f"{width}×{height}"
             report(f"Default window, {size}: frames", 1000 / gaps.mean(), "a second", target)
             report(f"{size}: 99% of frames within", np.percentile(gaps, 99), "ms", at_most=35)
+            report(f"{size}: the network diagram", watch.side_frames / SECONDS, "a second")
             clicks = click_ms(watch, 20)
             report(f"{size}: click until drawn, median", np.median(clicks), "ms", at_most=50)
             report(f"{size}: click until drawn, slowest of 20", max(clicks), "ms")
+    with watching(circle(), 1920, 1080) as watch:
+        watch.desk.look(presenting=True)
+        report("Presenting, 1920×1080", 1000 / played(watch, USUAL_SPEED)[0].mean(), "a second")
+        watch.desk.look(presenting=False)
     with watching(circle()) as watch:
         report("Cost of training to the median frame", cost_of_training(watch), "%", at_most=15)
 
@@ -103,6 +117,7 @@ def top_speed():
         gaps, epochs = played(watch, math.inf)
         report("A at top speed: epochs", epochs, "a second", 600)
         report("A at top speed: frames", 1000 / gaps.mean(), "a second", 30)
+        report("A at top speed: the network diagram", watch.side_frames / SECONDS, "a second")
 
 
 def large_work():

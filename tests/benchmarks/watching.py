@@ -20,13 +20,17 @@ class Watch(QObject):
         self.window, self.desk, self.player = window, window.desk, window.desk.player
         self.canvas = window.magnifier.content.findChild(QWidget, "canvas")
         self.frames = []
-        """When each painting of the canvas ended, and the run that it showed."""
-        self.canvas.viewport().installEventFilter(self)
+        """When each painting of the canvas was over, and the run that it showed."""
+        self.side_frames = 0
+        self.canvas.area.installEventFilter(self)
+        window.figure("explanation").installEventFilter(self)
 
     def eventFilter(self, watched, event):
-        if event.type() == QEvent.Paint:
+        if event.type() == QEvent.Paint and watched is self.canvas.area:
             run = self.canvas.run
             QTimer.singleShot(0, lambda: self.frames.append((time.perf_counter(), run)))
+        elif event.type() == QEvent.Paint:
+            self.side_frames += 1
         return False
 
     def wait(self, seconds):
@@ -36,7 +40,9 @@ class Watch(QObject):
         loop.exec()
 
     def wait_until(self, condition):
+        deadline = time.perf_counter() + 120
         while not condition():
+            assert time.perf_counter() < deadline, "The window never answered."
             application().processEvents(QEventLoop.WaitForMoreEvents)
 
     def answer_ms(self, act, shows):

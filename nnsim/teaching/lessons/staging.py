@@ -2,8 +2,6 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from nnsim._errors import NnsimError
 from nnsim.data.points import SIGNED_CLASSES, Columns, Points, numbered_inputs
 from nnsim.experiment import changes, loading, playback
@@ -15,6 +13,7 @@ from nnsim.experiment.run import Run
 from nnsim.experiment.settings import SPECS
 from nnsim.experiment.stepper import KeepGoing, always
 from nnsim.learning.arrays import Floats
+from nnsim.learning.weights import flatten
 from nnsim.teaching.lessons import schema
 from nnsim.teaching.lessons.schema import Action, Clicks, Lesson, Options, Stage
 
@@ -90,7 +89,7 @@ def _weights(action: schema.Wire, run: Run) -> Floats:
     if given.shape != run.problem.shape:
         shape = "-".join(map(str, run.problem.shape))
         raise NnsimError(f"The lesson's weights do not fit this {shape} network.")
-    return np.concatenate([w.ravel() for w in given.layers])
+    return flatten(given.layers)
 
 
 def _targets(points: Clicks | schema.Add) -> list[list[float]]:

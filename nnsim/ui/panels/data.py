@@ -36,7 +36,7 @@ from nnsim.ui.widgets.controls import (
     unmarked,
 )
 from nnsim.ui.widgets.fields import SliderField
-from nnsim.ui.widgets.painting import draw_mark
+from nnsim.ui.widgets.stamps import draw_mark
 
 _UP_FRONT: dict[Task, tuple[str, ...]] = {
     "classification": ("circle", "xor", "blobs", "spiral"),

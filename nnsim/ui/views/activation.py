@@ -16,6 +16,7 @@ from nnsim.ui.widgets import painting
 from nnsim.ui.widgets.controls import column, row
 from nnsim.ui.widgets.fields import ChoiceField, SliderField
 from nnsim.ui.widgets.plot import Plot, Scale
+from nnsim.ui.widgets.stamps import Stamps
 
 _MOST_POINTS, _MOST_NEURONS = 300, 16
 
@@ -57,8 +58,9 @@ class ActivationPlot(Plot):
         points = self._points
         labels = points.labels.tolist() if points.columns.classes else [1] * len(points)
         x, y = scale.pixels(self.sums, self.outputs)
+        stamps = Stamps(painter)
         for n, label in enumerate(labels):
-            painting.draw_point(painter, QPointF(x[n], y[n]), label, 11, bool(points.held_out[n]))
+            stamps.point(QPointF(x[n], y[n]), label, 11, bool(points.held_out[n]))
         k = self._desk.run.settings.steepness if theta.name == "sigmoid" else 1
         argument = "s" if k == 1 else f"{text_of(k)} s"
         painting.draw_key(

@@ -13,6 +13,7 @@ from nnsim.ui.theme import colors, font
 from nnsim.ui.widgets import painting
 from nnsim.ui.widgets.controls import Segment, Segments, column, described, row
 from nnsim.ui.widgets.painting import RIGHT, draw_text, elided
+from nnsim.ui.widgets.stamps import draw_mark
 
 _SETS = [
     Segment("training", "Training", "Count the points that are trained on."),
@@ -87,7 +88,7 @@ class ConfusionView(QWidget):
                 draw_text(
                     painter, beside, elided(name, bold, beside.width()), bold, theme.ink, RIGHT
                 )
-                painting.draw_mark(painter, QPointF(left - 12, beside.center().y()), i, 11)
+                draw_mark(painter, QPointF(left - 12, beside.center().y()), i, 11)
                 above = QRectF(left + i * width, top - 22, width, 20)
                 draw_text(painter, above, elided(name, bold, width), bold, theme.ink)
                 for j, count in enumerate(counts[i].tolist()):

@@ -16,6 +16,7 @@ from nnsim.ui.widgets import painting
 from nnsim.ui.widgets.controls import column, label, row
 from nnsim.ui.widgets.fields import ChoiceField
 from nnsim.ui.widgets.plot import Plot, Scale
+from nnsim.ui.widgets.stamps import Stamps
 
 _ALL = "all"
 _MOST_PAIRED = 8
@@ -53,10 +54,11 @@ class HiddenPlot(Plot):
                 painting.stroke(painter, scale.curves(*line.T), theme.ink, 2.5)
         x, y = scale.pixels(*space.places.T)
         low, high = (0, 1) if points.columns.classes else target_span(points)
+        stamps = Stamps(painter)
         for n, target in enumerate(points.y[:, 0].tolist()):
             at, size = QPointF(x[n], y[n]), 17 if len(points) < 20 else 11
             if points.columns.classes:
-                painting.draw_point(painter, at, int(target), size, bool(points.held_out[n]))
+                stamps.point(at, int(target), size, bool(points.held_out[n]))
             else:
                 shade = painting.signed_color(2 * (target - low) / (high - low) - 1, 1)
                 painting.draw_box(painter, painting.around(at, 10, 10), shade, theme.ink)

@@ -17,6 +17,7 @@ from nnsim.ui.widgets.controls import column, label, row
 from nnsim.ui.widgets.errand import Errand
 from nnsim.ui.widgets.fields import ChoiceField
 from nnsim.ui.widgets.plot import Plot, Scale
+from nnsim.ui.widgets.stamps import draw_mark
 
 _STRENGTH = 0.6
 
@@ -49,7 +50,7 @@ class LandscapePlot(Plot):
         painting.stroke_jagged(painter, path, theme.ink)
         painting.draw_box(painter, painting.around(path.at(0), 9, 9), theme.card, theme.ink, 2)
         if land.best is not None:
-            painting.draw_mark(painter, scale.point(*land.best), 6, 19, theme.good)
+            draw_mark(painter, scale.point(*land.best), 6, 19, theme.good)
         painting.draw_box(
             painter, painting.around(scale.point(*here), 14, 14), theme.focus, theme.card, 2, 7
         )

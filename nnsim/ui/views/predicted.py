@@ -18,6 +18,7 @@ from nnsim.ui.widgets import painting
 from nnsim.ui.widgets.controls import column, described, label, row, shortened
 from nnsim.ui.widgets.fields import ChoiceField
 from nnsim.ui.widgets.plot import Plot, Scale
+from nnsim.ui.widgets.stamps import Stamps
 
 _MOST_DRAWN = 2000
 _GRAB_RADIUS = 10
@@ -68,12 +69,13 @@ class _Scatter(Plot):
         painting.draw_text(painter, corner, "too low", face, theme.muted, right)
         places, size = self._places(scale), 12.0 if len(self.points) <= 400 else 6.0
         beyond = (self.predicted < scale.v[0]) | (self.predicted > scale.v[1])
+        stamps = Stamps(painter)
         for at, held, far in zip(places, self.points.held_out, beyond, strict=True):
             if far:
                 inward = QPointF(0, 1.4 * size if at.y() < 1 else -1.4 * size)
                 painting.draw_arrow(painter, at + inward, at, theme.positive, size / 5)
             else:
-                painting.draw_point(painter, at, 1, size, bool(held))
+                stamps.point(at, 1, size, bool(held))
         painter.setPen(painting.pen(theme.focus, 2.5))
         for i in np.flatnonzero(self.points.among(self._desk.focus.selection))[:600]:
             painter.drawEllipse(places[i], size, size)

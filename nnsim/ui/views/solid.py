@@ -16,6 +16,7 @@ from nnsim.ui.theme import colors, faded, font
 from nnsim.ui.widgets import painting
 from nnsim.ui.widgets.controls import described, shortened
 from nnsim.ui.widgets.painting import LEFT, around, draw_text, pen
+from nnsim.ui.widgets.stamps import Stamps
 
 _MOST_STEMS = 16
 
@@ -65,14 +66,16 @@ class SolidView(QWidget):
             self._draw_frame(painter, solid)
             if solid.feet is None and len(solid.places) <= _MOST_STEMS:
                 self._draw_stems(painter, solid.places)
-            for _, draw in sorted(self._things(solid), key=lambda thing: thing[0]):
+            for _, draw in sorted(self._things(solid, Stamps(painter)), key=lambda thing: thing[0]):
                 draw(painter)
             hint = QRectF(2, self.height() - 18, 99, 18)
             draw_text(
                 painter, hint, "Drag to turn it.", font(12, digits=False), colors().muted, LEFT
             )
 
-    def _things(self, solid: Solid) -> list[tuple[float, Callable[[QPainter], None]]]:
+    def _things(
+        self, solid: Solid, stamps: Stamps
+    ) -> list[tuple[float, Callable[[QPainter], None]]]:
         things: list[tuple[float, Callable[[QPainter], None]]] = []
         lone = len(solid.faces) == 1
         for face in solid.faces:
@@ -98,6 +101,7 @@ class SolidView(QWidget):
                     depths[n],
                     partial(
                         _draw_point,
+                        stamps,
                         places[n],
                         feet[n],
                         int(labels[n]),
@@ -155,10 +159,16 @@ def _draw_face(at: Floats, height: float | None, painter: QPainter) -> None:
 
 
 def _draw_point(
-    at: Floats, foot: Floats, label: int, size: int, held_out: bool, painter: QPainter
+    stamps: Stamps,
+    at: Floats,
+    foot: Floats,
+    label: int,
+    size: int,
+    held_out: bool,
+    painter: QPainter,
 ) -> None:
     place = QPointF(*at[:2])
     if np.isfinite(foot).all():
         painter.setPen(pen(colors().bad, 1.5))
         painter.drawLine(place, QPointF(*foot[:2]))
-    painting.draw_point(painter, place, label, size, held_out)
+    stamps.point(place, label, size, held_out)

@@ -27,7 +27,7 @@ from nnsim.ui.widgets.controls import (
     shortened,
     unmarked,
 )
-from nnsim.ui.widgets.painting import class_icon
+from nnsim.ui.widgets.stamps import class_icon
 
 _ROWS, _MOST = 2 ** max(INPUTS), max(INPUTS)
 _CODINGS = [

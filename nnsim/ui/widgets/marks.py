@@ -1,15 +1,15 @@
-"""The points of a canvas. They are drawn once into a picture, which each frame then copies."""
+"""The points of a problem, on a plane."""
 
 import numpy as np
-from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QPainter, QPixmap
+from PySide6.QtCore import QPointF
+from PySide6.QtGui import QPainter
 
 from nnsim.experiment.problem import Problem
 from nnsim.teaching.fields import target_span
 from nnsim.teaching.plane import Plane
-from nnsim.ui.theme import colors
-from nnsim.ui.widgets.painting import Stamps, is_vector, magnification, signed_color
+from nnsim.ui.widgets.painting import signed_color
 from nnsim.ui.widgets.plot import Scale
+from nnsim.ui.widgets.stamps import Stamps
 
 MOST_DRAWN = 10_000
 _SHADES = 8
@@ -19,29 +19,6 @@ def mark_size(count: int, side: float) -> float:
     """Large for a few points on a large canvas, small for a crowd."""
     crowding = float(np.interp(count, [4, 40, 400, 2000, MOST_DRAWN], [1.7, 1.15, 1, 0.7, 0.4]))
     return round(crowding * min(max(side / 36, 11), 24))
-
-
-class Marks:
-    def __init__(self) -> None:
-        self._picture = QPixmap()
-        self._shown: tuple[object, ...] = ()
-
-    def draw(
-        self, painter: QPainter, scale: Scale, problem: Problem, plane: Plane, size: float
-    ) -> None:
-        if is_vector(painter):
-            draw_marks(painter, scale, problem, plane, size)
-            return
-        ratio, low = magnification(painter), problem.activations[-1].low
-        shown = problem.points, plane.across, plane.up, scale, size, colors(), low, ratio
-        if shown != self._shown:
-            self._shown = shown
-            self._picture = QPixmap((scale.area.size() * ratio).toSize())
-            self._picture.setDevicePixelRatio(ratio)
-            self._picture.fill(Qt.GlobalColor.transparent)
-            with QPainter(self._picture) as own:
-                draw_marks(own, scale, problem, plane, size)
-        painter.drawPixmap(0, 0, self._picture)
 
 
 def draw_marks(

@@ -1,4 +1,4 @@
-"""A pyqtgraph plot in the theme's style, with layers that are drawn directly in pixels.
+"""pyqtgraph's axes in the theme's style, around an area that is drawn directly in pixels.
 
 Stock curve, image and text items cost most of a frame, so subclasses draw those themselves.
 """
@@ -12,7 +12,8 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
-from PySide6.QtGui import QMouseEvent, QPainter, QPolygonF, QWheelEvent
+from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPolygonF, QWheelEvent
+from PySide6.QtWidgets import QWidget
 
 from nnsim.learning.arrays import Floats
 from nnsim.teaching.numbers import significant
@@ -42,10 +43,12 @@ class Scale:
         with np.errstate(all="ignore"):
             x = (np.asarray(u) - self.u[0]) / (self.u[1] - self.u[0]) * self.width
             y = (self.v[1] - np.asarray(v)) / (self.v[1] - self.v[0]) * self.height
-        return np.clip(x, -_FAR, _FAR), np.clip(y, -_FAR, _FAR)
+        return np.minimum(np.maximum(x, -_FAR), _FAR), np.minimum(np.maximum(y, -_FAR), _FAR)
 
     def point(self, u: float, v: float) -> QPointF:
-        return QPointF(*map(float, self.pixels(u, v)))
+        x = float(u - self.u[0]) / (self.u[1] - self.u[0]) * self.width
+        y = float(self.v[1] - v) / (self.v[1] - self.v[0]) * self.height
+        return QPointF(min(max(x, -_FAR), _FAR), min(max(y, -_FAR), _FAR))
 
     def data(self, at: QPointF) -> tuple[float, float]:
         return (
@@ -123,23 +126,30 @@ class Axis(pg.AxisItem):
                 draw_text(painter, place, text, font(12), colors().muted, int(align))
 
 
-class _Layer(pg.GraphicsObject):
-    def __init__(self, plot: "Plot", draw: Callable[[QPainter, Scale], None], z: int) -> None:
-        super().__init__(plot.box)
-        self._plot, self._draw = plot, draw
-        self.setZValue(z)
-        plot.box.sigResized.connect(self.prepareGeometryChange)
+class _Area(QWidget):
+    """It covers the space between the axes, so that a new frame repaints nothing else."""
 
-    def boundingRect(self) -> QRectF:
-        return QRectF(self._plot.box.rect())
+    def __init__(self, plot: "Plot") -> None:
+        super().__init__(plot.viewport())
+        self._plot = plot
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        plot.box.geometryChanged.connect(self._fit)
+        self._fit()
 
-    def paint(self, painter: QPainter, *_: object) -> None:
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        self._draw(painter, self._plot.scale_now())
+    def _fit(self) -> None:
+        self.setGeometry(self._plot.box.geometry().toRect())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), colors().card)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            self._plot.draw_under(painter, scale := self._plot.scale_now())
+            self._plot.draw_over(painter, scale)
 
 
 class Plot(pg.PlotWidget):
-    """Subclasses draw under and over the plot's items, and get the mouse in the area's pixels."""
+    """Subclasses draw the ground, then what lies on it, and get the mouse in the area's pixels."""
 
     def __init__(self, name: str, tip: str = "") -> None:
         across, up = Axis("bottom"), Axis("left")
@@ -153,7 +163,7 @@ class Plot(pg.PlotWidget):
         self.setMinimumSize(120, 70)
         self.setAcceptDrops(False)  # files are dropped on the window
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
-        self._layers = [_Layer(self, self.draw_under, -200), _Layer(self, self.draw_over, 200)]
+        self.area = _Area(self)
         self._theme: object = None
 
     def draw_under(self, painter: QPainter, scale: Scale) -> None:
@@ -165,7 +175,7 @@ class Plot(pg.PlotWidget):
                 painter.drawLine(QPointF(0, y), QPointF(scale.width, y))
 
     def draw_over(self, painter: QPainter, scale: Scale) -> None:
-        """Draws above the plot's items."""
+        """Draws on what `draw_under` drew."""
 
     def pressed(self, at: QPointF, event: QMouseEvent) -> None:
         """A button went down."""
@@ -182,22 +192,23 @@ class Plot(pg.PlotWidget):
             self.setBackground(colors().card)
             for axis in (self.across, self.up):
                 axis.setTextPen(colors().ink)
-        self._layers[0].update()
+        self.area.update()
 
     def show_spans(self, u: Span, v: Span) -> None:
         if (u, v) != tuple(map(tuple, self.box.targetRange())):
             self.box.setRange(xRange=u, yRange=v, padding=0)
+            self.area.update()
 
     def scale_now(self) -> Scale:
         (left, right), (bottom, top) = self.box.viewRange()
-        size = max(1.0, self.box.width()), max(1.0, self.box.height())
+        size = max(1, self.area.width()), max(1, self.area.height())
         return Scale((float(left), float(right)), (float(bottom), float(top)), *size)
 
     def widget_point(self, u: float, v: float) -> QPointF:
-        return QPointF(self.scale_now().point(u, v) + self.box.scenePos())
+        return QPointF(self.scale_now().point(u, v) + QPointF(self.area.pos()))
 
     def area_point(self, event: QMouseEvent | QWheelEvent) -> QPointF:
-        return QPointF(event.position() - self.box.scenePos())
+        return QPointF(event.position() - QPointF(self.area.pos()))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.pressed(self.area_point(event), event)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from PySide6.QtCore import QEvent, QPointF, Qt
-from PySide6.QtGui import QFocusEvent, QMouseEvent
+from PySide6.QtGui import QFocusEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from nnsim import _limits as limits
@@ -15,7 +15,9 @@ from nnsim.learning.arrays import Floats
 from nnsim.learning.weights import layers_of
 from nnsim.teaching.names import weight_name
 from nnsim.ui.desk import Desk, Place
+from nnsim.ui.theme import colors
 from nnsim.ui.widgets.fields import TextField
+from nnsim.ui.widgets.sheet import Sheet
 
 _ANY_NUMBER = Number(-limits.MAGNITUDE, limits.MAGNITUDE)
 _PER_PIXEL = 0.02
@@ -51,8 +53,23 @@ class WeightSurface(QWidget):
         self.field.resize(92, 26)
         self.field.hide()
         self.field.asked.connect(self._set_typed)
+        self.labels = Sheet()
+        """For what training does not change."""
+        desk.changed.connect(self._forget_labels)
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+
+    def _forget_labels(self) -> None:
+        self.labels.forget()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), colors().card)
+            self.draw(painter)
+
+    def draw(self, painter: QPainter) -> None:
+        raise NotImplementedError
 
     def weight_at(self, at: QPointF) -> Place | None:
         raise NotImplementedError

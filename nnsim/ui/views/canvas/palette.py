@@ -13,7 +13,7 @@ from nnsim.ui.desk import Desk
 from nnsim.ui.theme import colors
 from nnsim.ui.widgets.controls import Segment, Segments, row, shortened
 from nnsim.ui.widgets.fields import SliderField
-from nnsim.ui.widgets.painting import class_icon
+from nnsim.ui.widgets.stamps import class_icon
 
 _NEW = "new"
 _LETTERS = 44

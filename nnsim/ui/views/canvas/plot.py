@@ -22,9 +22,11 @@ from nnsim.ui.views.canvas.probe import draw_probe
 from nnsim.ui.views.canvas.tools import TOOLS, Move, Probe, Tool, points_near
 from nnsim.ui.widgets import painting
 from nnsim.ui.widgets.backdrop import SHADED, Backdrop, model_backdrop, neuron_backdrop
-from nnsim.ui.widgets.marks import MOST_DRAWN, Marks, mark_size
+from nnsim.ui.widgets.marks import MOST_DRAWN, draw_marks, mark_size
 from nnsim.ui.widgets.painting import Ink, draw_box, draw_pill, pen, pill_box
 from nnsim.ui.widgets.plot import Plot, Scale
+from nnsim.ui.widgets.sheet import Sheet
+from nnsim.ui.widgets.stamps import Stamps, draw_mark
 
 _MOST_RINGS = 600
 
@@ -36,7 +38,7 @@ class Canvas(Plot):
         self._picks_only, self._of_rival = picks_only, of_rival
         self.ghost: Backdrop | None = None
         """The model before the update that the debugger is showing."""
-        self.desk, self.marks = desk, Marks()
+        self.desk, self._marks = desk, Sheet()
         self.backdrop = Backdrop(desk.focus.plane)
         self._drawn: tuple[object, ...] = ()
         self._tool: Tool | None = None
@@ -127,11 +129,17 @@ class Canvas(Plot):
     def draw_over(self, painter: QPainter, scale: Scale) -> None:
         desk, theme = self.desk, colors()
         run, points = self.run, self.run.points
-        self.marks.draw(painter, scale, run.problem, desk.focus.plane, self._size)
+        problem, plane, size = run.problem, desk.focus.plane, self._size
+        self._marks.draw(
+            painter,
+            scale.area.size(),
+            lambda own: draw_marks(own, scale, problem, plane, size),
+            (points, plane.across, plane.up, scale, size, problem.activations[-1].low),
+        )
         later = run.later_points
         for at, kind in zip(self._places(later, scale), later.y[:, 0].tolist(), strict=False):
             label = int(kind) if later.columns.classes else 1
-            painting.draw_mark(painter, at, label, self._size, faded(theme.of_class(label), 0.3))
+            draw_mark(painter, at, label, self._size, faded(theme.of_class(label), 0.3))
         # Before any training, half the points are wrong by chance, and outlines would be clutter.
         if run.state.step or run.settings.rule == "exact" or run.settings.init == "given":
             self._outline_wrong(painter, scale)
@@ -176,7 +184,7 @@ class Canvas(Plot):
 
     def _outline_wrong(self, painter: QPainter, scale: Scale) -> None:
         """All or none: outlining only some would say that the others are right."""
-        run, stamps = self.run, painting.Stamps(painter)
+        run, stamps = self.run, Stamps(painter)
         scores = filter(None, (run.scores.training, run.scores.held_out))
         wrong = [score.wrong for score in scores if score.wrong is not None]
         if 0 < sum(map(len, wrong)) <= _MOST_RINGS and len(run.points) <= MOST_DRAWN:

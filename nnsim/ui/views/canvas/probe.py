@@ -5,8 +5,9 @@ from PySide6.QtGui import QPainter
 
 from nnsim.ui.theme import colors, font
 from nnsim.ui.widgets.controls import shortened
-from nnsim.ui.widgets.painting import LEFT, around, draw_box, draw_mark, draw_text, text_width
+from nnsim.ui.widgets.painting import LEFT, around, draw_box, draw_text, text_width
 from nnsim.ui.widgets.plot import Scale
+from nnsim.ui.widgets.stamps import draw_mark
 
 _LINE = 20
 

@@ -2,12 +2,12 @@
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QImage, QPainter
 
 from nnsim.experiment.run import Run
+from nnsim.learning.arrays import Floats
 from nnsim.teaching.fields import neuron_values, reach_of
 from nnsim.teaching.plane import Plane
-from nnsim.ui.desk import Unit
 from nnsim.ui.theme import colors
 from nnsim.ui.widgets.painting import VIVID, class_image, pen, polyline, signed_image, stroke
 
@@ -28,21 +28,34 @@ class Pictures:
             )
         ]
 
-    def draw(self, painter: QPainter, box: QRectF, neuron: Unit) -> None:
-        layer, index = neuron
-        x = self._values[layer][::-1, :, index]
+    def draw(self, painter: QPainter, layer: int, boxes: list[QRectF]) -> None:
+        """The first neurons of the layer, one in each box."""
+        x = np.moveaxis(self._values[layer][::-1, :, : len(boxes)], 2, 0)
         if self._curves:
-            painter.fillRect(box, colors().card)
-            painter.setPen(pen(colors().line))
-            middle = box.center().y()
-            painter.drawLine(QPointF(box.left(), middle), QPointF(box.right(), middle))
-            across = np.linspace(box.left(), box.right(), x.shape[1])
-            curve = polyline(across, middle - x[0] * box.height() * 0.42)
-            stroke(painter, [curve], colors().positive, 2)
-        elif not (self._classes and layer == len(self._values) - 1):
-            painter.drawImage(box, signed_image(x, VIVID))
-        elif self._values[layer].shape[2] > 1:
-            painter.drawImage(box, class_image(np.full(x.shape, index), x, VIVID))
-        else:
-            # The output wears the classes' colors, whether its low target is −1 or 0.
-            painter.drawImage(box, signed_image(x if self._low else 2 * x - 1, VIVID))
+            for box, heights in zip(boxes, x[:, 0], strict=True):
+                _draw_curve(painter, box, heights)
+        elif boxes:
+            _, height, width = x.shape
+            strip = self._strip(layer, x)
+            for index, box in enumerate(boxes):
+                painter.drawImage(box, strip, QRectF(0, index * height, width, height))
+
+    def _strip(self, layer: int, x: Floats) -> QImage:
+        """The pictures, one under the other."""
+        rows = x.reshape(-1, x.shape[2])
+        if not (self._classes and layer == len(self._values) - 1):
+            return signed_image(rows, VIVID)
+        if self._values[layer].shape[2] > 1:
+            return class_image(np.arange(len(rows))[:, None] // x.shape[1], rows, VIVID)
+        # The output wears the classes' colors, whether its low target is −1 or 0.
+        return signed_image(rows if self._low else 2 * rows - 1, VIVID)
+
+
+def _draw_curve(painter: QPainter, box: QRectF, heights: Floats) -> None:
+    painter.fillRect(box, colors().card)
+    painter.setPen(pen(colors().line))
+    middle = box.center().y()
+    painter.drawLine(QPointF(box.left(), middle), QPointF(box.right(), middle))
+    across = np.linspace(box.left(), box.right(), len(heights))
+    curve = polyline(across, middle - heights * box.height() * 0.42)
+    stroke(painter, [curve], colors().positive, 2)

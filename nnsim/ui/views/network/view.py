@@ -1,8 +1,8 @@
 """The diagram: a picture for each neuron, and a link for each weight."""
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, QSize
-from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtCore import QPointF, QRectF, QSize, QSizeF
+from PySide6.QtGui import QPainter, QResizeEvent
 
 from nnsim.learning.arrays import Floats
 from nnsim.teaching.formula import formulas, term_labels
@@ -11,6 +11,7 @@ from nnsim.teaching.probe import flow_of
 from nnsim.ui.desk import Desk, Follower, Place
 from nnsim.ui.theme import colors, faded, font
 from nnsim.ui.views.network.layout import Column, Layout
+from nnsim.ui.views.network.links import draw_links
 from nnsim.ui.views.network.pictures import Pictures
 from nnsim.ui.views.network.shaping import Shaping
 from nnsim.ui.widgets.controls import described
@@ -22,8 +23,8 @@ from nnsim.ui.widgets.painting import (
     draw_legend,
     draw_pill,
     draw_text,
+    draw_texts,
     elided,
-    pen,
     pill_box,
     signed_color,
     text_width,
@@ -80,29 +81,44 @@ class NetworkView(WeightSurface):
             self.plan = Layout(shape, QRectF(self.rect()).adjusted(0, top, 0, -_FOOTER))
             self.shaping.place(self.plan, 21, self.width() - 2, self.height() - 1)
 
-    def paintEvent(self, event: QPaintEvent) -> None:
+    def draw(self, painter: QPainter) -> None:
         self._lay_out()
         run, desk = self.desk.run, self.desk
         pictured = run.state, run.problem, desk.focus.plane, desk.player.playing
         if pictured != self._pictured or self._pictures is None:
             self._pictured = pictured
             self._pictures = Pictures(run, desk.focus.plane, fine=not desk.player.playing)
+        self.probed = flow_of(run, desk.focus.probe) if desk.focus.probe else None
         weights = self.shown_weights()
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-            self.probed = flow_of(run, desk.focus.probe) if desk.focus.probe else None
-            reach = self._draw_links(painter, self._carried(weights))
-            for layer, column in enumerate(self.plan.columns):
-                self._draw_heading(painter, layer, column)
-                self._draw_neurons(painter, layer, column, self._pictures, weights)
-            self._draw_values(painter, self._carried(weights))
-            self._draw_formula(painter)
-            footer, face = QRectF(2, self.height() - 23, 60, 22), font(12, digits=False)
-            name = ("w · x" if self.probed else "weight") + ", scaled" * bool(run.problem.scaling)
-            draw_text(painter, footer, name, face, colors().muted, LEFT)
-            footer = QRectF(text_width(name, face) + 10, footer.top(), 130, 22)
-            draw_legend(painter, footer, significant(-reach), significant(reach), 1)
+        carried = self._carried(weights)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        reach = draw_links(painter, self.plan, carried, desk.focus, max(1, self.height() / 520))
+        for layer, column in enumerate(self.plan.columns):
+            self._pictures.draw(painter, layer, column.boxes)
+        self.labels.draw(
+            painter, QSizeF(self.size()), lambda own: self._draw_labels(own, reach), reach
+        )
+        for layer, column in enumerate(self.plan.columns):
+            if self.probed:
+                self._draw_probed(painter, column, self.probed[layer].tolist())
+            elif layer and not run.settings.no_bias:
+                self._draw_biases(painter, column, weights[layer - 1][0].tolist())
+        self._draw_values(painter, carried)
+        self._draw_formula(painter)
+
+    def _draw_labels(self, painter: QPainter, reach: float) -> None:
+        for layer, column in enumerate(self.plan.columns):
+            self._draw_heading(painter, layer, column)
+            self._draw_frames(painter, layer, column)
+        if not self.probed:
+            self._draw_term_names(painter, self.plan.columns[0])
+        footer, face = QRectF(2, self.height() - 23, 60, 22), font(12, digits=False)
+        name = "w · x" if self.probed else "weight"
+        name += ", scaled" * bool(self.desk.run.problem.scaling)
+        draw_text(painter, footer, name, face, colors().muted, LEFT)
+        footer = QRectF(text_width(name, face) + 10, footer.top(), 130, 22)
+        draw_legend(painter, footer, significant(-reach), significant(reach), 1)
 
     def _carried(self, weights: list[Floats]) -> list[Floats]:
         """What the links show: their weights, or under the probe what each one passes on."""
@@ -113,31 +129,13 @@ class NetworkView(WeightSurface):
             for w, x in zip(weights, self.probed, strict=False)
         ]
 
-    def _draw_probed(self, painter: QPainter, column: Column, index: int, value: float) -> None:
-        text, face = compact(value), font(13, bold=True)
-        below = column.caption_box(index) if column.captioned else column.boxes[index]
-        box = around(below.center(), text_width(text, face) + 12, 18)
-        draw_box(painter, box, colors().focus, radius=9)
-        draw_text(painter, box, text, face, colors().card)
-
-    def _draw_links(self, painter: QPainter, weights: list[Floats]) -> float:
-        """Returns the size of weight that gets the thickest line."""
-        largest = max(float(np.abs(w[1:]).max(initial=0)) for w in weights)
-        reach = 2.0 ** np.ceil(np.log2(max(largest, 2.0)))
-        rows, theme, focus = [w.tolist() for w in weights], colors(), self.desk.focus
-        thickest = (7 if len(self.plan.links) < 120 else 3.5) * max(1, self.height() / 520)
-        for (layer, i, j), line in self.plan.links.items():
-            value = rows[layer][i][j]
-            size = abs(value) / reach
-            opacity = min(1.0, 0.3 + 1.6 * size)
-            if focus.neuron and focus.neuron not in ((layer, i - 1), (layer + 1, j)):
-                opacity *= 0.25
-            color = faded(theme.of_sign(value) if value else theme.muted, opacity)
-            if (layer, i, j) == focus.weight:
-                color = faded(theme.focus, 1)
-            painter.setPen(pen(color, 1.2 + thickest * size))
-            painter.drawLine(line)
-        return float(reach)
+    def _draw_probed(self, painter: QPainter, column: Column, values: list[float]) -> None:
+        for index, picture in enumerate(column.boxes):
+            text, face = compact(values[index]), font(13, bold=True)
+            below = column.caption_box(index) if column.captioned else picture
+            box = around(below.center(), text_width(text, face) + 12, 18)
+            draw_box(painter, box, colors().focus, radius=9)
+            draw_text(painter, box, text, face, colors().card)
 
     def _draw_heading(self, painter: QPainter, layer: int, column: Column) -> None:
         run, last = self.desk.run, len(self.plan.columns) - 1
@@ -154,45 +152,36 @@ class NetworkView(WeightSurface):
         top = 10 if run.settings.hidden else self.plan.area.top() - 12
         draw_text(painter, around(QPointF(middle, top), width, 16), text, face, colors().ink)
 
-    def _draw_neurons(
-        self,
-        painter: QPainter,
-        layer: int,
-        column: Column,
-        pictures: Pictures,
-        weights: list[Floats],
-    ) -> None:
-        theme, desk = colors(), self.desk
-        word = (
-            ("threshold" if self.plan.spacing > 150 else "t") if desk.focus.thresholds else "bias"
-        )
-        names = term_labels(desk.run) if layer == 0 else []
+    def _draw_frames(self, painter: QPainter, layer: int, column: Column) -> None:
+        theme = colors()
         for index, box in enumerate(column.boxes):
-            pictures.draw(painter, box, (layer, index))
-            lit = desk.focus.neuron == (layer, index)
+            lit = self.desk.focus.neuron == (layer, index)
             draw_box(painter, box, "", theme.focus if lit else theme.ink, 3 if lit else 1.5, 2)
-            if self.probed:
-                self._draw_probed(painter, column, index, float(self.probed[layer][index]))
-            elif layer == 0 and column.captioned:
-                name = elided(names[index], font(13, digits=False), 2 * column.x)
-                draw_text(
-                    painter, column.caption_box(index), name, font(13, digits=False), theme.ink
-                )
-            elif layer == 0:
-                beside = QRectF(0, box.top(), box.left() - 2, box.height())
-                name = elided(names[index], font(12, digits=False), beside.width())
-                draw_text(painter, beside, name, font(12, digits=False), theme.ink)
-            elif not desk.run.settings.no_bias:
-                bias, place = float(weights[layer - 1][0, index]), column.bias_box(index)
-                if column.captioned:
-                    draw_box(painter, place.adjusted(4, 1, -4, -1), faded(theme.card, 0.75))
-                    draw_text(painter, place, f"{word} {compact(bias)}", font(12), theme.muted)
-                else:
-                    draw_box(painter, place, signed_color(bias, VIVID), theme.ink)
         if column.left_out and column.boxes:
             below = QPointF(column.x, column.boxes[-1].bottom() + 14 + 14 * column.captioned)
             text = f"+{column.left_out}" + (" more" if self.plan.spacing > 70 else "")
             draw_pill(painter, pill_box(below, text, font(12)), text, font(12), theme.muted)
+
+    def _draw_term_names(self, painter: QPainter, column: Column) -> None:
+        names, face = term_labels(self.desk.run), font(12 + column.captioned, digits=False)
+        for index, box in enumerate(column.boxes):
+            beside = QRectF(0, box.top(), box.left() - 2, box.height())
+            place = column.caption_box(index, 2 * column.x) if column.captioned else beside
+            draw_text(painter, place, elided(names[index], face, place.width()), face, colors().ink)
+
+    def _draw_biases(self, painter: QPainter, column: Column, biases: list[float]) -> None:
+        theme, places = colors(), [column.bias_box(n) for n in range(len(column.boxes))]
+        if not column.captioned:
+            for place, bias in zip(places, biases, strict=False):
+                painter.fillRect(place.adjusted(1, 1, -1, -1), theme.ink)
+                painter.fillRect(place.adjusted(2, 2, -2, -2), signed_color(bias, VIVID))
+            return
+        threshold = "threshold" if self.plan.spacing > 150 else "t"
+        word = threshold if self.desk.focus.thresholds else "bias"
+        for place in places:
+            painter.fillRect(place.adjusted(4, 1, -4, -1), faded(theme.card, 0.92))
+        texts = (f"{word} {compact(bias)}" for bias in biases)
+        draw_texts(painter, zip(places, texts, strict=False), font(12), theme.muted)
 
     def _draw_values(self, painter: QPainter, weights: list[Floats]) -> None:
         """On every link if there are few, and on the weight under the pointer."""

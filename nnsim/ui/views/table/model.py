@@ -16,7 +16,8 @@ from nnsim.teaching.numbers import NO_NUMBER, significant
 from nnsim.teaching.point_cells import flag_column, predictions, titles
 from nnsim.ui.theme import colors
 from nnsim.ui.widgets.controls import shortened
-from nnsim.ui.widgets.painting import LEFT, RIGHT, class_icon
+from nnsim.ui.widgets.painting import LEFT, RIGHT
+from nnsim.ui.widgets.stamps import class_icon
 
 Index = QModelIndex | QPersistentModelIndex
 
