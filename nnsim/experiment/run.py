@@ -82,7 +82,8 @@ class Run:
     def later_points(self) -> Points:
         """The points that were added after the step on screen."""
         newest = self.newest.points
-        return newest.only(newest.ids >= self.points.next_id)
+        first = int(np.searchsorted(newest.ids, self.points.next_id))
+        return newest.only(np.arange(first, len(newest)))
 
     def logged(self, edit: Edit) -> "Run":
         """Makes the edit at the step on screen, which becomes the end of the run."""

@@ -76,7 +76,10 @@ class Desk(QObject):
         """While the debugger is shown, the arrow keys move it rather than the run."""
         self.at_first_step: Callable[[], bool] = lambda: True
         self._data = view_key(player.run.points)
+        self.may_wait = False
+        """Whether the side views may learn of the latest change in their turns."""
         self._standing: tuple[object, ...] = ()
+        self._setting: tuple[object, ...] = ()
         player.changed.connect(self._follow_player)
         player.trained.connect(self._follow_training)
         player.painted.connect(self._give_turns)
@@ -105,18 +108,25 @@ class Desk(QObject):
             self.announce()
 
     def announce(self) -> None:
-        """A change made by a view while it refreshes waits its turn: Qt's layouts crash if they
-        are changed from within a change."""
+        """A change made by a view while it refreshes is announced afterwards: Qt's layouts crash
+        if they are changed from within a change."""
         self._news += 1
         if self._news > 1:
             return
         try:
             while self._news:
-                self._news = 1
+                self._news, before, self._setting = 1, self._setting, self._setting_now()
+                self.may_wait = self.player.is_fast and self._setting == before
                 self.changed.emit()
                 self._news -= 1
         finally:
             self._news = 0
+
+    def _setting_now(self) -> tuple[object, ...]:
+        """All that a mere edit of points or weights leaves as it is."""
+        run, rival, player = self.run, self.rival, self.player
+        runs = run.settings, run.points.columns, run.points.recipe, rival and rival.settings
+        return *runs, self.focus, player.playing, player.speed
 
     def start_afresh(self) -> None:
         """Forgets what was selected and zoomed to, as suits other data."""
@@ -253,9 +263,9 @@ class Follower(QObject):
         self, widget: QWidget, desk: Desk, refresh: Callable[[], object], rest: float = 0.0
     ) -> None:
         super().__init__(widget)
-        self._widget, self._refresh, self._rest = widget, refresh, rest
+        self._widget, self._desk, self._refresh, self._rest = widget, desk, refresh, rest
         self.due = 0.0
-        desk.changed.connect(self.follow)
+        desk.changed.connect(self._on_change)
         if rest:
             desk.turn_offered.connect(self._ask_for_turn)
         else:
@@ -271,6 +281,12 @@ class Follower(QObject):
         if self._widget.isVisible():
             self.due = time.perf_counter() + self._rest
             self._refresh()
+
+    def _on_change(self) -> None:
+        if self._rest and self._desk.may_wait:
+            self.due = min(self.due, time.perf_counter())
+        else:
+            self.follow()
 
     def _ask_for_turn(self, queue: list["Follower"]) -> None:
         if self.due <= time.perf_counter() and self._widget.isVisible():

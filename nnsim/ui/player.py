@@ -69,6 +69,7 @@ class Player(QObject):
         """The epoch at which playing pauses."""
         self._worker = ThreadPoolExecutor(1, "nnsim-training") if threaded else None
         self._waiting: list[_Request] = []
+        self._sent: list[_Request] = []
         self._in_flight: Future[_Outcome] | None = None
         self._interrupted, self._halts, self._closed = Event(), 0, False
         self._owed, self._last_frame, self._until = 0.0, 0.0, Goal()
@@ -91,6 +92,15 @@ class Player(QObject):
     @property
     def busy(self) -> bool:
         return self._in_flight is not None or bool(self._waiting)
+
+    @property
+    def is_fast(self) -> bool:
+        """Whether it is playing too fast for single steps to be seen."""
+        return self.playing and self.speed > _SLOW
+
+    @property
+    def _all_brief(self) -> bool:
+        return all(r.key is _BURST or r.command is _scored for r in self._sent + self._waiting)
 
     @property
     def has_time_to_spare(self) -> bool:
@@ -138,9 +148,11 @@ class Player(QObject):
             self.playing = False
             self._timer.stop()
             self._interrupted.set()
-            self.changed.emit()
             if is_slow_to_score(self.run):
                 self.submit(_scored)
+            # What is about to be drawn anyway is not drawn twice.
+            if not (self.busy and self._all_brief):
+                self.changed.emit()
 
     def step(self, steps: int) -> None:
         """One step on (1) or back (−1)."""
@@ -251,11 +263,11 @@ class Player(QObject):
     def _dispatch(self) -> None:
         if self._in_flight or not self._waiting:
             return
-        requests, self._waiting = self._waiting, []
+        self._sent, self._waiting = self._waiting, []
         if self._worker is None:
-            self._adopt(_carry_out(self.document, requests))
+            self._adopt(_carry_out(self.document, self._sent))
         else:
-            self._in_flight = self._worker.submit(_carry_out, self.document, requests)
+            self._in_flight = self._worker.submit(_carry_out, self.document, self._sent)
             self._in_flight.add_done_callback(lambda _: self._answered.emit())
 
     def _collect(self) -> None:
@@ -265,12 +277,13 @@ class Player(QObject):
 
     def _adopt(self, outcome: _Outcome) -> None:
         self.document, answers = outcome
-        if self.playing and self.speed > _SLOW and all(each.key is _BURST for each, _ in answers):
-            self._drawing_began = time.perf_counter()
-            self._painting.start()
-            self.trained.emit()
-        else:
-            self.changed.emit()
+        only_trained, self._sent = all(each.key is _BURST for each in self._sent), []
+        # A burst that a command cut short is not drawn, so that the command starts at once.
+        if not (only_trained and self._waiting and (self.playing or self._all_brief)):
+            if self.is_fast:
+                self._drawing_began = time.perf_counter()
+                self._painting.start()
+            (self.trained if only_trained and self.is_fast else self.changed).emit()
         for request, error in answers:
             if error and request.key is _BURST:
                 self.pause()

@@ -1,4 +1,4 @@
-"""Checks that the app closes cleanly while training, and that a long session does not grow.
+"""Checks that the app closes cleanly while training, and that its memory stays flat.
 
     python tests/benchmarks/endurance.py closing [TIMES [WINDOWS_IN_EACH_PROCESS]]
     python tests/benchmarks/endurance.py memory [MINUTES]

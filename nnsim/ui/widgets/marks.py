@@ -4,11 +4,14 @@ import numpy as np
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QPainter
 
+from nnsim.data.points import Points
 from nnsim.experiment.problem import Problem
+from nnsim.learning.arrays import Floats, Ints
 from nnsim.teaching.fields import target_span
 from nnsim.teaching.plane import Plane
 from nnsim.ui.widgets.painting import signed_color
 from nnsim.ui.widgets.plot import Scale
+from nnsim.ui.widgets.sheet import Sheet
 from nnsim.ui.widgets.stamps import Stamps
 
 MOST_DRAWN = 10_000
@@ -21,29 +24,64 @@ def mark_size(count: int, side: float) -> float:
     return round(crowding * min(max(side / 36, 11), 24))
 
 
+class Marks:
+    """Keeps the points on a sheet. New ones are drawn onto it, and the others are left alone."""
+
+    def __init__(self) -> None:
+        self._sheet = Sheet()
+        self._shown: tuple[object, ...] = ()
+        self._rows = np.empty((0, 5))
+
+    @property
+    def count(self) -> int:
+        return len(self._rows)
+
+    def draw(
+        self, painter: QPainter, scale: Scale, problem: Problem, plane: Plane, size: float
+    ) -> None:
+        shown = problem.points, plane.across, plane.up, scale, problem.activations[-1].low
+        if shown != self._shown:
+            before, rows = self._rows, _rows(scale, problem, plane, MOST_DRAWN)
+            self._shown, self._rows = shown, rows
+            if np.array_equal(before, rows[: len(before)], equal_nan=True):
+                self._sheet.add(lambda own: _draw_rows(own, rows[len(before) :], size))
+            else:
+                self._sheet.forget()
+        self._sheet.draw(
+            painter, scale.area.size(), lambda own: _draw_rows(own, self._rows, size), size
+        )
+
+
 def draw_marks(
-    painter: QPainter,
-    scale: Scale,
-    problem: Problem,
-    plane: Plane,
-    size: float,
-    most: int = MOST_DRAWN,
+    painter: QPainter, scale: Scale, problem: Problem, plane: Plane, size: float, most: int
 ) -> None:
-    points = problem.points
-    if len(points) > most:
-        points = points.only(np.linspace(0, len(points) - 1, most).astype(np.int64))
-    x, y = scale.pixels(*plane.places(points, problem))
-    labels = points.labels.tolist() if points.columns.classes else [1] * len(points)
-    shades = [""] * len(points)
+    _draw_rows(painter, _rows(scale, problem, plane, most), size)
+
+
+def _drawn_among(points: Points, most: int = MOST_DRAWN) -> Ints:
+    """Of too many points, an even sample. Clicked ones are sampled apart, so a click shows."""
+    groups = np.flatnonzero(~points.clicked), np.flatnonzero(points.clicked)
+    samples = [
+        rows[np.linspace(0, len(rows) - 1, most).astype(np.int64)] if len(rows) > most else rows
+        for rows in groups
+    ]
+    return np.concatenate(samples)
+
+
+def _rows(scale: Scale, problem: Problem, plane: Plane, most: int) -> Floats:
+    """For each point: its pixel's x and y, its class, whether it is hollow, and its shade or −1."""
+    points = problem.points.only(_drawn_among(problem.points, most))
+    labels = points.labels if points.columns.classes else np.ones(len(points))
+    shades = np.full(len(points), -1.0)
     if points.task == "regression" and plane.up is not None:
         low, high = target_span(problem.points)
-        ramp = [signed_color(n / _SHADES - 1, 1).name() for n in range(2 * _SHADES + 1)]
-        shades = [
-            ramp[round(2 * _SHADES * (each - low) / (high - low))]
-            for each in points.y[:, 0].tolist()
-        ]
+        shades = np.rint(2 * _SHADES * (points.y[:, 0] - low) / (high - low))
+    x, y = scale.pixels(*plane.places(points, problem))
+    return np.column_stack([x, y, labels, points.held_out, shades])
+
+
+def _draw_rows(painter: QPainter, rows: Floats, size: float) -> None:
+    ramp = [*(signed_color(n / _SHADES - 1, 1).name() for n in range(2 * _SHADES + 1)), ""]
     stamps = Stamps(painter)
-    for a, b, label, hollow, shade in zip(
-        x.tolist(), y.tolist(), labels, points.held_out.tolist(), shades, strict=True
-    ):
-        stamps.point(QPointF(a, b), label, size, hollow, shade)
+    for x, y, label, hollow, shade in rows.tolist():
+        stamps.point(QPointF(x, y), int(label), size, bool(hollow), ramp[int(shade)])

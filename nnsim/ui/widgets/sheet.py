@@ -17,6 +17,13 @@ class Sheet:
     def forget(self) -> None:
         self._shown = ()
 
+    def add(self, draw: Callable[[QPainter], None]) -> None:
+        """Draws on top of what the sheet holds."""
+        if self._shown:
+            with QPainter(self._picture) as own:
+                own.setRenderHint(QPainter.RenderHint.Antialiasing)
+                draw(own)
+
     def draw(
         self, painter: QPainter, size: QSizeF, draw: Callable[[QPainter], None], *key: object
     ) -> None:
@@ -31,9 +38,7 @@ class Sheet:
             self._picture = QPixmap((size * ratio + QSizeF(0.49, 0.49)).toSize())
             self._picture.setDevicePixelRatio(ratio)
             self._picture.fill(Qt.GlobalColor.transparent)
-            with QPainter(self._picture) as own:
-                own.setRenderHints(painter.renderHints())
-                draw(own)
+            self.add(draw)
         # Pixel for pixel: at the slightest mismatch of scale Qt would resample the whole sheet.
         painter.save()
         exact = painter.deviceTransform()

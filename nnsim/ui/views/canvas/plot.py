@@ -22,10 +22,9 @@ from nnsim.ui.views.canvas.probe import draw_probe
 from nnsim.ui.views.canvas.tools import TOOLS, Move, Probe, Tool, points_near
 from nnsim.ui.widgets import painting
 from nnsim.ui.widgets.backdrop import SHADED, Backdrop, model_backdrop, neuron_backdrop
-from nnsim.ui.widgets.marks import MOST_DRAWN, draw_marks, mark_size
+from nnsim.ui.widgets.marks import MOST_DRAWN, Marks, mark_size
 from nnsim.ui.widgets.painting import Ink, draw_box, draw_pill, pen, pill_box
 from nnsim.ui.widgets.plot import Plot, Scale
-from nnsim.ui.widgets.sheet import Sheet
 from nnsim.ui.widgets.stamps import Stamps, draw_mark
 
 _MOST_RINGS = 600
@@ -38,7 +37,7 @@ class Canvas(Plot):
         self._picks_only, self._of_rival = picks_only, of_rival
         self.ghost: Backdrop | None = None
         """The model before the update that the debugger is showing."""
-        self.desk, self._marks = desk, Sheet()
+        self.desk, self._marks = desk, Marks()
         self.backdrop = Backdrop(desk.focus.plane)
         self._drawn: tuple[object, ...] = ()
         self._tool: Tool | None = None
@@ -129,13 +128,7 @@ class Canvas(Plot):
     def draw_over(self, painter: QPainter, scale: Scale) -> None:
         desk, theme = self.desk, colors()
         run, points = self.run, self.run.points
-        problem, plane, size = run.problem, desk.focus.plane, self._size
-        self._marks.draw(
-            painter,
-            scale.area.size(),
-            lambda own: draw_marks(own, scale, problem, plane, size),
-            (points, plane.across, plane.up, scale, size, problem.activations[-1].low),
-        )
+        self._marks.draw(painter, scale, run.problem, desk.focus.plane, self._size)
         later = run.later_points
         for at, kind in zip(self._places(later, scale), later.y[:, 0].tolist(), strict=False):
             label = int(kind) if later.columns.classes else 1
@@ -212,8 +205,8 @@ class Canvas(Plot):
             note = "Dashed: before the update. Solid: after it."
         elif self._picks_only:
             note = "Click another point to see what it would do."
-        elif len(run.points) > MOST_DRAWN:
-            note = f"{MOST_DRAWN:,} of the {len(run.points):,} points are drawn"
+        elif self._marks.count < len(run.points):
+            note = f"{self._marks.count:,} of the {len(run.points):,} points are drawn"
         if note:
             box = pill_box(QPointF(scale.width / 2, 18), note, face)
             draw_pill(painter, box, note, face)
