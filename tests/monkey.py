@@ -35,6 +35,7 @@ from PySide6.QtWidgets import (
 )
 
 from nnsim import _limits as limits
+from nnsim.teaching.sweep import TITLES
 
 KEYS = [
     "Space",
@@ -108,6 +109,8 @@ TEXTS = [
     "1 2 3",
 ]
 NOT_A_NUMBER = re.compile(r"\b(nan|inf)\b", re.IGNORECASE)
+# A tile of “Try several” is named after what was typed for it.
+TYPED_TITLE = re.compile(f"^({'|'.join(TITLES.values())}) \\w+$")
 # Past this, a setting is refused as too large. The app's own limit would strain a small machine.
 MEMORY_BYTES = 500_000_000
 HANG_SECONDS = 45
@@ -132,7 +135,8 @@ class Monkey:
         draw_text = QPainter.drawText
 
         def checked(painter, *arguments):
-            self.require(not NOT_A_NUMBER.search(arguments[-1]), f"“{arguments[-1]}” was drawn")
+            text = TYPED_TITLE.sub("", arguments[-1])
+            self.require(not NOT_A_NUMBER.search(text), f"“{text}” was drawn")
             return draw_text(painter, *arguments)
 
         with (

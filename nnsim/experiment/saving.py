@@ -1,6 +1,9 @@
 """Writing a .nnsim file."""
 
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
+from weakref import WeakKeyDictionary
 
 import msgspec
 
@@ -16,10 +19,11 @@ from nnsim.learning.scaling import Scaling
 from nnsim.learning.weights import Shape, layers_of
 
 _CHECKPOINT_NUMBERS = 250_000
+_ENCODED = WeakKeyDictionary[Points | State, msgspec.Raw]()
 
 
 def save(work: Work, path: Path) -> None:
-    write(path, msgspec.json.encode(saved_work(work)))
+    write(path, msgspec.json.encode(saved_work(work, _encoded_once)))
 
 
 def write(path: Path, content: bytes) -> None:
@@ -30,26 +34,39 @@ def write(path: Path, content: bytes) -> None:
     write_atomically(path, content)
 
 
-def saved_work(work: Work) -> schema.SavedExperiment | schema.SavedComparison:
+def _afresh(make: Callable[..., Any], part: Points | State, *more: object) -> Any:
+    return make(part, *more)
+
+
+def _encoded_once(make: Callable[..., Any], part: Points | State, *more: object) -> Any:
+    """Points and checkpoints are most of a large file, and the same in one save after another."""
+    if part not in _ENCODED:
+        _ENCODED[part] = msgspec.Raw(msgspec.json.encode(make(part, *more)))
+    return _ENCODED[part]
+
+
+def saved_work(
+    work: Work, get: Callable[..., Any] = _afresh
+) -> schema.SavedExperiment | schema.SavedComparison:
     if work.rival is None:
-        return saved_experiment(work)
+        return _experiment(work, get)
     return schema.SavedComparison(
-        schema.FORMAT, saved_experiment(work), saved_experiment(Work(work.rival))
+        schema.FORMAT, _experiment(work, get), _experiment(Work(work.rival), get)
     )
 
 
-def saved_experiment(work: Work) -> schema.SavedExperiment:
+def _experiment(work: Work, get: Callable[..., Any]) -> schema.SavedExperiment:
     run, experiment = work.run, work.run.experiment
     shape, checkpoints = run.problem.shape, run.checkpoints.within(_CHECKPOINT_NUMBERS)
     return schema.SavedExperiment(
         format=schema.FORMAT,
-        points=_points(experiment.points),
-        spare_points=None if work.spare is None else _points(work.spare),
+        points=get(_points, experiment.points),
+        spare_points=None if work.spare is None else get(_points, work.spare),
         settings=experiment.settings,
         scaling=saved_scaling(experiment.scaling),
         unique=experiment.unique,
         log=list(experiment.log),
-        checkpoints=[_state(state, shape) for state in checkpoints.states],
+        checkpoints=[get(_state, state, shape) for state in checkpoints.states],
         checkpoint_spacing=checkpoints.spacing,
         shown=_state(run.state, shape),
         end=_state(run.end, shape),

@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QApplication, QMenu, QProgressDialog, QWidget
 
 from nnsim._errors import NnsimError
 from nnsim.data.files import write_atomically
-from nnsim.experiment.document import Document
 from nnsim.ui import figures
 from nnsim.ui.widgets.entries import Entries
 from nnsim.ui.window import Window
@@ -52,6 +51,9 @@ def _save(window: Window, name: str) -> None:
     path = window.files.choose_target("Save a figure", window.files.folder() / name, _KINDS)
     if path and path.suffix.lower() == ".gif":
         _film(window, widget, path)
+    elif path and path.suffix.lower() == ".png":
+        pixels = figures.pixels_of(widget, widget.size() * _SHARPNESS)
+        _write(window, path, partial(figures.png, pixels))
     elif path:
         content = figures.still(widget, path.suffix.lower(), widget.size() * _SHARPNESS)
         _write(window, path, lambda: content)
@@ -71,11 +73,14 @@ def _film(window: Window, widget: QWidget, path: Path) -> None:
     progress.show()
     size = widget.size() * max(1.0, min(_SHARPNESS, _FILM_WIDTH / widget.width()))
 
+    def film_soon() -> None:
+        QTimer.singleShot(0, window, film)
+
     def film() -> None:
         if not progress.wasCanceled() and len(frames) < len(steps):
-            frames.append(figures.frame_at(desk, steps[len(frames)], widget, size))
             progress.setValue(len(frames))
-            QTimer.singleShot(0, window, film)
+            frame = figures.frame_at(desk, steps[len(frames)], widget, size)
+            desk.player.run_errand(lambda: frames.append(figures.in_few_colors(frame)), film_soon)
             return
         if progress.wasCanceled():
             desk.player.seek(steps[-1])
@@ -84,12 +89,10 @@ def _film(window: Window, widget: QWidget, path: Path) -> None:
         progress.hide()
         progress.deleteLater()
 
-    QTimer.singleShot(0, window, film)
+    film_soon()
 
 
 def _write(window: Window, path: Path, content: Callable[[], bytes]) -> None:
-    def command(document: Document) -> Document:
-        write_atomically(path, content())
-        return document
-
-    window.desk.player.submit(command, then=lambda: window.desk.say(f"Saved {path.name}."))
+    window.desk.player.run_errand(
+        lambda: write_atomically(path, content()), lambda: window.desk.say(f"Saved {path.name}.")
+    )

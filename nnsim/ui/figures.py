@@ -30,12 +30,25 @@ def image_of(widget: QWidget, size: QSize) -> QImage:
     return image
 
 
+def pixels_of(widget: QWidget, size: QSize) -> Image.Image:
+    """Unlike a widget, these can be handed to another thread."""
+    image = image_of(widget, size)
+    shape = size.width(), size.height()
+    return Image.frombuffer("RGB", shape, bytes(image.constBits()), "raw", "BGRX")
+
+
+def png(pixels: Image.Image) -> bytes:
+    file = io.BytesIO()
+    pixels.save(file, "PNG")
+    return file.getvalue()
+
+
 def still(widget: QWidget, suffix: str, size: QSize) -> bytes:
+    if suffix == ".png":
+        return png(pixels_of(widget, size))
     buffer = QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
-    if suffix == ".png":
-        image_of(widget, size).save(buffer, "PNG")  # type: ignore[call-overload]
-    elif suffix == ".svg":
+    if suffix == ".svg":
         generator = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)
         generator.setOutputDevice(buffer)
         generator.setResolution(QPicture().logicalDpiX())  # any other would scale the recording
@@ -48,13 +61,12 @@ def still(widget: QWidget, suffix: str, size: QSize) -> bytes:
         with QPainter(generator) as painter:
             painter.drawPicture(0, 0, recording)
         return _with_spare_fonts(bytes(buffer.data().data()))
-    else:
-        writer = QPdfWriter(buffer)
-        writer.setResolution(96)
-        exactly = QPageSize.SizeMatchPolicy.ExactMatch
-        writer.setPageSize(QPageSize(QSizeF(size) * 0.75, QPageSize.Unit.Point, "", exactly))
-        writer.setPageMargins(QMarginsF())
-        _paint(widget, writer, size)
+    writer = QPdfWriter(buffer)
+    writer.setResolution(96)
+    exactly = QPageSize.SizeMatchPolicy.ExactMatch
+    writer.setPageSize(QPageSize(QSizeF(size) * 0.75, QPageSize.Unit.Point, "", exactly))
+    writer.setPageMargins(QMarginsF())
+    _paint(widget, writer, size)
     return bytes(buffer.data().data())
 
 
@@ -98,18 +110,20 @@ def steps_to_film(desk: Desk) -> list[int]:
 def frame_at(desk: Desk, step: int, widget: QWidget, size: QSize) -> Image.Image:
     desk.player.seek(step)
     settle(desk)
-    pixels = image_of(widget, size)
-    frame = Image.frombuffer(
-        "RGB", (size.width(), size.height()), bytes(pixels.constBits()), "raw", "BGRX"
-    )
+    return pixels_of(widget, size)
+
+
+def in_few_colors(frame: Image.Image) -> Image.Image:
     # An octree would be quicker, but turns the pale regions into a few broad bands.
     return frame.quantize(255, Image.Quantize.MEDIANCUT, dither=Image.Dither.NONE)
 
 
+def film(desk: Desk, steps: list[int], widget: QWidget, size: QSize) -> bytes:
+    return animation([in_few_colors(frame_at(desk, step, widget, size)) for step in steps])
+
+
 def animation(frames: list[Image.Image]) -> bytes:
-    file, durations = (
-        io.BytesIO(),
-        [*[_FRAME_MILLISECONDS] * (len(frames) - 1), _LAST_FRAME_MILLISECONDS],
-    )
-    frames[0].save(file, "GIF", save_all=True, append_images=frames[1:], duration=durations, loop=0)
+    first, *rest = frames
+    file, durations = io.BytesIO(), [_FRAME_MILLISECONDS] * len(rest) + [_LAST_FRAME_MILLISECONDS]
+    first.save(file, "GIF", save_all=True, append_images=rest, duration=durations, loop=0)
     return file.getvalue()

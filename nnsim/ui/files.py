@@ -93,12 +93,10 @@ class Files:
         if target is None:
             return
 
-        def command(document: Document) -> Document:
-            write_export(target, kind.text(run))
-            return document
-
         message = f"Exported {target.name}, as of step {run.state.step:,}."
-        desk.player.submit(command, then=lambda: desk.say(message))
+        desk.player.run_errand(
+            lambda: write_export(target, kind.text(run)), lambda: desk.say(message)
+        )
 
     def save(self) -> None:
         if path := self._desk.player.document.path:
@@ -127,11 +125,15 @@ class Files:
         kinds = "PDF (*.pdf);;LaTeX (*.tex);;Markdown (*.md)"
         try:
             update = next_update(desk.run, selection[-1] if selection else None)
-            if path := self.choose_target("Save a worksheet", self.folder() / "worksheet", kinds):
-                save_worksheet(Worksheet(update, desk.focus.decimals), path)
-                desk.say(f"Saved {path.name}.")
         except NnsimError as error:
             desk.refuse(str(error))
+            return
+        decimals = desk.focus.decimals
+        if path := self.choose_target("Save a worksheet", self.folder() / "worksheet", kinds):
+            desk.player.run_errand(
+                lambda: save_worksheet(Worksheet(update, decimals), path),
+                lambda: desk.say(f"Saved {path.name}."),
+            )
 
     def choose_target(self, title: str, suggested: Path, kinds: str) -> Path | None:
         """Asks where to save. A name with no suffix of these kinds gets the chosen kind's."""

@@ -1,5 +1,6 @@
 """Opening the window. Qt is loaded only once it is known to be able to start."""
 
+import gc
 from pathlib import Path
 
 from nnsim.experiment.document import Work
@@ -11,6 +12,10 @@ def open_window(
     work: Work, path: Path | None = None, stage: tuple[Lesson, int] | None = None
 ) -> None:
     require_qt()
-    from nnsim.ui.app import run_window
+    gc.disable()  # loading Qt makes many objects and no garbage
+    try:
+        from nnsim.ui.app import run_window
 
-    run_window(work, path, stage)
+        run_window(work, path, stage)
+    finally:
+        gc.enable()

@@ -117,6 +117,15 @@ class Player(QObject):
         self._interrupted.set()
         self._dispatch()
 
+    def run_errand(self, errand: Callable[[], object], then: Callable[[], object]) -> None:
+        """For slow work that changes nothing in the document."""
+
+        def command(document: Document) -> Document:
+            errand()
+            return document
+
+        self.submit(command, then=then)
+
     def change_work(self, label: str, change: Callable[[Work], Work]) -> None:
         self.submit(lambda document: document.changed(label, change))
 

@@ -82,8 +82,5 @@ def _picture(window: Window, view: str, size: tuple[int, int] | None, suffix: st
     if view == "sweep":
         finish_sweep(window)
     if suffix == ".gif":
-        steps = figures.steps_to_film(desk)
-        return figures.animation(
-            [figures.frame_at(desk, step, widget, QSize(width, height)) for step in steps]
-        )
+        return figures.film(desk, figures.steps_to_film(desk), widget, QSize(width, height))
     return figures.still(widget, suffix, QSize(width, height))

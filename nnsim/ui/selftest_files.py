@@ -76,8 +76,7 @@ def exports_stills(window: Window, folder: Path) -> Iterator[str]:
 def exports_an_animation(window: Window, folder: Path) -> Iterator[str]:
     desk, step = window.desk, window.desk.run.state.step
     canvas, steps = window.figure("canvas"), figures.steps_to_film(desk)[:_FRAMES]
-    frames = [figures.frame_at(desk, each, canvas, _SIZE) for each in steps]
-    with Image.open(io.BytesIO(figures.animation(frames))) as film:
+    with Image.open(io.BytesIO(figures.film(desk, steps, canvas, _SIZE))) as film:
         if (count := getattr(film, "n_frames", 1)) != _FRAMES:
             yield f"The GIF has {count} of its {_FRAMES} frames."
     desk.player.seek(step)

@@ -25,9 +25,10 @@ def processor_seconds(pid):
     return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
-def one_start(paused_seconds):
+def one_start(compiled, paused_seconds):
     with tempfile.TemporaryDirectory() as home:
         own = os.environ | {"XDG_DATA_HOME": home, "XDG_CONFIG_HOME": home}
+        own |= {"PYTHONPYCACHEPREFIX": compiled, "PYTHONDONTWRITEBYTECODE": ""}
         start = time.perf_counter()
         with subprocess.Popen([sys.executable, "-c", APP], stdout=subprocess.PIPE, env=own) as app:
             assert app.stdout.readline()
@@ -42,7 +43,9 @@ def one_start(paused_seconds):
 
 
 if __name__ == "__main__":
-    starts = [one_start(seconds) for seconds in (0.1, 0.1, 0.1, 0.1, 10)]
+    with tempfile.TemporaryDirectory() as compiled:
+        # The first start compiles the source, as installing does.
+        starts = [one_start(compiled, seconds) for seconds in (*[0.1] * 7, 10)][1:]
     report("Start to first window", statistics.median(s[0] for s in starts), "s", at_most=2)
     report("Memory then", statistics.median(s[1] for s in starts), "MB", at_most=200)
     report("Processor while paused", starts[-1][2], "%", at_most=1)

@@ -43,7 +43,7 @@ class Watch(QObject):
         deadline = time.perf_counter() + 120
         while not condition():
             assert time.perf_counter() < deadline, "The window never answered."
-            application().processEvents(QEventLoop.WaitForMoreEvents)
+            self.wait(0.02)  # asking more often would fight the worker for the interpreter lock
 
     def answer_ms(self, act, shows):
         """From when an input was due until a frame shows it, so a busy window counts against it."""

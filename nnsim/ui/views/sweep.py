@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import replace
+from functools import lru_cache
 from itertools import chain, repeat
 
 from PySide6.QtCore import QRectF, Qt, QTimer
@@ -99,9 +100,12 @@ class Tile(QPushButton):
         painter.restore()
 
 
+_home_plane = lru_cache(maxsize=1)(home_plane)
+
+
 def _plane_for(problem: Problem, area: QRectF) -> Plane:
     """Widened where needed, so that a circle stays round."""
-    plane = home_plane(problem.points)
+    plane = _home_plane(problem.points)
     if plane.up is None or not has_plain_axes(problem.points):
         return plane
     (left, right), (bottom, top) = plane.u, plane.v

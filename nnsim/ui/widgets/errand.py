@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import Generic, TypeVar
 
-from nnsim.experiment.document import Document
 from nnsim.ui.player import Player
 
 Result = TypeVar("Result")
@@ -25,15 +24,14 @@ class Errand(Generic[Result]):
         self._key, self._under_way = key, True
         found: list[Result] = []
 
-        def command(document: Document) -> Document:
+        def find() -> None:
             try:
                 found.append(work())
             finally:
                 self._under_way = bool(found)
-            return document
 
         def finish() -> None:
             self.result, self._under_way = found[0], False
             self._done()
 
-        self._player.submit(command, then=finish)
+        self._player.run_errand(find, finish)

@@ -1,7 +1,6 @@
 """The points of a problem, on a plane."""
 
 import numpy as np
-from PySide6.QtCore import QPointF
 from PySide6.QtGui import QPainter
 
 from nnsim.data.points import Points
@@ -82,6 +81,7 @@ def _rows(scale: Scale, problem: Problem, plane: Plane, most: int) -> Floats:
 
 def _draw_rows(painter: QPainter, rows: Floats, size: float) -> None:
     ramp = [*(signed_color(n / _SHADES - 1, 1).name() for n in range(2 * _SHADES + 1)), ""]
-    stamps = Stamps(painter)
-    for x, y, label, hollow, shade in rows.tolist():
-        stamps.point(QPointF(x, y), int(label), size, bool(hollow), ramp[int(shade)])
+    codes = (rows[:, 2] * 2 + rows[:, 3]) * (len(ramp) + 1) + rows[:, 4]
+    _, first, kind_of = np.unique(codes, return_index=True, return_inverse=True)
+    kinds = [(int(label), bool(hollow), ramp[int(n)]) for label, hollow, n in rows[first, 2:]]
+    Stamps(painter).crowd(rows[:, :2], size, kinds, kind_of)

@@ -6,8 +6,14 @@ from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QIcon, QPainter, QPainterPath, QPixmap, QTransform
 
+from nnsim.learning.arrays import Floats, Ints
 from nnsim.ui.theme import Colors, colors
 from nnsim.ui.widgets.painting import Ink, is_vector, magnification, pen
+
+Kind = tuple[int, bool, str]
+"""A point's class, whether it is hollow, and its shade."""
+_Coats = tuple[tuple[float, str, str, float], ...]
+"""A shape's size, fill, edge and the edge's width, for each time that it is painted."""
 
 _SHAPES = ("t1", "o", "s", "d", "t", "p", "star", "+", "h", "x")
 _SHAPE_SIZES = (1.15, 0.92, 0.82, 1.3, 1.15, 1.05, 1.35, 1.15, 1.0, 1.15)
@@ -49,40 +55,59 @@ class Stamps:
 
     def point(self, at: QPointF, label: int, size: float, hollow: bool, shade: str = "") -> None:
         """A point of a class, or with a `shade` one whose color is its value."""
-        theme = self._theme
-        if shade:
-            self._draw(at, label, size, shade, theme.ink, 1.0)
-            if hollow:
-                self._draw(at, label, size * 0.45, theme.card, theme.ink, 1.0)
-        elif hollow:
-            self._draw(at, label, size * 0.9, theme.card, theme.of_class(label), size / 6)
-        else:
-            self._draw(at, label, size, theme.of_class(label), theme.card, 1.0)
+        self._draw(at, label, self._coats(label, size, hollow, shade))
+
+    def crowd(self, places: Floats, size: float, kinds: list[Kind], kind_of: Ints) -> None:
+        """As `point` for each row of x and y, but several times as fast."""
+        rows = zip(places.tolist(), kind_of.tolist(), strict=True)
+        looks = [(label, self._coats(label, size, hollow, shade)) for label, hollow, shade in kinds]
+        if self._ratio is None:
+            for (x, y), kind in rows:
+                self._draw(QPointF(x, y), *looks[kind])
+            return
+        stamps = [_stamp(*look, self._ratio) for look in looks]
+        copy = self._painter.drawPixmap
+        for (x, y), kind in rows:
+            stamp, middle = stamps[kind]
+            copy(QPointF(x - middle, y - middle), stamp)
 
     def outline(self, at: QPointF, label: int, size: float) -> None:
-        self._draw(at, label, size, "transparent", self._theme.ink, max(1, size / 7))
+        self._draw(at, label, ((size, "transparent", self._theme.ink, max(1, size / 7)),))
 
-    def _draw(
-        self, at: QPointF, label: int, size: float, fill: str, edge: str, width: float
-    ) -> None:
+    def _coats(self, label: int, size: float, hollow: bool, shade: str) -> _Coats:
+        theme = self._theme
+        if shade:
+            hole = (size * 0.45, theme.card, theme.ink, 1.0)
+            return ((size, shade, theme.ink, 1.0), hole)[: 2 if hollow else 1]
+        if hollow:
+            return ((size * 0.9, theme.card, theme.of_class(label), size / 6),)
+        return ((size, theme.of_class(label), theme.card, 1.0),)
+
+    def _draw(self, at: QPointF, label: int, coats: _Coats) -> None:
         if self._ratio is None:
-            self._painter.fillPath(mark_path(at, label, size), QColor(fill))
-            self._painter.strokePath(mark_path(at, label, size), pen(edge, width))
+            self._painter.save()
+            _paint(self._painter, at, label, coats)
+            self._painter.restore()
         else:
-            stamp, middle = _stamp(label, size, fill, edge, width, self._ratio)
-            self._painter.drawPixmap(at - middle, stamp)
+            stamp, middle = _stamp(label, coats, self._ratio)
+            self._painter.drawPixmap(at - QPointF(middle, middle), stamp)
+
+
+def _paint(painter: QPainter, at: QPointF, label: int, coats: _Coats) -> None:
+    for size, fill, edge, width in coats:
+        painter.setPen(pen(edge, width))
+        painter.setBrush(QColor(fill))
+        painter.drawPath(mark_path(at, label, size))
 
 
 @lru_cache(maxsize=512)
-def _stamp(
-    label: int, size: float, fill: str, edge: str, width: float, ratio: float
-) -> tuple[QPixmap, QPointF]:
-    stamp = QPixmap(round(2 * size * ratio), round(2 * size * ratio))
+def _stamp(label: int, coats: _Coats, ratio: float) -> tuple[QPixmap, float]:
+    """A picture of the point, and how far its middle is from the edges."""
+    middle = coats[0][0]
+    stamp = QPixmap(round(2 * middle * ratio), round(2 * middle * ratio))
     stamp.setDevicePixelRatio(ratio)
     stamp.fill(Qt.GlobalColor.transparent)
     with QPainter(stamp) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setPen(pen(edge, width))
-        painter.setBrush(QColor(fill))
-        painter.drawPath(mark_path(QPointF(size, size), label, size))
-    return stamp, QPointF(size, size)
+        _paint(painter, QPointF(middle, middle), label, coats)
+    return stamp, middle
