@@ -82,8 +82,12 @@ class _Scatter(Plot):
 
     def pressed(self, at: QPointF, event: QMouseEvent) -> None:
         gaps = [math.dist((p.x(), p.y()), (at.x(), at.y())) for p in self._places(self.scale_now())]
-        hit = min(gaps, default=math.inf) <= _GRAB_RADIUS
-        self._desk.look(selection=(int(self.points.ids[np.argmin(gaps)]),) if hit else ())
+        if min(gaps, default=math.inf) > _GRAB_RADIUS:
+            self._desk.look(selection=())
+            return
+        point = int(self.points.ids[np.argmin(gaps)])
+        if point in self._desk.run.points.ids:  # it may have been removed since it was drawn
+            self._desk.look(selection=(point,))
 
 
 class PredictedView(QWidget):

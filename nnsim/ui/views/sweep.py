@@ -231,6 +231,7 @@ class SweepView(QWidget):
                 self._grid.addWidget(tile, *divmod(index, columns))
 
     def _adopt(self, tile: Tile) -> None:
+        self._refresh()  # the points may have changed since this view's last turn
         desk, chosen, title = self._desk, tile.run, tile.accessibleName()
         if chosen:
             desk.player.pause()

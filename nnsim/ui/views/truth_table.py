@@ -1,6 +1,6 @@
 """A gate's truth table, with the model's answer beside each target."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
@@ -39,14 +39,12 @@ _CODINGS = [
 class TruthTable(QWidget):
     def __init__(self, desk: Desk) -> None:
         super().__init__()
-        self._desk, grid = desk, QGridLayout()
+        self._desk, self._shown, grid = desk, desk.run.points, QGridLayout()
         self.inputs, self.coding = (
             Stepper("input", self._change_inputs),
             Segments("Coding", _CODINGS),
         )
-        self.coding.chosen.connect(
-            lambda key: self._regate(desk.run.points.x.shape[1], key == "bits")
-        )
+        self.coding.chosen.connect(lambda key: self._regate(self._shown.x.shape[1], key == "bits"))
         self.headings = [label(look="muted", size=14, bold=True) for _ in range(_MOST + 4)]
         self.cells = [[label() for _ in range(_MOST + 3)] for _ in range(_ROWS)]
         self.targets = [
@@ -67,37 +65,42 @@ class TruthTable(QWidget):
         Follower(self, desk, self._refresh, rest=0.1)
 
     def _change_inputs(self, by: int) -> None:
-        points = self._desk.run.points
-        self._regate(points.x.shape[1] + by, bool(points.x.min() == 0))
+        self._regate(self._shown.x.shape[1] + by, bool(self._shown.x.min() == 0))
 
     def _regate(self, inputs: int, zero_one: bool) -> None:
         def change(run: Run) -> Run:
             changed = changes.replace_points(run, regated(run.points, inputs, zero_one))
-            if run.settings.model != "perceptron":
+            if run.settings.rule != "perceptron":
                 return changed
             return changes.change_settings(
                 changed, output_activation="step" if zero_one else "sign"
             )
 
         if inputs in INPUTS:
-            self._desk.player.change("Change the gate", change)
+            self._change("Change the gate", change)
         else:
             self._desk.refuse(f"A truth table has from {min(INPUTS)} to {max(INPUTS)} inputs.")
 
     def _flip(self, index: int) -> None:
-        point = [int(self._desk.run.points.ids[index])]
+        point = [int(self._shown.ids[index])]
 
         def change(run: Run) -> Run:
-            return changes.set_targets(
-                run, point, 1 - run.points.only(run.points.among(point)).labels[0]
-            )
+            labels = run.points.labels[run.points.among(point)]
+            return changes.set_targets(run, point, 1 - labels[0]) if len(labels) else run
 
-        self._desk.player.change("Change a target", change)
+        self._change("Change a target", change)
+
+    def _change(self, label: str, change: Callable[[Run], Run]) -> None:
+        """An edit that this view has yet to hear of may have left no truth table."""
+        self._desk.player.change(
+            label, lambda run: change(run) if is_truth_table(run.points) else run
+        )
 
     def _refresh(self) -> None:
         run, points = self._desk.run, self._desk.run.points
         if not is_truth_table(points):
-            return
+            return  # the tab is about to go
+        self._shown = points
         inputs, s = points.x.shape[1], run.problem.output_sums(run.state.weights, points.x)
         h, right, names = run.problem.outputs(s), winners(s) == points.labels, class_names(run)
         self.inputs.show_count(counted(inputs, "input"))

@@ -79,7 +79,9 @@ class DigitsView(QWidget):
         self._refresh()
 
     def _pick(self, number: int) -> None:
-        self._desk.look(selection=(self._misread_ids[number],))
+        point = self._misread_ids[number]
+        if point in self._desk.run.points.ids:  # it may have been removed since it was drawn
+            self._desk.look(selection=(point,))
 
     def _refresh(self) -> None:
         run = self._desk.run

@@ -42,6 +42,12 @@ class TableView(QWidget):
         self.cells.paste_asked.connect(self._paste)
         self.cells.selectionModel().selectionChanged.connect(self._select)
         Follower(self, desk, self._refresh, rest=0.4)
+        Follower(self, desk, self._follow_points)
+
+    def _follow_points(self) -> None:
+        """Cells are written by row, so the rows cannot wait their turn as the predictions do."""
+        if self._desk.run.points is not self.model.run.points:
+            self._refresh()
 
     def _refresh(self) -> None:
         run, selection = self._desk.run, self._desk.focus.selection
