@@ -9,8 +9,7 @@ from PySide6.QtWidgets import QMenu, QStackedWidget, QWidget
 from nnsim.teaching.numbers import counted
 from nnsim.ui.desk import Desk, Follower
 from nnsim.ui.files import Files
-from nnsim.ui.tab import Tab
-from nnsim.ui.tabs import TABS
+from nnsim.ui.tabs import Tab, offered_tabs
 from nnsim.ui.theme import font
 from nnsim.ui.widgets.card import Card
 from nnsim.ui.widgets.controls import Segment, Segments, button, described, label
@@ -47,7 +46,7 @@ class ExplanationCard(Card):
 
     def _refresh(self) -> None:
         desk = self.desk
-        offered = [tab for tab in TABS if tab.is_offered(desk.player.document.work)]
+        offered = offered_tabs(desk.player.document.work)
         shown = next((tab for tab in offered if tab.key == desk.focus.tab), offered[0])
         # Automation can always find the network by its name.
         for tab in offered:

@@ -11,7 +11,7 @@ from nnsim.experiment.document import Document, Work
 from nnsim.teaching.lessons.schema import Lesson
 from nnsim.ui import figures
 from nnsim.ui.app import make_window
-from nnsim.ui.tabs import TABS
+from nnsim.ui.tabs import offered_tabs
 from nnsim.ui.views.sweep import SweepView
 from nnsim.ui.window import Window
 
@@ -62,7 +62,7 @@ def finish_sweep(window: Window) -> None:
 
 def _picture(window: Window, view: str, size: tuple[int, int] | None, suffix: str) -> bytes:
     desk = window.desk
-    tabs = [tab.key for tab in TABS if tab.is_offered(desk.player.document.work)]
+    tabs = [tab.key for tab in offered_tabs(desk.player.document.work)]
     if view not in ("window", *_CARDS, *tabs):
         raise NnsimError(
             f"view must be one of {', '.join(['window', *_CARDS, *tabs])} for this run, not "

@@ -1,22 +1,49 @@
-"""Every tab, with those first that get a place in the row if not all fit."""
+"""The tabs of the card on the right: each a way of explaining a run, and when it applies."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from PySide6.QtWidgets import QWidget
+
+from nnsim.experiment.document import Work
+from nnsim.experiment.run import Run
+from nnsim.teaching.digits import are_digits
 from nnsim.teaching.gates import is_truth_table
 from nnsim.teaching.solid import has_solid
-from nnsim.ui.data_tabs import DATA_TABS
-from nnsim.ui.tab import Tab
+from nnsim.ui.desk import Desk
+from nnsim.ui.files import Files
 from nnsim.ui.views.activation import ActivationView
 from nnsim.ui.views.backprop.view import BackpropView
 from nnsim.ui.views.canvas.plot import Canvas
 from nnsim.ui.views.compare import CompareView
 from nnsim.ui.views.confusion import ConfusionView
+from nnsim.ui.views.digits.view import DigitsView
 from nnsim.ui.views.formula import FormulaView
 from nnsim.ui.views.hidden_space import HiddenSpaceView
 from nnsim.ui.views.landscape import LandscapeView
 from nnsim.ui.views.network.view import NetworkView
+from nnsim.ui.views.predicted import PredictedView
 from nnsim.ui.views.solid import SolidView
 from nnsim.ui.views.sweep import SweepView
+from nnsim.ui.views.table.view import TableView
 from nnsim.ui.views.truth_table import TruthTable
 
+
+@dataclass(frozen=True)
+class Tab:
+    key: str
+    """Also the view's object name, and its name in lessons and on the command line."""
+    title: str
+    tip: str
+    make: Callable[[Desk, Files], QWidget]
+    applies: Callable[[Run], bool] = lambda run: True
+    needs_rival: bool = False
+
+    def is_offered(self, work: Work) -> bool:
+        return self.applies(work.run) and (work.rival is not None or not self.needs_rival)
+
+
+# Those come first that get a place in the row if not all fit.
 TABS = [
     Tab(
         "compare",
@@ -57,7 +84,26 @@ TABS = [
         lambda desk, files: TruthTable(desk),
         lambda run: is_truth_table(run.points),
     ),
-    *DATA_TABS,
+    Tab(
+        "digits",
+        "Digits",
+        "Draw a digit and watch the outputs h. See the weights w as images, and what is misread.",
+        lambda desk, files: DigitsView(desk),
+        lambda run: are_digits(run.points),
+    ),
+    Tab(
+        "predicted",
+        "Predicted",
+        "Each point's prediction h against its actual value y.",
+        lambda desk, files: PredictedView(desk),
+        lambda run: run.points.task == "regression",
+    ),
+    Tab(
+        "table",
+        "Table",
+        "Type, copy and paste exact points (x, y), and see the prediction for each.",
+        lambda desk, files: TableView(desk),
+    ),
     Tab(
         "hidden-space",
         "Hidden space",
@@ -104,3 +150,7 @@ TABS = [
         lambda run: run.problem.training_count > 0,
     ),
 ]
+
+
+def offered_tabs(work: Work) -> list[Tab]:
+    return [tab for tab in TABS if tab.is_offered(work)]

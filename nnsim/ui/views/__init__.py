@@ -1,1 +1,1 @@
-"""Pictures of a run. Each stands alone, and says when it applies."""
+"""Pictures of a run. Each stands alone, and tabs.py says when it applies."""
