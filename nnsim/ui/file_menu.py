@@ -31,7 +31,9 @@ def fill_file_menu(menu: QMenu, entries: Entries, window: Window) -> None:
         recent.clear()
         recent.setEnabled(bool(files.recent))
         for path in files.recent:
-            entries.add(recent, unmarked(f"{path.name}  –  {path.parent}"), files.opener(path))
+            entries.add(
+                recent, unmarked(f"{path.name}  –  {path.parent}"), partial(files.open, path)
+            )
 
     def list_lost() -> None:
         recovery = window.recovery

@@ -162,9 +162,6 @@ class Files:
             player.flush()
         return answer == buttons.Discard or not player.document.modified
 
-    def opener(self, path: Path) -> Callable[[], None]:
-        return lambda: self.open(path)
-
     def _choose(self, title: str, kinds: str) -> None:
         name, _ = QFileDialog.getOpenFileName(self._window, title, str(self.folder()), kinds)
         if name:

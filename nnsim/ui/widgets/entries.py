@@ -14,7 +14,7 @@ Key = QKeySequence.StandardKey
 class Entries(QObject):
     def __init__(self, desk: Desk, parent: QObject) -> None:
         super().__init__(parent)
-        self._conditions: list[tuple[QAction, Callable[[], object]]] = []
+        self._updates: list[Callable[[], object]] = []
         desk.changed.connect(self._refresh)
 
     def add(
@@ -32,10 +32,14 @@ class Entries(QObject):
         action.setShortcuts(list({key.toString(): key for each in bound for key in each}.values()))
         action.triggered.connect(lambda: act())
         if when:
-            self._conditions.append((action, when))
-            action.setEnabled(bool(when()))
+            self.keep_current(lambda: action.setEnabled(bool(when())))
         return action
 
+    def keep_current(self, update: Callable[[], object]) -> None:
+        """Calls it now, and whenever the desk changes."""
+        self._updates.append(update)
+        update()
+
     def _refresh(self) -> None:
-        for action, condition in self._conditions:
-            action.setEnabled(bool(condition()))
+        for update in self._updates:
+            update()
