@@ -28,10 +28,8 @@ class CompareView(QWidget):
         Follower(self, desk, self._refresh, rest=0.15)
 
     def _swap(self) -> None:
-        self._desk.player.submit(
-            lambda document: document.changed(
-                "Swap", lambda w: replace(w, run=w.rival, rival=w.run) if w.rival else w
-            )
+        self._desk.player.change_work(
+            "Swap", lambda w: replace(w, run=w.rival, rival=w.run) if w.rival else w
         )
 
     def _refresh(self) -> None:

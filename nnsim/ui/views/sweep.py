@@ -10,7 +10,6 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QGridLayout, QProgressBar, QPushButton, QSizePolicy, QWidget
 
 from nnsim._errors import NnsimError
-from nnsim.experiment.document import Document
 from nnsim.experiment.kinds import Number, parse
 from nnsim.experiment.problem import Problem
 from nnsim.experiment.run import Run
@@ -188,13 +187,12 @@ class SweepView(QWidget):
         if not self.running or sweep is None:
             return
 
-        def command(document: Document) -> Document:
+        def train_a_slice() -> None:
             deadline = time.perf_counter() + _SLICE_SECONDS
             try:
                 outcome.append(sweep.further(lambda: time.perf_counter() < deadline))
             except NnsimError as error:
                 outcome.append(error)
-            return document
 
         def sliced() -> None:
             if self.sweep is not sweep:
@@ -206,7 +204,7 @@ class SweepView(QWidget):
                 self.sweep = outcome[0]
             QTimer.singleShot(1, self, self._go_on)
 
-        self._desk.player.submit(command, then=sliced)
+        self._desk.player.run_errand(train_a_slice, sliced)
 
     def _show_sweep(self) -> None:
         sweep = self.sweep

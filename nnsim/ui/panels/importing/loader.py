@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from nnsim.data.preview import Preview, Source, Wishes, preview
-from nnsim.experiment.document import Document
 from nnsim.ui.player import Player
 
 # A load that is over by the first tick never shows its progress, so nothing flickers.
@@ -48,11 +47,10 @@ class Loader(QObject):
         job = self._job = _Job()
         source = self._source
 
-        def command(document: Document) -> Document:
+        def read() -> None:
             with contextlib.suppress(_CancelledError):
                 job.report(0)
                 job.result = preview(source, wishes, job.report, earlier)
-            return document
 
         def answer() -> None:
             result, job.result = job.result, None
@@ -61,7 +59,7 @@ class Loader(QObject):
                 self.loaded.emit(result)
 
         self._timer.start()
-        self._player.submit(command, then=answer)
+        self._player.run_errand(read, answer)
 
     def cancel(self) -> None:
         self._job.cancelled = True

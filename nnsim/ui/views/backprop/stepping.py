@@ -79,7 +79,7 @@ class Stepping(QObject):
         elif desk.run.state.step:
             desk.look(selection=())
             desk.player.step(-1)
-            desk.player.submit(lambda document: document, then=lambda: self._arrive(_LAST))
+            desk.player.run_errand(lambda: None, then=lambda: self._arrive(_LAST))
 
     def go_to(self, index: int) -> None:
         self.index, self.detour = index, None
@@ -111,7 +111,7 @@ class Stepping(QObject):
             )
         else:
             desk.player.step(1)
-            desk.player.submit(lambda document: document, then=lambda: self._arrive(0))
+            desk.player.run_errand(lambda: None, then=lambda: self._arrive(0))
 
     def _arrive(self, index: int) -> None:
         self._desk.look(selection=())

@@ -8,7 +8,6 @@ from nnsim.data.cells import listed
 from nnsim.data.csv_text import to_csv
 from nnsim.data.pasted import Landing, pasted_cells
 from nnsim.experiment import changes
-from nnsim.experiment.document import Document
 from nnsim.experiment.run import Run
 from nnsim.teaching.numbers import counted
 from nnsim.teaching.point_cells import cells_of, write_cells
@@ -126,15 +125,14 @@ class TableView(QWidget):
         whole = len(rows) == len(run.points) and len(columns) == len(titles)
         copied = list[str]()
 
-        def command(document: Document) -> Document:
+        def write_out() -> None:
             copied.append(to_csv([*[titles] * whole, *cells_of(run, rows, columns)], "\t"))
-            return document
 
         def done() -> None:
             QApplication.clipboard().setText(copied[0])
             self._desk.say(f"Copied {counted(len(rows), 'row')}.")
 
-        self._desk.player.submit(command, then=done)
+        self._desk.player.run_errand(write_out, done)
 
     def _paste(self) -> None:
         desk, text, blank = self._desk, QApplication.clipboard().text(), self._blank()
