@@ -13,6 +13,9 @@ from nnsim.teaching.plane import is_viewable
 from nnsim.ui.desk import Desk, Focus
 from nnsim.ui.player import USUAL_SPEED
 
+# The fields that a lesson's view and the desk's focus hold in the same form.
+_AS_THEY_ARE = ("tab", "enlarged", "measure", "thresholds", "tool", "decimals")
+
 
 class Course(QObject):
     def __init__(self, desk: Desk) -> None:
@@ -143,9 +146,8 @@ class Course(QObject):
 
 
 def show_view(desk: Desk, view: View) -> None:
-    names = ("tab", "enlarged", "measure", "thresholds", "tool", "decimals")
     looks: dict[str, Any] = {
-        name: getattr(view, name) for name in names if getattr(view, name) is not None
+        name: getattr(view, name) for name in _AS_THEY_ARE if getattr(view, name) is not None
     }
     if view.overlays is not None:
         looks["overlays"] = frozenset(view.overlays)
@@ -165,14 +167,11 @@ def show_view(desk: Desk, view: View) -> None:
 
 def captured_view(desk: Desk) -> View:
     focus, ids = desk.focus, desk.run.points.ids.tolist()
-    fields = {
-        name: getattr(focus, name)
-        for name in ("tab", "enlarged", "measure", "thresholds", "tool", "decimals")
-    }
     point = ids.index(focus.selection[-1]) + 1 if focus.selection else None
     return View(
         overlays=sorted(focus.overlays),
         point=point,
         window=(*focus.plane.u, *focus.plane.v),
-        **fields,
+        probe=list(focus.probe) if focus.probe else None,
+        **{name: getattr(focus, name) for name in _AS_THEY_ARE},
     )

@@ -240,8 +240,6 @@ class LessonEditor(QDialog):
         desk = self._desk
         desk.player.flush()
         saved, view = saving.saved_work(desk.player.document.work), captured_view(desk)
-        if desk.focus.probe:
-            view = replace(view, probe=list(desk.focus.probe))
         return replace(stage, saved=saved, view=view, options={}, points=None, rival=None)
 
     def _recapture(self) -> None:

@@ -141,8 +141,7 @@ class LandscapeView(QWidget):
     def _show(self) -> None:
         run, land = self._desk.run, self._current()
         self.plot.show_land(land)
-        free = len(run.state.weights) - run.settings.no_bias * sum(run.problem.shape[1:])
-        notes = ["A slice: the other weights stay as they are now."] * (free > 2)
+        notes = ["A slice: the other weights stay as they are now."] * (len(weight_names(run)) > 2)
         notes += ["In scaled units."] * bool(run.problem.scaling)
         notes += ["With the penalty."] * bool(run.settings.l1 or run.settings.l2)
         if land and land.points < run.problem.training_count:

@@ -14,7 +14,7 @@ from nnsim.experiment.kinds import Number, parse
 from nnsim.experiment.problem import Problem
 from nnsim.experiment.run import Run
 from nnsim.teaching.numbers import steady
-from nnsim.teaching.plane import Plane, has_plain_axes, home_plane
+from nnsim.teaching.plane import home_plane
 from nnsim.teaching.sweep import (
     MOST_VALUES,
     TITLES,
@@ -25,6 +25,7 @@ from nnsim.teaching.sweep import (
 )
 from nnsim.ui.desk import Desk, Follower
 from nnsim.ui.theme import colors, font
+from nnsim.ui.widgets.aspect import widened
 from nnsim.ui.widgets.backdrop import Backdrop, model_backdrop
 from nnsim.ui.widgets.controls import button, column, described, label, row
 from nnsim.ui.widgets.fields import ChoiceField, TextField
@@ -33,6 +34,8 @@ from nnsim.ui.widgets.painting import draw_box, draw_text, elided
 from nnsim.ui.widgets.plot import Scale
 
 _SLICE_SECONDS = 0.04
+# It takes medians, and every tile asks for it at each paint.
+_home_plane = lru_cache(maxsize=1)(home_plane)
 
 
 class Tile(QPushButton):
@@ -82,7 +85,8 @@ class Tile(QPushButton):
                 line.translate(0, line.height())
 
     def _draw_model(self, painter: QPainter, area: QRectF, problem: Problem) -> None:
-        plane, run = _plane_for(problem, area), self.run
+        points, run = problem.points, self.run
+        plane = widened(_home_plane(points), points, area.width(), area.height())
         scale = Scale(plane.u, plane.v, area.width(), area.height())
         if (drawn := (run, plane, colors())) != self._drawn:
             self._drawn = drawn
@@ -97,20 +101,6 @@ class Tile(QPushButton):
             painter.setOpacity(0.35)
         draw_marks(painter, scale, problem, plane, max(5, round(area.height() / 28)), most=250)
         painter.restore()
-
-
-_home_plane = lru_cache(maxsize=1)(home_plane)
-
-
-def _plane_for(problem: Problem, area: QRectF) -> Plane:
-    """Widened where needed, so that a circle stays round."""
-    plane = _home_plane(problem.points)
-    if plane.up is None or not has_plain_axes(problem.points):
-        return plane
-    (left, right), (bottom, top) = plane.u, plane.v
-    unit = max((right - left) / area.width(), (top - bottom) / area.height())
-    du, dv = (unit * area.width() - right + left) / 2, (unit * area.height() - top + bottom) / 2
-    return replace(plane, u=(left - du, right + du), v=(bottom - dv, top + dv))
 
 
 class SweepView(QWidget):

@@ -21,8 +21,6 @@ from nnsim.ui.widgets.painting import draw_arrow, draw_box, draw_pill, pen, pill
 from nnsim.ui.widgets.plot import Scale
 
 _MOST_RESIDUALS, _MOST_CURVES = 500, 32
-# Replaying a step for every frame would slow fast play, in which no one could follow it anyway.
-_WATCHABLE = 20
 
 
 @dataclass(frozen=True)
@@ -31,8 +29,7 @@ class Easel:
     scale: Scale
     run: Run
     plane: Plane
-    speed: float
-    """In steps a second, and 0 while paused."""
+    playing_fast: bool
 
 
 Key = tuple[str, str]
@@ -136,7 +133,8 @@ def _arrow(easel: Easel) -> Key | None:
     w, origin = line_of(run)[1:], scale.point(0, 0)
     factor, key = arrow_scale(w, scale), None
     tip, face = scale.point(*(w * factor)), font(15, bold=True)
-    before = before_correction(run) if easel.speed <= _WATCHABLE else None
+    # Replaying a step for every frame would slow fast play, in which no one could follow it.
+    before = None if easel.playing_fast else before_correction(run)
     if before is not None:
         old = scale.point(*(line_of(run, before)[1:] * factor))
         ghost = model_backdrop(run.problem, before, easel.plane, fine=False)

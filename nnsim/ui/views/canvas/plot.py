@@ -12,7 +12,7 @@ from nnsim.teaching.choices import contrast
 from nnsim.teaching.fields import target_span
 from nnsim.teaching.names import axis_names, neuron_name
 from nnsim.teaching.numbers import significant
-from nnsim.teaching.plane import Plane, has_plain_axes, is_viewable
+from nnsim.teaching.plane import Plane, is_viewable
 from nnsim.teaching.probe import probe_lines
 from nnsim.ui.desk import Desk, Follower
 from nnsim.ui.theme import colors, faded, font
@@ -21,6 +21,7 @@ from nnsim.ui.views.canvas.overlays import OVERLAYS, Easel
 from nnsim.ui.views.canvas.probe import draw_probe
 from nnsim.ui.views.canvas.tools import TOOLS, Move, Probe, Tool, points_near
 from nnsim.ui.widgets import painting
+from nnsim.ui.widgets.aspect import widened
 from nnsim.ui.widgets.backdrop import SHADED, Backdrop, model_backdrop, neuron_backdrop
 from nnsim.ui.widgets.marks import MOST_DRAWN, Marks, mark_size
 from nnsim.ui.widgets.painting import Ink, draw_box, draw_pill, pen, pill_box
@@ -66,8 +67,8 @@ class Canvas(Plot):
         )
 
     def refresh(self) -> None:
-        run, focus = self.run, self.desk.focus
-        plane = self._shown_plane()
+        run, focus, scale = self.run, self.desk.focus, self.scale_now()
+        plane = widened(focus.plane, run.points, scale.width, scale.height)
         self.show_spans(plane.u, plane.v)
         for axis, name in zip((self.across, self.up), axis_names(run.points, plane), strict=True):
             axis.name(name)
@@ -80,18 +81,6 @@ class Canvas(Plot):
                 after = model_backdrop(run.problem, focus.preview.weights, plane, fine)
                 self.ghost, self.backdrop = self.backdrop, after
         self.redraw()
-
-    def _shown_plane(self) -> Plane:
-        """The plane in focus, widened where needed so that both axes have one scale."""
-        plane, scale = self.desk.focus.plane, self.scale_now()
-        if plane.up is None or not has_plain_axes(self.run.points):
-            return plane
-        unit = max(
-            (plane.u[1] - plane.u[0]) / scale.width, (plane.v[1] - plane.v[0]) / scale.height
-        )
-        u, v = sum(plane.u) / 2, sum(plane.v) / 2
-        du, dv = unit * scale.width / 2, unit * scale.height / 2
-        return replace(plane, u=(u - du, u + du), v=(v - dv, v + dv))
 
     def _backdrop(self, plane: Plane, fine: bool) -> Backdrop:
         run, neuron = self.run, self.desk.focus.neuron
@@ -117,8 +106,7 @@ class Canvas(Plot):
         desk = self.desk
         if not len(self.run.points) or desk.focus.neuron or self.ghost:
             return []
-        speed = desk.player.speed if desk.player.playing else 0
-        easel = Easel(painter, scale, self.run, self.backdrop.plane, speed)
+        easel = Easel(painter, scale, self.run, self.backdrop.plane, desk.player.is_fast)
         wanted = (each for key, each in OVERLAYS.items() if key in desk.focus.overlays)
         drawn = [
             each.draw(easel) for each in wanted if each.over == over and each.applies(self.run)

@@ -23,7 +23,7 @@ class DigitsView(QWidget):
         super().__init__()
         self._desk, self._learned_only = desk, False
         self._drawn: Floats | None = None
-        self._selection, self._misread_ids = desk.focus.selection, list[int]()
+        self._misread_ids: list[int] = []
         self.pad, self.outputs = Pad(), Outputs()
         self.wipe = button(
             "Wipe the pad", "Clear the drawing (right-click).", self.pad.wipe, "flat"
@@ -86,8 +86,7 @@ class DigitsView(QWidget):
     def _refresh(self) -> None:
         run = self._desk.run
         if are_digits(run.points):  # else the tab is about to go
-            self._selection = self._desk.focus.selection
-            if self._selection and self._drawn is not None:
+            if self._desk.focus.selection and self._drawn is not None:
                 self.pad.wipe()  # the outputs are about to be another image's
             self._show_answer()
             self._show_weights(run)
@@ -97,7 +96,7 @@ class DigitsView(QWidget):
         run, pixels, subject = self._desk.run, self._drawn, "Your digit"
         if not are_digits(run.points):
             return
-        for i in np.flatnonzero(run.points.among(self._selection[-1:])):
+        for i in np.flatnonzero(run.points.among(self._desk.focus.selection[-1:])):
             name = class_names(run)[run.points.labels[i]]
             pixels, subject = run.points.x[i], f"Example {i + 1:,}, of class {name[:20]}"
         self.subject.setText(subject)
@@ -127,7 +126,7 @@ class DigitsView(QWidget):
     def _show_misread(self, run: Run) -> None:
         points, rows, names = run.points, misread_rows(run), class_names(run)
         ids = self._misread_ids = points.ids[rows].tolist()
-        chosen = self._selection[-1:]
+        chosen = self._desk.focus.selection[-1:]
 
         def tile(number: int) -> Tile:
             i = rows[number]
