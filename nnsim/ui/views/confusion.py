@@ -43,13 +43,16 @@ class ConfusionView(QWidget):
 
     def counts(self) -> Ints:
         """A row for each true class, and a column for each answer."""
-        run = self._desk.run
-        sample, classes = (
-            run.problem.held_out if self._held_out else run.problem.training,
-            len(run.points.columns.classes),
-        )
-        with np.errstate(all="ignore"):
-            answers = winners(output_sums(run.problem.network(run.state.weights), sample.x[:, 1:]))
+        run, classes = self._desk.run, len(self._desk.run.points.columns.classes)
+        sample = run.problem.held_out if self._held_out else run.problem.training
+        score = run.scores.held_out if self._held_out else run.scores.training
+        answers = sample.labels.copy()
+        # Only the wrong points go through the network again: a large table would stall the window.
+        if score and score.wrong is not None:
+            rows = np.searchsorted(sample.ids, score.wrong)
+            network = run.problem.network(run.state.weights)
+            with np.errstate(all="ignore"):
+                answers[rows] = winners(output_sums(network, sample.x[rows, 1:]))
         cells = np.bincount(sample.labels * classes + answers, minlength=classes**2)
         return cells.reshape(classes, classes).astype(np.int64)
 

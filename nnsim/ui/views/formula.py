@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 from nnsim.learning.arrays import Floats
 from nnsim.teaching import least_squares_by_hand as by_hand
 from nnsim.teaching.numbers import significant
-from nnsim.teaching.worked.notation import Token
+from nnsim.teaching.worked.notation import Equation, Token
 from nnsim.ui.desk import Desk, Follower
 from nnsim.ui.theme import colors, font, math_font
 from nnsim.ui.widgets.controls import described
@@ -25,10 +25,11 @@ class FormulaView(QWidget):
         Follower(self, desk, self.update, rest=0.1)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        equations = by_hand.normal_equations(self._desk.run)
+        run = self._desk.run
+        equations, worked = by_hand.normal_equations(run), by_hand.closed_form(run)
         least_rows = _MOST_ROWS if self.height() > 450 else 4
         for size in range(min(34, max(18, self.width() // 25)), 12, -1):
-            block = self._block(size, equations is not None)
+            block = self._block(size, worked, equations is not None)
             rows = (
                 max(len(equations.left), min(len(equations.design), least_rows)) if equations else 0
             )
@@ -41,7 +42,7 @@ class FormulaView(QWidget):
             if equations:
                 self._draw_matrices(painter, equations, block.height, size)
 
-    def _block(self, size: int, with_matrices: bool) -> Block:
+    def _block(self, size: int, worked: list[Equation], with_matrices: bool) -> Block:
         run, theme, decimals = self._desk.run, colors(), self._desk.focus.decimals
         block, small = Block(self.width() - 4, theme), max(12, round(0.66 * size))
         for tokens, line_size in zip(
@@ -49,7 +50,7 @@ class FormulaView(QWidget):
         ):
             block.tokens(tokens, 0, line_size, indent=2.2 * size)
             block.height += 1.6 * line_size
-        if worked := by_hand.closed_form(run):
+        if worked:
             block.height += 0.3 * size
             block.prose(
                 f"The best line for the n = {run.problem.training_count:,} training points",
