@@ -109,8 +109,8 @@ class DataPanel(QWidget):
             )
         )
         self.tasks.chosen.connect(self._choose_task)
-        self.count.asked.connect(partial(self._redraw, "count", "points"))
-        self.noise.asked.connect(partial(self._redraw, "noise", "noise"))
+        self.count.asked.connect(partial(self._regenerate, "count", "points"))
+        self.noise.asked.connect(partial(self._regenerate, "noise", "noise"))
         self.share.asked.connect(self._hold_out)
         Follower(self, desk, self._refresh, rest=1.0)
 
@@ -191,7 +191,7 @@ class DataPanel(QWidget):
         self._desk.player.pause()
         self._desk.player.change_work("Change task", lambda work: work.with_task(task))
 
-    def _redraw(self, field: str, option: str, value: object, gesture: object) -> None:
+    def _regenerate(self, field: str, option: str, value: object, gesture: object) -> None:
         def change(run: Run) -> Run:
             recipe, kind = run.newest.points.recipe, OPTIONS[option].kind
             if recipe is None or kind is None:

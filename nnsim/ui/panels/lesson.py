@@ -57,7 +57,7 @@ class LessonText(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         if (stage := self._course.stage) is None:
             return
-        if not self._fitted or self._fitted[0] is not stage or self._fitted[1] != self.size():
+        if self._fitted != (stage, self.size()):
             sizes = range(_LARGEST, _SMALLEST, -1)
             fits = (n for n in sizes if self.height_at(n) <= self.height())
             self._fitted, self.type_size = (stage, self.size()), next(fits, _SMALLEST)
@@ -129,7 +129,7 @@ class LessonPanel(QWidget):
     def _refresh(self) -> None:
         course, focus = self._course, self._desk.focus
         shown = (
-            id(course.lesson),
+            course.lesson,
             course.number,
             course.done,
             focus.controls,

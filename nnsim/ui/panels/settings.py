@@ -87,7 +87,7 @@ class SettingsPanel(QWidget):
             box.clicked.connect(ask)
             self._shows.append(lambda run: box.setChecked(bool(value(run))))
         elif name in STOPS:
-            field = slider = SliderField(spec.label, spec.help, STOPS[name], width=104)
+            field = slider = SliderField(spec.label, spec.help, STOPS[name])
             slider.asked.connect(ask)
             self._shows.append(partial(self._show_number, name, slider))
         elif name in ("terms", "seed"):

@@ -46,7 +46,7 @@ class StatusLine(QWidget):
         Follower(self, desk, self._refresh, rest=0.2)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._refresh()
+        QTimer.singleShot(0, self, self._refresh)  # not in the middle of a layout
 
     def _notify(self, message: str, bad: bool) -> None:
         self._notice, self._offer = (message, bad, self._moment()), None
@@ -101,15 +101,16 @@ class StatusLine(QWidget):
         self.hint.setText(hint if text_width(self.text + hint, face) < self.width() - 40 else "")
 
     def _cure(self) -> None:
+        if self._notice and self._offer:
+            self._offer[1]()
+            return
+        offered = self._diagnosis
+
         def apply(run: Run) -> Run:
             # Training may have moved on since the button was drawn.
             found = diagnose(run) or offered
             return found.remedy.apply(run) if found and found.remedy else run
 
-        if self._notice and self._offer:
-            self._offer[1]()
-            return
-        offered = self._diagnosis
         self._desk.player.pause()
         self._desk.player.change("Remedy", apply)
 

@@ -46,11 +46,8 @@ class TopBar(QFrame):
         self.epoch = IconButton("epoch", "Epoch", "Train to the end of the epoch (Shift+→).")
         self.speed = Slider("Speed", "How many updates to make each second.", SPEEDS)
         self.speed.setFixedWidth(104)
-        self.pace, self.epochs, self.steps = (
-            label(look="muted", size=12),
-            label(),
-            label(look="muted"),
-        )
+        self.pace = label(look="muted", size=12)
+        self.epochs, self.steps = label(), label(look="muted")
         self.pace.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.epochs.setFont(font(18, bold=True))
         self.steps.setFont(font(12))

@@ -40,10 +40,8 @@ class TruthTable(QWidget):
     def __init__(self, desk: Desk) -> None:
         super().__init__()
         self._desk, self._shown, grid = desk, desk.run.points, QGridLayout()
-        self.inputs, self.coding = (
-            Stepper("input", self._change_inputs),
-            Segments("Coding", _CODINGS),
-        )
+        self.inputs = Stepper("input", self._change_inputs)
+        self.coding = Segments("Coding", _CODINGS)
         self.coding.chosen.connect(lambda key: self._regate(self._shown.x.shape[1], key == "bits"))
         self.headings = [label(look="muted", size=14, bold=True) for _ in range(_MOST + 4)]
         self.cells = [[label() for _ in range(_MOST + 3)] for _ in range(_ROWS)]

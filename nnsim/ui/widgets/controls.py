@@ -117,7 +117,6 @@ class IconButton(QPushButton):
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setFixedSize(side, side)
         self.setIconSize(QSize(min(22, side - 8), min(22, side - 8)))
-        self._picture = picture
         self.show_picture(picture)
 
     def show_picture(self, picture: str) -> None:

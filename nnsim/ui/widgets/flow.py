@@ -84,10 +84,8 @@ class Flow:
     def _draw_links(self, painter: QPainter, layer: int) -> list[tuple[QLineF, Ref, float]]:
         scene, theme = self._scene, self._theme
         values, weights = scene.link_values(layer), scene.working.passes.w[layer]
-        sources, targets = (
-            self._columns[layer],
-            {j: n for j, n in self._columns[layer + 1].items() if j},
-        )
+        sources = self._columns[layer]
+        targets = {j: node for j, node in self._columns[layer + 1].items() if j}
         labels = []
         for i, source in sources.items():
             for j, target in targets.items():
@@ -176,10 +174,8 @@ class Flow:
         self, painter: QPainter, line: QLineF, ref: Ref, value: float, taken: list[QRectF]
     ) -> None:
         theme, lit = self._theme, ref[2:] in self._scene.lit
-        text, face = (
-            self._scene.working.text(value),
-            font(self._size - (self._size > 13), lit, False),
-        )
+        text = self._scene.working.text(value)
+        face = font(self._size - (self._size > 13), lit, digits=False)
         boxes = [pill_box(line.pointAt(along), text, face) for along in _ALONG]
         solid = [box for box in taken if box.width() > 16]
         box = next((b for b in boxes if not any(b.intersects(other) for other in solid)), None)

@@ -94,10 +94,8 @@ class Stages(_Sheet):
         for row, stage in enumerate(stages[first : first + rows]):
             number = first + row
             box = QRectF(0, row * height, self.width(), height)
-            face, ink = (
-                font(size, number == now, digits=False),
-                theme.ink if number <= now else theme.muted,
-            )
+            face = font(size, number == now, digits=False)
+            ink = theme.ink if number <= now else theme.muted
             if number == now:
                 draw_box(painter, box, theme.focus_pale, radius=6)
             mark = "✓" if number < now else "▶" if number == now else ""

@@ -74,10 +74,8 @@ def _of_boundary(line: Floats, scale: Scale, shifts: bool, arrow: bool) -> list[
             )
         )
     if shifts and w.any():
-        middle, size = (
-            np.array([np.mean(scale.u), np.mean(scale.v)]),
-            np.array([np.ptp(scale.u), np.ptp(scale.v)]),
-        )
+        middle = np.array([np.mean(scale.u), np.mean(scale.v)])
+        size = np.array([np.ptp(scale.u), np.ptp(scale.v)])
         normal = w * size
         aside = np.array([-normal[1], normal[0]]) / np.linalg.norm(normal) * 0.3
         foot = middle + size * (aside - normal * (bias + w @ middle) / (normal @ normal))
@@ -102,11 +100,8 @@ class Pull(Tool):
     def drag(self, at: QPointF) -> None:
         if self._handle:
             line = self._handle.line_through(*self.scale.data(at))
-            line = (
-                np.array([float(f"{each:.3g}") for each in line])
-                if not self.desk.run.points.measured
-                else line
-            )
+            if not self.desk.run.points.measured:
+                line = np.array([float(f"{each:.3g}") for each in line])
             self.desk.player.change_weights(
                 "Set the line", lambda run: changes.set_weights(run, weights_for(run, line)), self
             )

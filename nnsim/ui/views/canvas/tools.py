@@ -61,7 +61,8 @@ class Tool:
         )
         targets = np.zeros((len(u), points.y.shape[1]))
         if points.task == "classification":
-            targets[:, 0] = other_class(focus.label) if self.other else focus.label
+            other_class = 1 if focus.label == 0 else 0
+            targets[:, 0] = other_class if self.other else focus.label
         elif focus.plane.up is None:
             targets[:, 0] = v
         else:
@@ -71,10 +72,6 @@ class Tool:
         self.desk.player.change(
             "Add points", lambda run: changes.add_points(run, inputs, targets), self, adds=True
         )
-
-
-def other_class(label: int) -> int:
-    return 1 if label == 0 else 0
 
 
 def _rounded(values: Floats, span: tuple[float, float]) -> Floats:

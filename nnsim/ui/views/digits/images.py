@@ -32,7 +32,7 @@ class Tile:
     dashed: bool = False
 
 
-class Gallery(QWidget):
+class Tiles(QWidget):
     """As large as lets all the tiles fit. If they cannot, the last place turns the page."""
 
     clicked = Signal(int)

@@ -11,7 +11,7 @@ from nnsim.teaching.handwriting import pixels_of
 from nnsim.teaching.names import class_names
 from nnsim.teaching.point_cells import predictions
 from nnsim.ui.desk import Desk, Follower
-from nnsim.ui.views.digits.images import Gallery, Tile, digit_image
+from nnsim.ui.views.digits.images import Tile, Tiles, digit_image
 from nnsim.ui.views.digits.outputs import Outputs
 from nnsim.ui.views.digits.pad import Pad
 from nnsim.ui.widgets.controls import Segment, Segments, button, column, label, row
@@ -28,7 +28,7 @@ class DigitsView(QWidget):
         self.wipe = button(
             "Wipe the pad", "Clear the drawing (right-click).", self.pad.wipe, "flat"
         )
-        self.weights = Gallery(
+        self.weights = Tiles(
             "Weights as images",
             "Each neuron of layer 1, with its weight w from each pixel. Ink on blue raises its "
             "sum s, and ink on orange lowers it. Each image has a scale of its own.",
@@ -40,7 +40,7 @@ class DigitsView(QWidget):
                 Segment("learned", "Change", "What training has added to the starting weights."),
             ],
         )
-        self.misread = Gallery(
+        self.misread = Tiles(
             "Misread examples",
             "Each with its class and what it is read as. Dashed ones are held out. "
             "Click one to see its outputs.",

@@ -59,10 +59,8 @@ class LossCard(Card):
         self.degrees.setVisible(by_degree)
         self.measures.offer(offered)
         wanted = self.desk.focus.measure
-        shown = (
-            (wanted if wanted in [segment.key for segment in offered] else "loss"),
-            self.log.isChecked(),
-        )
+        measure = wanted if wanted in [segment.key for segment in offered] else "loss"
+        shown = measure, self.log.isChecked()
         if shown != (self.plot.measure, self.plot.logarithmic):
             self.plot.measure, self.plot.logarithmic = shown
             self.plot.refresh()

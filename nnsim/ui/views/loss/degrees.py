@@ -70,7 +70,7 @@ class DegreePlot(Plot):
 
     def moved(self, at: QPointF | None, event: QMouseEvent | None) -> None:
         if self._gesture and at is not None and self.errand.result is not None:
-            degree = min(max(round(self.scale_now().data(at)[0]), 0), len(self.errand.result) - 1)
+            degree = min(round(self.scale_now().data(at)[0]), len(self.errand.result) - 1)
             self._desk.set(self._gesture, degree=max(degree, 0))
 
     def released(self, at: QPointF, event: QMouseEvent) -> None:

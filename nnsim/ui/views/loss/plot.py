@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
@@ -116,10 +116,7 @@ class LossPlot(Plot):
         if rival:
             self.curves += self._curves_of(rival, theme.negative_text, log)
         low, high = self._span(log)
-        self.curves = [
-            Curve(c.name, c.epochs, np.maximum(c.values, low), c.color, c.dashed)
-            for c in self.curves
-        ]
+        self.curves = [replace(c, values=np.maximum(c.values, low)) for c in self.curves]
         if self.up.logarithmic != log:
             self.up.logarithmic = log
             self.up.redraw()
@@ -192,10 +189,8 @@ class LossPlot(Plot):
         painting.draw_box(painter, painting.around(QPointF(now, y), 14, 14), theme.focus, radius=7)
 
     def edit_epochs(self) -> Floats:
-        rows, steps = (
-            self.desk.player.leader.history.rows,
-            [e.step for e in self.desk.player.leader.experiment.log],
-        )
+        run = self.desk.player.leader
+        rows, steps = run.history.rows, [entry.step for entry in run.experiment.log]
         return np.asarray(np.interp(steps, rows[:, STEP], rows[:, EPOCH]), dtype=np.float64)
 
     def pressed(self, at: QPointF, event: QMouseEvent) -> None:
