@@ -20,7 +20,7 @@ def capture(hands, title):
     to_window(hands)
     hands.press("Ctrl+K")
     editor = hands.window.lesson_editor
-    QTest.keyClicks(editor.heading, title)
+    QTest.keyClicks(editor.form.heading, title)
     return editor
 
 
@@ -40,13 +40,13 @@ def test_a_student_pages_through_what_the_lecturer_captured(start, monkeypatch, 
     hands.choose("View", "Hidden space")
     alone = hands.run
     editor = capture(hands, "Alone")
-    QTest.keyClicks(editor.text, "One network.")
+    QTest.keyClicks(editor.form.text, "One network.")
     to_window(hands)
     hands.press("Ctrl+D", "Ctrl+4")
     capture(hands, "Both")
-    QTest.keyClicks(editor.question, "Which wins?")
-    hands.type(editor.epochs, "1")
-    QTest.keyClicks(editor.answer, "The network.")
+    QTest.keyClicks(editor.form.question, "Which wins?")
+    hands.type(editor.form.epochs, "1")
+    QTest.keyClicks(editor.form.answer, "The network.")
     hands.push("Up", editor)
     answer_with(monkeypatch, tmp_path / "mine.nnsim")
     hands.push("Save…", editor)
@@ -69,7 +69,7 @@ def test_edits_saved_after_a_trial_are_not_lost_to_the_trial(start, monkeypatch,
     hands = start("xor-gate", model="perceptron")
     editor = capture(hands, "Draft")
     hands.push("Try it", editor)
-    hands.type(editor.heading, "Final")
+    hands.type(editor.form.heading, "Final")
     answer_with(monkeypatch, tmp_path / "mine.nnsim")
     hands.push("Save…", editor)
     capture(hands, "Next")
@@ -111,7 +111,7 @@ def test_unsaved_stages_are_not_dropped_unasked(start, monkeypatch):
 def test_the_editor_says_what_it_cannot_save_or_open(start, monkeypatch, tmp_path):
     hands = start("xor-gate", model="perceptron")
     editor = capture(hands, "Long")
-    editor.text.setPlainText("a" * 2005)
+    editor.form.text.setPlainText("a" * 2005)
     capture(hands, "Short")
     answer_with(monkeypatch, tmp_path / "mine.nnsim")
     hands.push("Save…", editor)
@@ -128,7 +128,7 @@ def test_a_lessons_text_stays_text(start):
     markup = '<b>R&D</b> <img src="a.png">'
     editor = capture(hands, markup)
     hands.type(editor.title, markup)
-    editor.text.setPlainText(f"{markup}\nHalf a formula: $x^{{ and $_$ and $")
+    editor.form.text.setPlainText(f"{markup}\nHalf a formula: $x^{{ and $_$ and $")
     hands.push("Try it", editor)
     hands.window.grab()
     assert titles(editor) == [markup] and on_screen(hands).count(markup) == 2

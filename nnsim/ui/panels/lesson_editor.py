@@ -8,30 +8,26 @@ from typing import Protocol
 from msgspec.structs import replace
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import (
-    QCheckBox,
     QDialog,
     QFileDialog,
     QFormLayout,
     QLineEdit,
     QListWidget,
     QMessageBox,
-    QPlainTextEdit,
-    QSpinBox,
     QWidget,
 )
 
 from nnsim._errors import NnsimError
 from nnsim.experiment import loading, saving
 from nnsim.experiment.schema import FORMAT
-from nnsim.teaching.lessons import schema
 from nnsim.teaching.lessons.library import is_lesson, read_lesson, write_lesson
 from nnsim.teaching.lessons.schema import MOST_STAGES, Lesson, Stage
 from nnsim.teaching.numbers import counted
 from nnsim.ui.course import Course, captured_view
 from nnsim.ui.desk import Desk
 from nnsim.ui.widgets.controls import button, column, described, label, row
+from nnsim.ui.widgets.stage_form import StageForm
 
-_FORMULAS = "Put formulas between dollar signs, such as $w_{1}x^{2}$."
 _MOST_LETTERS = 2000
 _KINDS = f"nnsim lessons (*{loading.SUFFIX})"
 _BLANK = Lesson(FORMAT, "lesson", "My lesson", [])
@@ -64,36 +60,10 @@ class LessonEditor(QDialog):
         self.list = described(
             QListWidget(), "Stages", "The stages, in the order of teaching.", "field"
         )
-        self.heading = described(
-            QLineEdit(maxLength=120), "Stage title", "A few words above the text."
-        )
-        self.text = described(QPlainTextEdit(tabChangesFocus=True), "Text", _FORMULAS)
-        self.text.setPlaceholderText(_FORMULAS)
-        self.question = described(
-            QLineEdit(maxLength=2000), "Question", "What the class should predict."
-        )
-        self.epochs = described(
-            QSpinBox(maximum=100_000), "Then train", "Epochs that the next press trains.", "field"
-        )
-        self.epochs.setSuffix(" epochs")
-        self.epochs.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
-        self.answer = described(QLineEdit(maxLength=2000), "Answer", "Shown after the next press.")
-        self.question.setPlaceholderText("What should the class predict?")
-        self.answer.setPlaceholderText("Shown after the next press")
-        self.settings = described(
-            QCheckBox("Show them below the text"), "Settings", "Whether the stage shows settings."
-        )
-        self._fields = (
-            self.heading,
-            self.text,
-            self.question,
-            self.epochs,
-            self.answer,
-            self.settings,
-        )
-        form = QFormLayout()
-        for field in (self.title, *self._fields):
-            form.addRow(field.accessibleName(), field)
+        self.form = StageForm(self._change)
+        rows = QFormLayout()
+        for field in (self.title, *self.form.fields):
+            rows.addRow(field.accessibleName(), field)
         capture = button(
             "Capture a stage",
             "Add what the window shows now, after the chosen stage.",
@@ -119,24 +89,25 @@ class LessonEditor(QDialog):
         self.fault = described(label(look="bad"), "Problem")
         self.fault.setWordWrap(True)
         left = column(capture, self.list, row(*arranging), row(again, self._put_back))
-        right = column(form, self.fault, row(new, reopen, None, *finishing))
+        right = column(rows, self.fault, row(new, reopen, None, *finishing))
         body = row(left, right, gap=16)
         body.setStretch(1, 1)
         body.setContentsMargins(14, 14, 14, 12)
         self.setLayout(body)
         self.list.setMaximumWidth(230)
         self.resize(720, 370)
-        order = [capture, self.list, *arranging, again, self._put_back, self.title, *self._fields]
+        order = [
+            capture,
+            self.list,
+            *arranging,
+            again,
+            self._put_back,
+            self.title,
+            *self.form.fields,
+        ]
         for first, second in pairwise([*order, new, reopen, *finishing]):
             self.setTabOrder(first, second)
-        self.settings.clicked.connect(
-            lambda shown: self._change(lambda stage: replace(stage, controls=None if shown else []))
-        )
         self.list.currentRowChanged.connect(self._show_stage)
-        for signal in (self.heading.textEdited, self.text.textChanged, self.question.textEdited):
-            signal.connect(self._take_words)
-        for signal in (self.epochs.valueChanged, self.answer.textEdited):
-            signal.connect(self._take_action)
         self._list_stages(-1)
 
     @property
@@ -171,8 +142,8 @@ class LessonEditor(QDialog):
                 place, replace(stage, controls=None if controls is None else list(controls))
             )
             self._list_stages(place)
-            self.heading.setFocus()
-            self.heading.selectAll()
+            self.form.heading.setFocus()
+            self.form.heading.selectAll()
 
     def save(self) -> None:
         for index, stage in enumerate(self.stages):
@@ -256,7 +227,7 @@ class LessonEditor(QDialog):
         self.fault.setVisible(bool(message))
 
     def _check_length(self) -> None:
-        over = len(self.text.toPlainText()) - _MOST_LETTERS
+        over = len(self.form.text.toPlainText()) - _MOST_LETTERS
         self._complain(f"The text is {counted(over, 'character')} too long to save." * (over > 0))
 
     def _restore(self) -> None:
@@ -281,57 +252,17 @@ class LessonEditor(QDialog):
             self.list.clear()
             self.list.addItems([stage.title for stage in self.stages])
             self.list.setCurrentRow(chosen)
-        for each in (*self._need_a_stage, *self._fields):
+        for each in (*self._need_a_stage, *self.form.fields):
             each.setEnabled(bool(self.stages))
         self._put_back.setEnabled(bool(self._removed))
         self._show_stage(chosen)
 
     def _show_stage(self, index: int) -> None:
-        stage = self.stages[index] if index >= 0 else Stage("")
-        last = stage.actions[-1] if stage.actions else None
-        with QSignalBlocker(self.text), QSignalBlocker(self.epochs):
-            self.heading.setText(stage.title)
-            self.text.setPlainText(stage.text)
-            self.question.setText(stage.question)
-            self.epochs.setValue(last.epochs if isinstance(last, schema.Train) else 0)
-            self.answer.setText(last.say if last else "")
-        for line in (self.heading, self.question, self.answer):
-            line.setCursorPosition(0)
-        self.settings.setChecked(stage.controls != [])
+        self.form.show_stage(self.stages[index] if index >= 0 else Stage(""))
         self._check_length()
 
     def _change(self, change: Callable[[Stage], Stage]) -> None:
         if (index := self.list.currentRow()) >= 0:
             self.stages[index] = change(self.stages[index])
             self.list.item(index).setText(self.stages[index].title)
-
-    def _take_words(self) -> None:
-        words = {
-            "title": self.heading.text(),
-            "text": self.text.toPlainText(),
-            "question": self.question.text(),
-        }
-        self._change(lambda stage: replace(stage, **words))
-        self._check_length()
-
-    def _take_action(self) -> None:
-        """The form stands for a stage's last action. Any before it stay as they are."""
-        epochs, say = self.epochs.value(), self.answer.text()
-
-        def change(stage: Stage) -> Stage:
-            *earlier, last = stage.actions or [schema.Show()]
-            if epochs and isinstance(last, schema.Train):
-                return replace(
-                    stage, actions=[*earlier, replace(last, epochs=epochs, steps=0, say=say)]
-                )
-            if epochs:
-                kept = [] if isinstance(last, schema.Show) else [last]
-                return replace(
-                    stage, actions=[*earlier, *kept, schema.Train(epochs, say=say, view=last.view)]
-                )
-            if isinstance(last, schema.Train) and last.epochs:
-                last = schema.Show(view=last.view)
-            last = replace(last, say=say)
-            return replace(stage, actions=earlier if last == schema.Show() else [*earlier, last])
-
-        self._change(change)
+            self._check_length()
