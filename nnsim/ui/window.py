@@ -139,7 +139,7 @@ class Window(QMainWindow):
 
 def _stacked(upper: Card, lower: Card) -> QWidget:
     layout = column(gap=_GAP)
-    for card, share in ((upper, 70), (lower, 30)):
+    for card, share in ((upper, 68), (lower, 32)):
         card.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         layout.addWidget(card, share)
     box = boxed(layout)
