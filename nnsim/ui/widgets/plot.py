@@ -201,7 +201,8 @@ class Plot(pg.PlotWidget):
 
     def scale_now(self) -> Scale:
         (left, right), (bottom, top) = self.box.viewRange()
-        size = max(1, self.area.width()), max(1, self.area.height())
+        place = self.box.geometry().toRect()  # which the area only takes after `sigResized`
+        size = max(1, place.width()), max(1, place.height())
         return Scale((float(left), float(right)), (float(bottom), float(top)), *size)
 
     def widget_point(self, u: float, v: float) -> QPointF:
