@@ -1,6 +1,6 @@
 """A one-layer model written out with its numbers, in the data's units."""
 
-import re
+from itertools import accumulate
 
 from nnsim.experiment.run import Run
 from nnsim.learning.terms import subscript
@@ -15,8 +15,7 @@ def formulas(run: Run, digits: int = 4, thresholds: bool = False) -> tuple[str, 
     if problem.shape[1:] != (1,):
         return None
     bias, *slopes = problem.weights_in_data_units(run.state.weights)[0][:, 0].tolist()
-    labels = term_labels(run)
-    labels = [f"({label})" if re.search(r"^[^(]*[+−]|^\d", label) else label for label in labels]
+    labels = factor_labels(run)
     regression = run.points.task == "regression"
     letter = "θ" if regression else "w"
     parts = [(f"{letter}{subscript(i + 1)}", slopes[i], label) for i, label in enumerate(labels)]
@@ -46,3 +45,16 @@ def term_labels(run: Run) -> list[str]:
     """A lone input is x rather than x₁."""
     alone = len(run.points.columns.inputs) == 1
     return [term.label.replace("x₁", "x") if alone else term.label for term in run.problem.terms]
+
+
+def factor_labels(run: Run) -> list[str]:
+    """The terms as they follow a weight: a sum, or one that begins with a number, in brackets."""
+    return [
+        f"({label})" if label[0].isdecimal() or _is_sum(label) else label
+        for label in term_labels(run)
+    ]
+
+
+def _is_sum(label: str) -> bool:
+    depths = accumulate((mark == "(") - (mark == ")") for mark in label)
+    return any(mark in "+−" and not depth for mark, depth in zip(label, depths, strict=True))

@@ -9,7 +9,7 @@ from nnsim.experiment.run import Run
 from nnsim.learning.arrays import Floats
 from nnsim.learning.losses import SquaredError
 from nnsim.learning.terms import evaluate
-from nnsim.teaching.formula import term_labels
+from nnsim.teaching.formula import factor_labels
 from nnsim.teaching.plain_line import is_fitted_line, line_of
 from nnsim.teaching.worked.notation import Equation, Number, Token, calc, rounded, symbols
 
@@ -18,15 +18,14 @@ MOST_COLUMNS = 6
 
 def fitted_formula(run: Run, decimals: int) -> tuple[list[Token], list[Token]]:
     """h in symbols, and with its numbers."""
-    weights, labels = line_of(run).tolist(), ["", *term_labels(run)]
+    weights, labels = line_of(run).tolist(), ["", *factor_labels(run)]
     order = list(range(int(run.settings.no_bias), len(weights)))[:16]
     names = [f"θ_{{{n}}}" for n in range(len(weights))]
     if is_fitted_line(run):
         order, names = order[::-1], ["b", "a"]
     general, numbers = symbols("h(x) = "), symbols("h(x) ≈ ")
     for place, n in enumerate(order):
-        label = labels[n] if not set("+−") & set(labels[n].partition("(")[0]) else f"({labels[n]})"
-        term = symbols(" " + _as_scripts(label)) if label else []
+        term = symbols(" " + _as_scripts(labels[n])) if labels[n] else []
         general += [*symbols(" + " * bool(place) + names[n]), *term]
         sign = (" − " if weights[n] < 0 else " + ") if place else "−" * (weights[n] < 0)
         numbers += [*symbols(sign), Token(rounded(abs(weights[n]), decimals, 3)[0], "delta"), *term]
