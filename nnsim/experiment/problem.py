@@ -13,7 +13,7 @@ from nnsim.experiment.settings import Settings
 from nnsim.learning.activations import Activation, activation
 from nnsim.learning.arrays import Floats, Ints
 from nnsim.learning.losses import LOSSES, Loss
-from nnsim.learning.network import Network, output_sums
+from nnsim.learning.network import Network, output_sums, winners
 from nnsim.learning.order import visiting_order
 from nnsim.learning.scaling import Scaling, Standard
 from nnsim.learning.terms import Term, evaluate, evaluate_finite, make_terms
@@ -129,6 +129,10 @@ class Problem:
         with np.errstate(all="ignore"):
             h = self.activations[-1](s)
             return self.scaling.targets.undo(h) if self.scaling else h
+
+    def labels(self, s: Floats) -> Ints:
+        """The predicted classes. Data of a single class has no other, whatever the sign of s."""
+        return winners(s).clip(max=len(self.points.columns.classes) - 1)
 
     def fitted_scaling(self) -> Scaling | None:
         """The scaling that a run fixes when it starts from these training points."""

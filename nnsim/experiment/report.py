@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 from nnsim.data.targets import class_values
 from nnsim.experiment.run import Run
 from nnsim.learning.arrays import Floats
-from nnsim.learning.network import winners
 from nnsim.learning.terms import evaluate_finite
 
 _ROWS_AT_ONCE = 8192
@@ -48,7 +47,7 @@ def predict(run: Run, x: Floats) -> tuple[NDArray[Any], Floats | None]:
     h = problem.outputs(s)
     if not columns.classes:
         return (h[:, 0] if h.shape[1] == 1 else h), None
-    labels = class_values(columns)[winners(s).clip(max=len(columns.classes) - 1)]
+    labels = class_values(columns)[problem.labels(s)]
     output = run.settings.output_activation
     if output == "sigmoid" and len(columns.classes) == 2:
         return labels, np.column_stack([1 - h, h])

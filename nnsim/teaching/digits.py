@@ -7,7 +7,6 @@ import numpy as np
 from nnsim.data.points import Points
 from nnsim.experiment.run import Run
 from nnsim.learning.arrays import Floats, Ints
-from nnsim.learning.network import winners
 from nnsim.learning.weights import layers_of
 from nnsim.teaching.handwriting import FULL, SIDE
 from nnsim.teaching.names import class_names
@@ -57,8 +56,7 @@ def answer_to(run: Run, pixels: Floats) -> Answer | None:
     if not np.isfinite(s).all():
         return None
     h, low = run.problem.outputs(s)[0], run.problem.activations[-1].low
-    label = min(int(winners(s)[0]), len(run.points.columns.classes) - 1)
-    return Answer(label, h, ((h - low) / (1 - low)).clip(0, 1))
+    return Answer(int(run.problem.labels(s)[0]), h, ((h - low) / (1 - low)).clip(0, 1))
 
 
 def output_names(run: Run) -> list[str]:

@@ -56,7 +56,7 @@ class Plane:
         if points.task == "regression":
             return u, points.y[:, 0]
         low = problem.activations[-1].low
-        return u, low + (1 - low) * points.y[:, 0] / (len(points.columns.classes) - 1)
+        return u, low + (1 - low) * points.y[:, 0] / max(1, len(points.columns.classes) - 1)
 
 
 def view_key(points: Points) -> tuple[object, ...]:

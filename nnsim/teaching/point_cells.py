@@ -15,7 +15,6 @@ from nnsim.data.targets import number_name
 from nnsim.experiment import changes
 from nnsim.experiment.run import Run
 from nnsim.learning.arrays import Floats, Ints
-from nnsim.learning.network import winners
 from nnsim.teaching.names import class_names, input_name
 
 _FLAGS = dict.fromkeys(("yes", "y", "true", "1"), True)
@@ -37,9 +36,8 @@ def titles(points: Points) -> list[str]:
 def predictions(run: Run, rows: Ints | slice) -> Floats:
     """Shaped like the targets. NaN stands where a term has no value."""
     s = run.problem.output_sums(run.state.weights, run.points.x[rows])
-    if classes := run.points.columns.classes:
-        labels = winners(s).clip(max=len(classes) - 1)
-        return np.where(np.isnan(s).any(axis=1), np.nan, labels)[:, None]
+    if run.points.columns.classes:
+        return np.where(np.isnan(s).any(axis=1), np.nan, run.problem.labels(s))[:, None]
     return run.problem.outputs(s)
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from nnsim.experiment.run import Run
 from nnsim.learning.arrays import Floats
-from nnsim.learning.network import forward, winners
+from nnsim.learning.network import forward
 from nnsim.teaching.names import class_names, input_name
 from nnsim.teaching.numbers import fixed, significant
 
@@ -32,15 +32,10 @@ def probe_lines(run: Run, inputs: Sequence[float]) -> list[tuple[int | None, str
     if not names:
         return [*lines, (None, "h = " + ", ".join(significant(each, 4) for each in h[:4]))]
     if len(h) == 1:
-        label = int(winners(s)[0])
+        label = int(run.problem.labels(s)[0])
         return [*lines, (label, f"h = {fixed(h[0], 3)}, so class {names[label]}")]
     shares = run.settings.output_activation == "softmax"
     for label in np.argsort(-s[0], kind="stable")[:_MOST_CLASSES].tolist():
-        lines.append(
-            (
-                label,
-                f"{names[label]}: "
-                + (f"{h[label]:.1%}" if shares else f"s = {fixed(s[0, label])}"),
-            )
-        )
+        value = f"{h[label]:.1%}" if shares else f"s = {fixed(s[0, label])}"
+        lines.append((label, f"{names[label]}: {value}"))
     return lines

@@ -219,19 +219,13 @@ class Passes:
     def _verdict(self, ref: Ref) -> Explanation:
         names, label = class_names(self.u.run), int(self.u.sample.labels[ref.point])
         answer = int(winners(self.u.s[-1])[ref.point])
-        reason = (
-            "The largest s is that of"
-            if len(names) > 2
-            else "s > 0 means"
-            if answer
-            else "s ≤ 0 means"
-        )
+        by_sign = "s > 0 means" if answer else "s ≤ 0 means"
+        reason = "The largest s is that of" if len(names) > 2 else by_sign
+        meant = f"class {names[answer]}" if answer < len(names) else "another class"
         if answer == label:
-            return Explanation(
-                "The point is right",
-                f"{reason} class {names[answer]}, which is its class. So nothing changes.",
-            )
-        words = f"{reason} class {names[answer]}, but the point is of class {names[label]}."
+            words = f"{reason} {meant}, which is its class. So nothing changes."
+            return Explanation("The point is right", words)
+        words = f"{reason} {meant}, but the point is of class {names[label]}."
         return Explanation("The point is wrong", words)
 
     def delta(self, ref: Ref) -> Explanation:
