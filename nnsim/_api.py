@@ -2,6 +2,7 @@
 
 import os
 import warnings
+from pathlib import Path
 from typing import Any
 
 from numpy.typing import ArrayLike, NDArray
@@ -11,7 +12,7 @@ from nnsim.data.from_arrays import inputs_from_array
 from nnsim.experiment import loading, report, saving
 from nnsim.experiment.cautions import thin_data
 from nnsim.experiment.document import Work
-from nnsim.experiment.options import DEFAULT_EPOCHS, as_path, prepare
+from nnsim.experiment.options import DEFAULT_EPOCHS, prepare
 from nnsim.learning.blas import one_thread
 
 
@@ -44,7 +45,7 @@ class Result:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes a .nnsim file that the window, the commands and `load` can open."""
-        saving.save(self._work, as_path(path))
+        saving.save(self._work, _as_path(path))
 
     def predict(self, x: ArrayLike) -> NDArray[Any]:
         """A label or a value for each row of x, or a row of values if there are several targets."""
@@ -68,7 +69,7 @@ def train(x: ArrayLike | None = None, y: ArrayLike | None = None, **options: Any
 def load(path: str | os.PathLike[str]) -> Result:
     """Opens a .nnsim file, at the step where it was saved."""
     with one_thread():
-        return Result(loading.load(as_path(path)))
+        return Result(loading.load(_as_path(path)))
 
 
 def show(result: Result) -> None:
@@ -78,3 +79,9 @@ def show(result: Result) -> None:
     from nnsim.ui.launch import open_window
 
     open_window(result._work)
+
+
+def _as_path(value: object) -> Path:
+    if not isinstance(value, str | os.PathLike) or "\0" in str(value):
+        raise NnsimError(f"“{str(value)[:60]}” is not the path of a file.")
+    return Path(value)

@@ -16,6 +16,10 @@ SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": 
 DECIMALS = {"point": ".", "comma": ","}
 
 
+def unwatched(share: float) -> None:
+    """The progress that nobody asked to see."""
+
+
 @dataclass(frozen=True)
 class Layout:
     """What is None is worked out from the file."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from nnsim import _limits as limits
 from nnsim._errors import NnsimError
 from nnsim.data.cells import is_missing, is_number, numeral
-from nnsim.data.layout import Layout
+from nnsim.data.layout import Layout, unwatched
 from nnsim.data.splitting import split_text
 
 
@@ -28,7 +28,7 @@ def pasted_cells(text: str, landing: Landing, from_sheet: bool) -> tuple[list[li
     if not text.strip():
         raise NnsimError("There are no cells to paste. Copy some first.")
     tabbed = from_sheet or "\t" in text or _is_one_column(text, landing)
-    found, _ = split_text(text, Layout(separator="\t" if tabbed else None), lambda share: None)
+    found, _ = split_text(text, Layout(separator="\t" if tabbed else None), unwatched)
     # Over old rows a blank line counts, or all below it would land on the wrong points.
     rows = [
         (n, cells or [""]) for n, cells in found if "".join(cells).strip() or not landing.appends

@@ -20,7 +20,7 @@ from python_calamine import (
 from nnsim import _limits as limits
 from nnsim._errors import NnsimError
 from nnsim.data.cells import is_number, listed, shortened
-from nnsim.data.layout import Layout, Progress, Row, UnclearError
+from nnsim.data.layout import Layout, Progress, Row, UnclearError, unwatched
 from nnsim.data.sheet_sizes import DAMAGED, check_packed, check_xls
 
 _ZIP, _COMPOUND = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
@@ -42,7 +42,7 @@ def is_workbook(content: bytes) -> bool:
 
 
 def names_of_sheets(content: bytes) -> tuple[str, ...]:
-    return _names(_opened(content, lambda share: None))
+    return _names(_opened(content, unwatched))
 
 
 def read_sheet(content: bytes, layout: Layout, on_progress: Progress) -> Sheet:

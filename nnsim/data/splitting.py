@@ -12,7 +12,7 @@ from typing import NamedTuple
 from nnsim import _limits as limits
 from nnsim._errors import NnsimError
 from nnsim.data.cells import is_missing, is_number, numeral
-from nnsim.data.layout import GAP, SEPARATORS, SPACE, Layout, Progress, Row, UnclearError
+from nnsim.data.layout import GAP, SEPARATORS, SPACE, Layout, Progress, Row, UnclearError, unwatched
 
 _BLOCK = 1 << 18
 _LONGEST_LINE = 2_000_000
@@ -34,14 +34,13 @@ class _Fit(NamedTuple):
     tidiness: int
 
 
-def lines_of(text: str, on_progress: Progress | None = None) -> Iterator[str]:
+def lines_of(text: str, on_progress: Progress = unwatched) -> Iterator[str]:
     """Works a block at a time, since StringIO takes four bytes for each character."""
     if text.count("\n") > _MOST_LINES:
         raise NnsimError(f"The table has more rows than the limit of {limits.ROWS:,}.")
     start = 0
     while start < len(text):
-        if on_progress:
-            on_progress(start / len(text))
+        on_progress(start / len(text))
         stop = text.find("\n", start + _BLOCK) + 1 or len(text)
         if stop - start > _LONGEST_LINE:
             raise NnsimError(

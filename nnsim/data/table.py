@@ -11,24 +11,14 @@ import charset_normalizer
 from nnsim import _limits as limits
 from nnsim._errors import NnsimError
 from nnsim.data.arff import is_arff, read_arff
-from nnsim.data.cells import listed, shortened, to_number
+from nnsim.data.cells import listed, shortened
 from nnsim.data.column import JOINT, Column, Marks, marks_seen, read_column
 from nnsim.data.files import read_bytes
 from nnsim.data.gathering import Gathered, gather
 from nnsim.data.ids import with_ids_marked
-from nnsim.data.layout import Layout, Progress, Row, UnclearError
+from nnsim.data.layout import Layout, Progress, Row, UnclearError, unwatched
 from nnsim.data.sheets import is_workbook, names_of_sheets, read_sheet
 from nnsim.data.splitting import split_text
-
-__all__ = [
-    "Table",
-    "first_lines",
-    "listed",
-    "read_table",
-    "sheet_names",
-    "table_from_text",
-    "to_number",
-]
 
 _WORKED_OUT = Layout()
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
@@ -59,12 +49,8 @@ class Table:
         return list(zip(*(column.cells(count) for column in self.columns), strict=True))
 
 
-def _unwatched(share: float) -> None:
-    """The progress that nobody asked to see."""
-
-
 def read_table(
-    path: Path, layout: Layout = _WORKED_OUT, on_progress: Progress = _unwatched
+    path: Path, layout: Layout = _WORKED_OUT, on_progress: Progress = unwatched
 ) -> Table:
     """The content decides the format, since a name such as .xls or .dta often misleads."""
     content = read_bytes(path)
@@ -80,7 +66,7 @@ def first_lines(source: Path | str, sheet: str | None, count: int) -> list[Row]:
     if isinstance(source, Path):
         content = read_bytes(source)
         if is_workbook(content):
-            return list(islice(read_sheet(content, Layout(sheet), _unwatched).rows, count))
+            return list(islice(read_sheet(content, Layout(sheet), unwatched).rows, count))
         source = _decoded(content, source)
     lines = re.split(r"\r\n?|\n", source[:_TOP_LENGTH], maxsplit=count)[:count]
     return [(number, [line]) for number, line in enumerate(lines, start=1)]
@@ -98,7 +84,7 @@ def _decoded(content: bytes, path: Path) -> str:
 
 
 def table_from_text(
-    text: str, layout: Layout = _WORKED_OUT, on_progress: Progress = _unwatched
+    text: str, layout: Layout = _WORKED_OUT, on_progress: Progress = unwatched
 ) -> Table:
     if len(text) > limits.FILE_BYTES:
         raise NnsimError(f"The text is past the limit of {limits.FILE_BYTES // 10**6} MB.")

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nnsim._errors import NnsimError
+from nnsim.data.cells import to_number
 from nnsim.data.generators import generate
 from nnsim.data.points import LabelType, Points, Recipe, empty_canvas
-from nnsim.data.table import to_number
 from nnsim.experiment.edits import (
     AddPoints,
     ChangeSettings,

@@ -42,14 +42,14 @@ class Experiment:
         pocket = fresh_pocket(problem, self.weights) if self.settings.rule == "perceptron" else None
         return State(self.weights, memory, pocket=pocket)
 
-    def entries_until(self, step: float) -> int:
+    def entries_until(self, step: int) -> int:
         return bisect_right(self.log, step, key=lambda entry: entry.step)
 
     def picks(self) -> dict[int, int]:
         """From a step to the id of the point that the user chose for the update after it."""
         return {e.step: e.change.id for e in self.log if isinstance(e.change, TrainOn)}
 
-    def problem_at(self, step: float, known: tuple[int, Problem] | None = None) -> Problem:
+    def problem_at(self, step: int, known: tuple[int, Problem] | None = None) -> Problem:
         """The points and settings at that step. `known` is another step's, to save work."""
         start, problem = 0, Problem(self.points, self.settings, self.scaling)
         stop = self.entries_until(step)

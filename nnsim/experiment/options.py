@@ -1,6 +1,5 @@
 """The options of the command line and the Python API, and the run that they describe."""
 
-import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -147,12 +146,6 @@ def prepare(source: Source, given: Mapping[str, object], default_epochs: int = 0
     if "epochs" in options:
         goal = replace(goal, epoch=state.epoch + options["epochs"])
     return Job(work, goal, warnings)
-
-
-def as_path(value: object) -> Path:
-    if not isinstance(value, str | os.PathLike) or "\0" in str(value):
-        raise NnsimError(f"“{str(value)[:60]}” is not the path of a file.")
-    return Path(value)
 
 
 def _refuse(options: Mapping[str, object], names: tuple[str, ...], needs: str) -> None:

@@ -14,10 +14,7 @@ from nnsim.learning.weights import layers_of
 from nnsim.teaching import remedies, vitals
 from nnsim.teaching.numbers import counted, percent, significant
 from nnsim.teaching.remedies import Remedy
-from nnsim.teaching.status import divergence_sentence
 from nnsim.teaching.trend import Trend, steps_an_epoch, trend_of
-
-__all__ = ["Diagnosis", "Remedy", "diagnose"]
 
 # Neither the rate nor the neurons are blamed before this much training since the last edit.
 _EVIDENCE_EPOCHS, _EVIDENCE_STEPS = 5, 64
@@ -60,7 +57,11 @@ def diagnose(run: Run) -> Diagnosis | None:
 def _diverged(run: Run, trend: Trend) -> Diagnosis | None:
     if run.status != "diverged":
         return None
-    return Diagnosis("diverged", divergence_sentence(run), remedies.lower_rate(run, trend))
+    sentence = (
+        f"Diverged after step {run.end.step:,}, the last good one: "
+        f"the rate η = {significant(run.settings.learning_rate)} overshoots, so lower it."
+    )
+    return Diagnosis("diverged", sentence, remedies.lower_rate(run, trend))
 
 
 def _no_slope(run: Run, trend: Trend) -> Diagnosis | None:

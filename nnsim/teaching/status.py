@@ -21,10 +21,3 @@ def fit_sentence(run: Run) -> str:
     explained = r_squared(run.problem, sse)
     share = "" if explained is None else f", R² {fixed(explained, 3)}"
     return f"Sum of squared errors {significant(sse, 4)}, RMSE {significant(rmse)}{share}."
-
-
-def divergence_sentence(run: Run) -> str:
-    return (
-        f"Diverged after step {run.end.step:,}, the last good one: "
-        f"the rate η = {significant(run.settings.learning_rate)} overshoots, so lower it."
-    )
