@@ -83,8 +83,8 @@ def trained(source: Path | None, options: dict[str, Any], default_epochs: int = 
 
 
 def _with_progress(job: Job) -> Work:
-    first, goal, problem = job.work.run.state, job.goal, job.work.run.problem
-    each_epoch = -(-problem.training_count // problem.batch)
+    first, goal = job.work.run.state, job.goal
+    each_epoch = job.work.run.problem.steps_an_epoch
     total = max(1, min(goal.step - first.step, (goal.epoch - first.epoch) * each_epoch))
     bar = click.progressbar(length=_BAR_LENGTH, label="Training", file=sys.stderr)
     appears = time.monotonic() + _QUIET_SECONDS

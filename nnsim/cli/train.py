@@ -16,6 +16,7 @@ from nnsim.experiment.loading import SUFFIX, is_experiment
 from nnsim.experiment.options import DEFAULT_EPOCHS
 from nnsim.experiment.report import figures
 from nnsim.experiment.run import Run
+from nnsim.learning.weights import shape_name
 from nnsim.teaching.formula import formulas
 from nnsim.teaching.numbers import counted, significant
 from nnsim.teaching.status import fit_sentence
@@ -59,7 +60,7 @@ def train(
 
 
 def _summary(run: Run) -> str:
-    points, state, shape = run.points, run.state, "-".join(map(str, run.problem.shape))
+    points, state, shape = run.points, run.state, shape_name(run.problem.shape)
     progress = f"{run.status} after {counted(state.epoch, 'epoch')}, {counted(state.step, 'step')}"
     solved = run.settings.rule == "exact" and run.status == "converged"
     rows = {

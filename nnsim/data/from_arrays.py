@@ -12,7 +12,7 @@ from nnsim._errors import NnsimError
 from nnsim.data import text_inputs
 from nnsim.data.cells import is_number, shortened
 from nnsim.data.names import find
-from nnsim.data.points import Columns, Points, numbered_inputs
+from nnsim.data.points import Columns, Points, numbered_inputs, numbered_targets
 from nnsim.data.targets import Reading, labelled_points
 from nnsim.data.text_inputs import Values, only, present
 
@@ -35,8 +35,8 @@ def points_from_arrays(x: ArrayLike, y: ArrayLike, reading: Reading) -> tuple[Po
     chosen = chosen or list(range(len(names)))
     inputs = [_values(cells[:, j], names[j]) for j in chosen]
     whole = has_target & np.all([present(values) for values in inputs], axis=0)
-    inputs, outputs = [only(values, whole) for values in inputs], targets.shape[1]
-    target_names = ["y"] if outputs == 1 else [f"y{j + 1}" for j in range(outputs)]
+    inputs = [only(values, whole) for values in inputs]
+    target_names = numbered_targets(targets.shape[1])
     columns = text_inputs.columns_for([names[j] for j in chosen], inputs, target_names)
     matrix = text_inputs.encoded(columns, inputs)
     points = labelled_points(columns, matrix, targets[whole], reading.task)

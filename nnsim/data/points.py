@@ -173,6 +173,10 @@ def numbered_inputs(count: int) -> tuple[str, ...]:
     return tuple(f"x{i + 1}" for i in range(count))
 
 
+def numbered_targets(count: int) -> tuple[str, ...]:
+    return ("y",) if count == 1 else tuple(f"y{j + 1}" for j in range(count))
+
+
 def empty_canvas(task: Task, inputs: int = 2) -> Points:
     classes = SIGNED_CLASSES if task == "classification" else ()
     return Points.of(Columns(numbered_inputs(inputs), classes=classes))

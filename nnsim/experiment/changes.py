@@ -55,10 +55,12 @@ def restart(run: Run, points: Points | None = None, settings: Settings | None = 
     return Run.start(set_up(points, settings, given))
 
 
+def restart_with(run: Run, **changes: object) -> Run:
+    return restart(run, settings=adapt(run.newest.settings, run.newest.points, **changes))
+
+
 def draw_new_weights(run: Run) -> Run:
-    newest = run.newest
-    seed = (newest.settings.seed + 1) % 2**32
-    return restart(run, settings=adapt(newest.settings, newest.points, seed=seed, init="random"))
+    return restart_with(run, seed=(run.newest.settings.seed + 1) % 2**32, init="random")
 
 
 def edit(run: Run, change: Edit) -> Run:
@@ -114,7 +116,7 @@ def change_settings(run: Run, **changes: object) -> Run:
     if replace(settings, chosen=()) == replace(run.settings, chosen=()):
         return run
     if settings.restarts_from(run.settings):
-        return restart(run, settings=adapt(run.newest.settings, run.newest.points, **changes))
+        return restart_with(run, **changes)
     return edit(run, ChangeSettings(settings))
 
 

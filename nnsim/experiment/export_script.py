@@ -19,7 +19,7 @@ from nnsim.learning.arrays import Floats
 from nnsim.learning.network import Network, output_sums
 from nnsim.learning.scaling import Scaling
 from nnsim.learning.terms import FUNCTIONS, Term, evaluate
-from nnsim.learning.weights import layers_of
+from nnsim.learning.weights import layers_of, shape_name
 
 _WIDTH = 100
 _POINTS_CHECKED = 2000
@@ -56,7 +56,7 @@ _CLOSING = """if __name__ == "__main__":
 def numpy_script(run: Run) -> str:
     problem, columns = run.problem, run.points.columns
     layers, scaling = _layers(problem, run.state.weights)
-    shape = "-".join(map(str, problem.shape))
+    shape = shape_name(problem.shape)
     opening = _OPENING.format(model=run.settings.model, shape=shape, task=run.points.task)
     activations = {theta.name: _activation(theta) for theta in problem.activations}
     return "\n\n\n".join(

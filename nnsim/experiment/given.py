@@ -18,7 +18,7 @@ from nnsim.experiment.loading import is_experiment, load
 from nnsim.experiment.presets import adapt, resolve
 from nnsim.experiment.problem import Problem
 from nnsim.experiment.run import Run
-from nnsim.learning.weights import layers_of
+from nnsim.learning.weights import layers_of, shape_name
 
 _LAYOUT = "a list of matrices W[l][i][j], each with the biases in row 0"
 _INHERITED = ("model", "hidden", "activation", "output_activation", "steepness", "scale", "solver")
@@ -46,7 +46,7 @@ def start_from(weights: object, points: Points, choices: dict[str, Any]) -> Run:
         settings = resolve(shaped | choices | {"init": "given"}, points)
     wanted = Problem(points, settings, None).shape
     if given.shape != wanted:
-        have, need = ("-".join(map(str, shape)) for shape in (given.shape, wanted))
+        have, need = shape_name(given.shape), shape_name(wanted)
         raise NnsimError(f"The weights are for a {have} network, but this one is {need}.")
     return Run.start(set_up(points, settings, given))
 

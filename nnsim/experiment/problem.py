@@ -77,6 +77,10 @@ class Problem:
         size = 1 if self.settings.rule == "perceptron" else self.settings.batch_size
         return max(1, self.training_count if size == "all" else min(size, self.training_count))
 
+    @property
+    def steps_an_epoch(self) -> int:
+        return -(-self.training_count // self.batch)
+
     @cached_property
     def training(self) -> Sample:
         return self.sample(self.points.only(~self.points.held_out))

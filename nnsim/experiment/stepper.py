@@ -29,13 +29,17 @@ class Stepper:
             raise NnsimError("There are no points to train on.")
         self.problem, self._picks = problem, picks or {}
 
+    def next_rows(self, state: State, steps: int) -> tuple[Ints, bool]:
+        """The rows of `training` for those steps, and whether it is one that the user picked."""
+        problem, pick = self.problem, self._picks.get(state.step)
+        if pick is not None and pick in problem.training.ids:
+            return np.flatnonzero(problem.training.ids == pick), True
+        return problem.order(state.epoch)[state.visited :][: steps * problem.batch], False
+
     def advance(self, state: State, steps: int, keep_going: KeepGoing = always) -> State:
         """Takes from one to `steps` steps. It stops at the end of the epoch."""
         problem = self.problem
-        rows = problem.order(state.epoch)[state.visited : state.visited + steps * problem.batch]
-        picked = state.step in self._picks and self._picks[state.step] in problem.training.ids
-        if picked:
-            rows = np.flatnonzero(problem.training.ids == self._picks[state.step])
+        rows, picked = self.next_rows(state, steps)
         learn = self._correct if problem.settings.rule == "perceptron" else self._descend
         used, weights, memory, updates, pocket = learn(state, rows, keep_going)
         epochs, visited = divmod(state.visited + (0 if picked else used), problem.training_count)

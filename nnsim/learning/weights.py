@@ -15,6 +15,10 @@ Shape = tuple[int, ...]
 _PURPOSE = 1  # keeps these draws apart from others made with the same seed
 
 
+def shape_name(shape: Shape) -> str:
+    return "-".join(map(str, shape))
+
+
 def weight_count(shape: Shape) -> int:
     return sum((inputs + 1) * neurons for inputs, neurons in pairwise(shape))
 

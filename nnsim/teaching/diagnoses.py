@@ -14,7 +14,7 @@ from nnsim.learning.weights import layers_of
 from nnsim.teaching import remedies, vitals
 from nnsim.teaching.numbers import counted, percent, significant
 from nnsim.teaching.remedies import Remedy
-from nnsim.teaching.trend import Trend, steps_an_epoch, trend_of
+from nnsim.teaching.trend import Trend, trend_of
 
 # Neither the rate nor the neurons are blamed before this much training since the last edit.
 _EVIDENCE_EPOCHS, _EVIDENCE_STEPS = 5, 64
@@ -240,7 +240,7 @@ def _overfitting(run: Run, trend: Trend) -> Diagnosis | None:
 
 def _cycling(run: Run, trend: Trend) -> Diagnosis | None:
     pocket, steps = run.state.pocket, run.state.step - trend.since
-    epochs = steps // steps_an_epoch(run)
+    epochs = steps // run.problem.steps_an_epoch
     long = epochs >= _CYCLING_EPOCHS or (epochs >= _EVIDENCE_EPOCHS and steps >= _CYCLING_STEPS)
     if not (long and pocket and pocket.fewest_wrong):
         return None

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from nnsim import _limits as limits
 from nnsim._errors import NnsimError
-from nnsim.data.points import Columns, Points, numbered_inputs
+from nnsim.data.points import Columns, Points, numbered_inputs, numbered_targets
 from nnsim.experiment.given import start_from
 from nnsim.experiment.kinds import Number, parse
 from nnsim.experiment.run import Run
@@ -34,8 +34,7 @@ class Exercise:
                 zip(self.weights, pairwise(shape), strict=True), start=1
             )
         ]
-        targets = ("y",) if len(y) == 1 else tuple(f"y{j + 1}" for j in range(len(y)))
-        points = Points.of(Columns(numbered_inputs(len(x)), targets), [x], [y])
+        points = Points.of(Columns(numbered_inputs(len(x)), numbered_targets(len(y))), [x], [y])
         return start_from(layers, points, {"model": "mlp", **self.settings})
 
 

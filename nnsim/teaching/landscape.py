@@ -10,6 +10,7 @@ from nnsim.experiment.playback import trail
 from nnsim.experiment.problem import Problem, Sample
 from nnsim.experiment.run import Run
 from nnsim.learning.arrays import Floats
+from nnsim.learning.losses import SquaredError
 from nnsim.learning.weights import layers_of, link_mask
 from nnsim.teaching.names import weight_name
 from nnsim.teaching.parts import has_exact_optimum
@@ -125,7 +126,8 @@ def _best(run: Run, pair: Pair) -> Floats:
     rest[list(pair)] = 0
     miss = problem.training.y - x @ rest.reshape(-1, outputs)
     columns = [np.outer(x[:, n // outputs], np.eye(outputs)[n % outputs]).ravel() for n in pair]
-    ridge = len(x) * problem.settings.l2 / (0.5 if problem.settings.loss == "half-squared" else 1)
+    assert isinstance(problem.loss, SquaredError)
+    ridge = len(x) * problem.settings.l2 / problem.loss.factor
     penalty = np.diag([np.sqrt(ridge) * (n >= outputs) for n in pair])
     design = np.vstack([np.column_stack(columns), penalty])
     return np.array(np.linalg.lstsq(design, np.append(miss, [0, 0]))[0], dtype=np.float64)

@@ -7,13 +7,12 @@ from functools import partial
 import numpy as np
 
 from nnsim.experiment import changes
-from nnsim.experiment.edits import SetWeight
 from nnsim.experiment.history import LOSS, STEP
 from nnsim.experiment.playback import seek
 from nnsim.experiment.presets import adapt
 from nnsim.experiment.run import Run
 from nnsim.learning.arrays import Floats
-from nnsim.learning.weights import layers_of, random_weights
+from nnsim.learning.weights import random_weights
 from nnsim.teaching.numbers import significant
 from nnsim.teaching.trend import Trend
 from nnsim.teaching.vitals import round_rate, sample_of, sound_rate
@@ -41,7 +40,7 @@ def lower_rate(run: Run, trend: Trend) -> Remedy:
     def apply(run: Run) -> Run:
         earlier = seek(run, step)
         if step == 0 or _swollen(run, earlier.state.weights):
-            return _restarted(run, {"learning_rate": rate})
+            return changes.restart_with(run, learning_rate=rate)
         return changes.change_settings(earlier, learning_rate=rate)
 
     return Remedy(f"Rewind and use η = {significant(rate)}", apply)
@@ -89,7 +88,7 @@ def smooth_thresholds(run: Run) -> Remedy:
         smooth["output_activation"] = swap[settings.output_activation]
     names = [swap[name] for name in settings.layer_activations if name in swap]
     label = "Restart with " + " and ".join(dict.fromkeys(names))
-    return Remedy(label, partial(_restarted, changed=smooth))
+    return Remedy(label, partial(changes.restart_with, **smooth))
 
 
 def unsaturate(run: Run) -> Remedy:
@@ -109,7 +108,7 @@ def unsaturate(run: Run) -> Remedy:
         cured["learning_rate"] = rate
     if not cures:
         return Remedy("Draw new weights", changes.draw_new_weights)
-    return Remedy(f"Restart with {cures[0][0]}", partial(_restarted, changed=cured))
+    return Remedy(f"Restart with {cures[0][0]}", partial(changes.restart_with, **cured))
 
 
 def revive(run: Run, layer: int) -> Remedy:
@@ -124,7 +123,7 @@ def revive(run: Run, layer: int) -> Remedy:
     rate = _fresh_rate(run, {})
     if settings.learning_rate > 3 * rate:
         cured["learning_rate"], label = rate, f"{label}, η = {significant(rate)}"
-    return Remedy(label, partial(_restarted, changed=cured))
+    return Remedy(label, partial(changes.restart_with, **cured))
 
 
 def _fresh_rate(run: Run, cured: dict[str, object]) -> float:
@@ -144,20 +143,10 @@ def take_pocket() -> Remedy:
 
 
 def _with_pocket_weights(run: Run) -> Run:
-    if run.state.pocket is None:
-        return run
-    (best,) = layers_of(run.state.pocket.best_weights, run.problem.shape)
-    (now,) = layers_of(run.state.weights, run.problem.shape)
-    # If the weights are the best already, one is set anyway: the edit marks the choice.
-    for i, j in np.argwhere(best != now).tolist() or [[len(best) - 1, 0]]:
-        run = changes.edit(run, SetWeight(0, i, j, float(best[i, j])))
-    return run
+    # If the weights are the best already, they are set anyway: the edit marks the choice.
+    pocket = run.state.pocket
+    return changes.set_weights(run, pocket.best_weights) if pocket else run
 
 
 def stop_early(step: int) -> Remedy:
     return Remedy(f"Rewind to step {step:,}", partial(seek, step=step))
-
-
-def _restarted(run: Run, changed: dict[str, object]) -> Run:
-    newest = run.newest
-    return changes.restart(run, settings=adapt(newest.settings, newest.points, **changed))

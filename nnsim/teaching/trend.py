@@ -30,24 +30,20 @@ class Trend:
     """For each finished span, the median of each column of the history."""
 
 
-def steps_an_epoch(run: Run) -> int:
-    return -(-run.problem.training_count // run.problem.batch)
-
-
-def last_edit_step(run: Run) -> int:
+def _last_edit_step(run: Run) -> int:
     done = run.experiment.entries_until(run.state.step)
     return run.experiment.log[done - 1].step if done else 0
 
 
 def trend_of(run: Run) -> Trend:
-    since, rows = last_edit_step(run), run.history.rows
+    since, rows = _last_edit_step(run), run.history.rows
     first, stop = np.searchsorted(rows[:, STEP], [since, run.state.step], side="right")
     # An edit leaves two rows at its step, before and after. Thinning may have kept only the first.
     if since == 0 or (first >= 2 and rows[first - 2, STEP] == since):
         first -= 1
     rows = rows[first:stop]
 
-    epoch, edges = steps_an_epoch(run), [0]
+    epoch, edges = run.problem.steps_an_epoch, [0]
     elapsed = (run.state.step - since) // epoch if len(rows) else 0
     while (edge := max(edges[-1] + 1, math.floor(edges[-1] * _GROWTH))) <= elapsed:
         edges.append(edge)

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from nnsim._errors import NnsimError
-from nnsim.data.points import SIGNED_CLASSES, Columns, Points, numbered_inputs
+from nnsim.data.points import SIGNED_CLASSES, Columns, Points, numbered_inputs, numbered_targets
 from nnsim.experiment import changes, loading, playback
 from nnsim.experiment.document import Work
 from nnsim.experiment.given import given_numbers
@@ -13,7 +13,7 @@ from nnsim.experiment.run import Run
 from nnsim.experiment.settings import SPECS
 from nnsim.experiment.stepper import KeepGoing, always
 from nnsim.learning.arrays import Floats
-from nnsim.learning.weights import flatten
+from nnsim.learning.weights import flatten, shape_name
 from nnsim.teaching.lessons import schema
 from nnsim.teaching.lessons.schema import Action, Clicks, Lesson, Options, Stage
 
@@ -87,7 +87,7 @@ def _settings(options: Options) -> Options:
 def _weights(action: schema.Wire, run: Run) -> Floats:
     given = given_numbers(action.weights)
     if given.shape != run.problem.shape:
-        shape = "-".join(map(str, run.problem.shape))
+        shape = shape_name(run.problem.shape)
         raise NnsimError(f"The lesson's weights do not fit this {shape} network.")
     return flatten(given.layers)
 
@@ -115,5 +115,5 @@ def _points(clicks: Clicks) -> Points:
         classes = SIGNED_CLASSES if count == 2 else tuple(str(n + 1) for n in range(count))
         columns = replace(columns, classes=classes)
     elif y and len(y[0]) > 1:
-        columns = replace(columns, targets=tuple(f"y{n + 1}" for n in range(len(y[0]))))
+        columns = replace(columns, targets=numbered_targets(len(y[0])))
     return Points.of(columns, *_checked(clicks, columns))

@@ -11,6 +11,7 @@ from nnsim.experiment.problem import Problem, Sample
 from nnsim.experiment.run import Run
 from nnsim.experiment.scores import deltas_of
 from nnsim.experiment.state import State
+from nnsim.experiment.stepper import Stepper
 from nnsim.learning.arrays import Floats, Ints
 from nnsim.learning.network import Network, forward, gradients
 from nnsim.learning.optimizers import OPTIMIZERS
@@ -85,9 +86,8 @@ def next_update(run: Run, point: int | None = None) -> Update:
     problem, state, settings = run.problem, run.state, run.settings
     if settings.rule == "exact":
         raise NnsimError("Exact least squares makes no updates. Choose the gradient solver.")
-    if problem.training_count == 0:
-        raise NnsimError("There are no points to train on.")
-    ids = _next_batch(run)
+    upcoming, _ = Stepper(problem, run.experiment.picks()).next_rows(state, 1)
+    ids = problem.training.ids[upcoming]
     what_if = point is not None and ids.tolist() != [point]
     rows = np.searchsorted(run.points.ids, ids if point is None else [point]).astype(np.int64)
     sample = problem.sample(run.points.only(rows))
@@ -107,14 +107,6 @@ def next_update(run: Run, point: int | None = None) -> Update:
     after = replace(state, weights=weights, memory=memory)
     penalized = layers_of(total, problem.shape)
     return Update(run, what_if, rows, sample, s, x, errors, deltas, gradient, penalized, after)
-
-
-def _next_batch(run: Run) -> Ints:
-    problem, state = run.problem, run.state
-    picked = run.experiment.picks().get(state.step)
-    if picked is not None and picked in problem.training.ids:
-        return np.array([picked])
-    return problem.training.ids[problem.order(state.epoch)[state.visited :][: problem.batch]]
 
 
 def update_figures(update: Update) -> dict[str, Any]:

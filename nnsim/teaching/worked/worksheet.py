@@ -3,7 +3,9 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from nnsim.teaching.choices import options_for
+from nnsim.data.points import numbered_inputs, numbered_targets
+from nnsim.learning.weights import shape_name
+from nnsim.teaching.choices import NAMES
 from nnsim.teaching.formula import term_labels
 from nnsim.teaching.numbers import counted
 from nnsim.teaching.worked.notation import Explanation, Ref, Token, rounded, symbols
@@ -52,16 +54,13 @@ class Worksheet:
         u, run = self._update, self._update.run
         s, shape = run.settings, u.problem.shape
         layers = [f"layer {n + 1} uses {name}" for n, name in enumerate(s.layer_activations)]
-        said = [f"The network is {'-'.join(map(str, shape))}: {', '.join(layers)}."]
+        said = [f"The network is {shape_name(shape)}: {', '.join(layers)}."]
         if s.steepness != 1 and "sigmoid" in s.layer_activations:
             said.append(f"Each sigmoid has steepness k = {s.steepness:g}.")
         if s.rule == "perceptron":
             said.append(f"It learns by the perceptron rule, with η = {s.learning_rate:g}.")
         else:
-            error, optimizer = (
-                options_for("loss", run)[s.loss],
-                options_for("optimizer", run)[s.optimizer],
-            )
+            error, optimizer = NAMES["loss"][s.loss], NAMES["optimizer"][s.optimizer]
             summed = ", summed over the outputs" if shape[-1] > 1 else ""
             said.append(
                 f"Error: {error}{summed}. Optimizer: {optimizer}, with η = {s.learning_rate:g}."
@@ -89,8 +88,7 @@ class Worksheet:
         """The numbers that are given."""
         u, points, terms = self._update, self._update.points, term_labels(self._update.run)
         y = points.y if points.task == "regression" else u.sample.y
-        headings = [f"x{i + 1}" for i in range(points.x.shape[1])]
-        headings += ["y"] if y.shape[1] == 1 else [f"y{j + 1}" for j in range(y.shape[1])]
+        headings = [*numbered_inputs(points.x.shape[1]), *numbered_targets(y.shape[1])]
         values = [
             [*a, *b] for a, b in zip(points.x[: _MOST_ROWS + 1].tolist(), y.tolist(), strict=False)
         ]
