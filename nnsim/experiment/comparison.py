@@ -67,14 +67,9 @@ def leads(run: Run, other: Run) -> bool:
     """Whether the clock follows `run`: it can go further, or else takes the smaller steps."""
 
     def reach(each: Run) -> float:
-        ended = each.diverged or (each.end.pocket is not None and not each.end.pocket.wrong_now)
-        return (
-            -1.0
-            if each.settings.rule == "exact"
-            else epoch_of(each.newest, each.end)
-            if ended
-            else math.inf
-        )
+        if each.settings.rule == "exact":
+            return -1.0
+        return epoch_of(each.newest, each.end) if each.diverged or each.end.converged else math.inf
 
     return (reach(run), -run.newest.batch) >= (reach(other), -other.newest.batch)
 

@@ -10,13 +10,12 @@ from nnsim.experiment import changes, comparison
 from nnsim.experiment.playback import Goal, advance
 from nnsim.experiment.presets import resolve
 from nnsim.experiment.run import Run
-from nnsim.experiment.settings import Settings
+from nnsim.experiment.settings import CLASSIFIERS, Settings
 from nnsim.experiment.stepper import KeepGoing, always
 
 UNDO_LIMIT = 100
 
 _FIRST_DATA: dict[Task, str] = {"classification": "circle", "regression": "line"}
-_CLASSIFIERS = ("perceptron", "neuron")
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +73,7 @@ class Work:
         points = self.run.newest.points
         if model == self.run.settings.model:
             return self
-        if model in _CLASSIFIERS and points.task == "regression":
+        if model in CLASSIFIERS and points.task == "regression":
             points = self._other_side("classification")
         return self._switched(points, model)
 
@@ -85,7 +84,7 @@ class Work:
         if points.task == self.run.points.task:
             return self.with_run(changes.replace_points(self.run, points))
         model = self.run.settings.model
-        return self._switched(points, "linear" if model in _CLASSIFIERS else model)
+        return self._switched(points, "linear" if model in CLASSIFIERS else model)
 
     def _other_side(self, task: Task) -> Points:
         return generate(default_recipe(_FIRST_DATA[task])) if self.spare is None else self.spare

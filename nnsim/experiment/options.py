@@ -25,7 +25,7 @@ from nnsim.experiment.kinds import Choice, Kind, Number, Several, Text, parse
 from nnsim.experiment.loading import is_experiment, load
 from nnsim.experiment.playback import Goal, advance, seek
 from nnsim.experiment.presets import resolve
-from nnsim.experiment.settings import SPECS
+from nnsim.experiment.settings import CLASSIFIERS, SPECS
 from nnsim.experiment.state import State
 
 Source = Path | Work | Points | tuple[ArrayLike, ArrayLike] | None
@@ -157,7 +157,7 @@ def _refuse(options: Mapping[str, object], names: tuple[str, ...], needs: str) -
 def _points(
     source: Path | Points | tuple[ArrayLike, ArrayLike] | None, options: dict[str, Any]
 ) -> tuple[Points, list[str]]:
-    classifies = options.get("model") in ("perceptron", "neuron") or "positive_class" in options
+    classifies = options.get("model") in CLASSIFIERS or "positive_class" in options
     task = options.get("task", "classification" if classifies else None)
     if options.get("dataset") in DATA_SETS:
         _refuse(options, _OF_TABLES, "a table or real data")
@@ -198,7 +198,7 @@ def _generated(options: dict[str, Any], task: Task | None) -> Points:
         )
     )
     _require_classes(name, points, task)
-    if task == "regression" != points.task:
+    if task == "regression" and points.task == "classification":
         values = class_values(points.columns)[points.labels][:, None].astype(float)
         columns = replace(points.columns, classes=())
         return replace(points, columns=columns, y=values, recipe=None)
@@ -206,7 +206,7 @@ def _generated(options: dict[str, Any], task: Task | None) -> Points:
 
 
 def _require_classes(name: str, points: Points, task: Task | None) -> None:
-    if task == "classification" != points.task:
+    if task == "classification" and points.task == "regression":
         raise NnsimError(
             f"“{name}” has values to fit, not classes. Choose linear, polynomial or mlp."
         )

@@ -65,7 +65,7 @@ def adapt(settings: Settings, points: Points, **changes: object) -> Settings:
 
 
 def usable_outputs(settings: Settings, points: Points) -> tuple[str, ...]:
-    if settings.model in ("linear", "polynomial"):
+    if settings.is_linear:
         return ("identity",)
     if settings.model == "perceptron":
         return ("sign", "step")
@@ -88,7 +88,7 @@ def check(settings: Settings, points: Points) -> None:
             f"Give one activation, or one for each of the {len(s.hidden)} hidden layers.",
             "activation",
         )
-    if s.solver == "exact" and s.model not in ("linear", "polynomial"):
+    if s.solver == "exact" and not s.is_linear:
         raise ConflictError(f"{model} has no exact solution.", "solver")
     if s.l1 and s.rule == "exact":
         raise ConflictError("The penalty λ₁ needs the gradient solver.", "l1", "solver")

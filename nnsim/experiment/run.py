@@ -76,7 +76,7 @@ class Run:
             return "diverged"
         if self.settings.rule == "exact":
             return "stopped" if self.settings.init == "given" else "converged"
-        return "converged" if self.state.pocket and not self.state.pocket.wrong_now else "stopped"
+        return "converged" if self.state.converged else "stopped"
 
     @property
     def later_points(self) -> Points:

@@ -15,6 +15,7 @@ T = TypeVar("T")
 Applies = Callable[["Settings"], bool]
 
 MODELS = ("linear", "polynomial", "perceptron", "neuron", "mlp")
+CLASSIFIERS = ("perceptron", "neuron")
 HIDDEN_ACTIVATIONS = tuple(name for name in ACTIVATIONS if name != "softmax")
 
 
@@ -86,7 +87,7 @@ class Settings:
         Choice(tuple(ACTIVATIONS)),
         "Output",
         "θ of the output layer. It also decides whether the classes are coded ±1 or 0/1.",
-        applies=lambda settings: settings.model not in ("linear", "polynomial"),
+        applies=lambda settings: not settings.is_linear,
     )
     steepness: float = _setting(
         1.0,
@@ -101,7 +102,7 @@ class Settings:
         Choice(("exact", "gradient")),
         "Learns by",
         "Solve least squares for w at once, or descend the gradient step by step.",
-        applies=lambda settings: settings.model in ("linear", "polynomial"),
+        applies=lambda settings: settings.is_linear,
     )
     learning_rate: float = _setting(
         0.03,
@@ -193,6 +194,11 @@ class Settings:
     def rule(self) -> str:
         """How the model learns: exact, perceptron or gradient."""
         return "perceptron" if self.model == "perceptron" else self.solver
+
+    @property
+    def is_linear(self) -> bool:
+        """Whether the model is always a weighted sum of its terms, which least squares can fit."""
+        return self.model in ("linear", "polynomial")
 
     @property
     def layer_activations(self) -> tuple[str, ...]:

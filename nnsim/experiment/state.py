@@ -32,6 +32,11 @@ class State:
     pocket: Pocket | None = None
 
     @property
+    def converged(self) -> bool:
+        """Whether this is a perceptron with every point right, which nothing changes any more."""
+        return self.pocket is not None and self.pocket.wrong_now == 0
+
+    @property
     def size(self) -> int:
         """The numbers that it holds."""
         return self.weights.size * (2 if self.pocket else 1) + self.memory.size

@@ -25,13 +25,9 @@ USUAL_VALUES = {
 
 
 def settings_to_try(run: Run) -> dict[str, str]:
-    s = run.settings
-    applies = {
-        "learning_rate": SPECS["learning_rate"].applies(s),
-        "hidden": s.model == "mlp",
-        "degree": True,
-        "seed": s.rule != "exact",
-    }
+    """A degree can replace typed terms, and an exact fit has no use for a seed."""
+    applies = {name: SPECS[name].applies(run.settings) for name in TITLES}
+    applies |= {"degree": True, "seed": run.settings.rule != "exact"}
     return {name: title for name, title in TITLES.items() if applies[name]}
 
 
