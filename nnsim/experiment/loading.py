@@ -51,23 +51,22 @@ class LessonError(NnsimError):
 
 
 def load(path: Path) -> Work:
-    def decode(content: bytes) -> Work | None:
-        if msgspec.json.decode(content, type=schema.Header).kind == "lesson":
-            return None
-        return work_from(_DECODER.decode(content))
+    def decode(kind: str, content: bytes) -> Work | None:
+        return None if kind == "lesson" else work_from(_DECODER.decode(content))
 
     if work := read(path, decode):
         return work
     raise LessonError(f"{path.name} is a lesson, not an experiment.")
 
 
-def read(path: Path, decode: Callable[[bytes], T]) -> T:
+def read(path: Path, decode: Callable[[str, bytes], T]) -> T:
+    """`decode` gets the file's kind and content. Whatever it refuses is reported as damage."""
     content = read_bytes(path).removeprefix(codecs.BOM_UTF8)
     with checking(path.name), _counting_lines(content):
         header = msgspec.json.decode(content, type=schema.Header)
         if header.format <= schema.FORMAT:
             _require(header.format >= 1, "its format number is unknown")
-            return decode(content)
+            return decode(header.kind, content)
     raise NnsimError(
         f"{path.name} was saved by a newer nnsim, in format {header.format}. "
         f"This one reads format {schema.FORMAT}. Update nnsim to open it."
@@ -199,7 +198,8 @@ def _check_log(experiment: Experiment, states: list[State], last_step: int) -> N
     _require(folded and all(a <= b for a, b in pairwise(steps)), "its edits are out of order")
     problem, done = experiment.problem_at(0), 0
     for state in sorted(states, key=lambda state: state.step):
-        for entry in experiment.log[done : (done := experiment.entries_until(state.step))]:
+        start, done = done, experiment.entries_until(state.step)
+        for entry in experiment.log[start:done]:
             edit = entry.change
             if isinstance(edit, ChangeSettings):
                 _check_settings(edit.settings)

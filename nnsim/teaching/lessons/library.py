@@ -8,7 +8,6 @@ import msgspec
 
 from nnsim._errors import NnsimError
 from nnsim.experiment import loading, saving
-from nnsim.experiment.schema import Header
 from nnsim.teaching.lessons.schema import Lesson
 
 
@@ -33,14 +32,11 @@ def named(name: str) -> Lesson:
 
 
 def is_lesson(path: Path) -> bool:
-    def says_so(content: bytes) -> bool:
-        return msgspec.json.decode(content, type=Header).kind == "lesson"
-
-    return loading.is_experiment(path) and loading.read(path, says_so)
+    return loading.is_experiment(path) and loading.read(path, lambda kind, _: kind == "lesson")
 
 
 def read_lesson(path: Path) -> Lesson:
-    return loading.read(path, lambda content: msgspec.json.decode(content, type=Lesson))
+    return loading.read(path, lambda _, content: msgspec.json.decode(content, type=Lesson))
 
 
 def write_lesson(lesson: Lesson, path: Path) -> None:
