@@ -62,9 +62,11 @@ def encoded(columns: Columns, inputs: Sequence[Values]) -> NDArray[np.float64]:
         if text:
             places = _places(text, [str(value) for value in values])[:, None]
             hot = np.where(places < 0, np.nan, places == np.arange(len(text.values)))
-            x[:, j : (j := j + len(text.values))] = hot
+            x[:, j : j + len(text.values)] = hot
+            j += len(text.values)
         else:
-            x[:, j], j = values, j + 1
+            x[:, j] = values
+            j += 1
     return x
 
 

@@ -57,7 +57,8 @@ def points_csv(run: Run) -> str:
     points, table, j = run.points, list[_NamedCells](), 0
     for name, text in sources(points.columns):
         if text:
-            hot = points.x[:, j : (j := j + len(text.values))]
+            hot = points.x[:, j : j + len(text.values)]
+            j += len(text.values)
             # A point that was dragged or typed may lie between the values.
             if np.isin(hot, (0, 1)).all() and (hot.sum(axis=1) == 1).all():
                 table.append((name, [text.values[i] for i in hot.argmax(axis=1)]))

@@ -21,7 +21,7 @@ from nnsim.experiment.run import Run
 from nnsim.learning.weights import layers_of, shape_name
 
 _LAYOUT = "a list of matrices W[l][i][j], each with the biases in row 0"
-_INHERITED = ("model", "hidden", "activation", "output_activation", "steepness", "scale", "solver")
+_OF_THE_MODEL = ("hidden", "activation", "output_activation", "steepness", "solver", "loss")
 
 
 def start_from(weights: object, points: Points, choices: dict[str, Any]) -> Run:
@@ -30,13 +30,13 @@ def start_from(weights: object, points: Points, choices: dict[str, Any]) -> Run:
         raise NnsimError("Give either init or weights, not both.")
     if isinstance(weights, str | os.PathLike) and is_experiment(Path(weights)):
         earlier = load(Path(weights)).run
-        problem = earlier.problem
+        problem, before = earlier.problem, earlier.settings
         given = Given(layers_of(earlier.state.weights, problem.shape), problem.scaling)
-        names = (*_INHERITED, "loss", "terms" if problem.settings.terms else "degree")
-        inherited = {name: getattr(problem.settings, name) for name in names}
-        if choices.get("model", problem.settings.model) != problem.settings.model:
-            inherited = {name: inherited[name] for name in ("scale", names[-1])}
-        base = resolve(inherited | {"model": choices.get("model", problem.settings.model)}, points)
+        model = choices.get("model", before.model)
+        names = ["scale", "terms" if before.terms else "degree"]
+        if model == before.model:
+            names += _OF_THE_MODEL
+        base = resolve({name: getattr(before, name) for name in names} | {"model": model}, points)
         settings = adapt(base, points, **choices, init="given")
     else:
         given = given_numbers(

@@ -99,23 +99,19 @@ def survey(run: Run, pair: Pair, spans: tuple[Span, Span] | None = None) -> Land
 
 def losses(problem: Problem, many: Floats, sample: Sample) -> Floats:
     """What training minimizes, for each row of weights."""
-    x, start, s = sample.x[None, :, 1:], 0, problem.settings
+    x, stop, settings = sample.x[None, :, 1:], 0, problem.settings
     with np.errstate(all="ignore"):
-        for (inputs, neurons), theta in zip(
-            pairwise(problem.shape), problem.activations, strict=True
-        ):
-            w = many[:, start : (start := start + (inputs + 1) * neurons)].reshape(
-                len(many), inputs + 1, neurons
-            )
-            sums = w[:, :1] + x @ w[:, 1:]
-            x = theta(sums)
+        for layer, (inputs, neurons) in enumerate(pairwise(problem.shape)):
+            start, stop = stop, stop + (inputs + 1) * neurons
+            w = many[:, start:stop].reshape(len(many), inputs + 1, neurons)
+            s = w[:, :1] + x @ w[:, 1:]
+            x = problem.activations[layer](s)
         y = np.tile(sample.y, (len(many), 1))
-        errors = problem.loss.errors(problem.activations[-1], sums.reshape(y.shape), y)
-        links = many * link_mask(problem.shape)
-        penalty = s.l2 * (links**2).sum(axis=1) + s.l1 * np.abs(links).sum(axis=1)
-        total: Floats = errors.reshape(len(many), -1).mean(axis=1) + penalty * (
-            s.rule != "perceptron"
-        )
+        errors = problem.loss.errors(problem.activations[-1], s.reshape(y.shape), y)
+        total: Floats = errors.reshape(len(many), -1).mean(axis=1)
+        if settings.rule != "perceptron":
+            links = many * link_mask(problem.shape)
+            total += settings.l2 * (links**2).sum(axis=1) + settings.l1 * np.abs(links).sum(axis=1)
     return total
 
 

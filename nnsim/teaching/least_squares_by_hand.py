@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from unicodedata import normalize
 
 import numpy as np
 
@@ -34,10 +35,9 @@ def fitted_formula(run: Run, decimals: int) -> tuple[list[Token], list[Token]]:
 
 
 def _as_scripts(label: str) -> str:
-    low, high = "₀₁₂₃₄₅₆₇₈₉", "⁰¹²³⁴⁵⁶⁷⁸⁹"
-    digits = str.maketrans(low + high, "0123456789" * 2)
-    label = re.sub(f"[{low}]+", lambda m: f"_{{{m[0].translate(digits)}}}", label)
-    return re.sub(f"[{high}]+", lambda m: f"^{{{m[0].translate(digits)}}}", label)
+    """x₁² as notation.py writes it: x_{1}^{2}."""
+    label = re.sub("[₀-₉]+", lambda m: f"_{{{normalize('NFKC', m[0])}}}", label)
+    return re.sub("[⁰¹²³⁴-⁹]+", lambda m: f"^{{{normalize('NFKC', m[0])}}}", label)
 
 
 def closed_form(run: Run) -> list[Equation]:
@@ -86,8 +86,6 @@ def normal_equations(run: Run) -> NormalEquations | None:
     design = np.column_stack([np.ones(len(points)), terms])[:, first:]
     penalty = np.diag(np.append(0.0, len(points) * s.l2 / loss.factor * spread**2)[first:])
     y = points.y[:, :1]
-    return (
-        NormalEquations(design, y, design.T @ design + penalty, design.T @ y)
-        if design.size
-        else None
-    )
+    if not design.size:
+        return None
+    return NormalEquations(design, y, design.T @ design + penalty, design.T @ y)

@@ -16,12 +16,14 @@ def input_name(points: Points, index: int) -> str:
     return "x" if len(points.columns.inputs) == 1 else f"x{subscript(index + 1)}"
 
 
+def height_name(points: Points) -> str:
+    """The axis along which the model's output is drawn."""
+    return "h" if points.columns.classes else points.columns.targets[0]
+
+
 def axis_names(points: Points, plane: Plane) -> tuple[str, str]:
-    if plane.up is not None:
-        return input_name(points, plane.across), input_name(points, plane.up)
-    return input_name(
-        points, plane.across
-    ), "h" if points.columns.classes else points.columns.targets[0]
+    up = height_name(points) if plane.up is None else input_name(points, plane.up)
+    return input_name(points, plane.across), up
 
 
 def class_names(run: Run) -> list[str]:

@@ -39,8 +39,8 @@ def weights_for(run: Run, line: Floats) -> Floats:
 
 def before_correction(run: Run) -> Floats | None:
     """The perceptron's weights before the step on screen, if that step was a correction."""
-    step, log = run.state.step, run.experiment
-    edited = log.entries_until(step) != log.entries_until(step - 1)
+    step, entries_until = run.state.step, run.experiment.entries_until
+    edited = entries_until(step) != entries_until(step - 1)
     if run.settings.rule != "perceptron" or not step or edited:
         return None
     if len(run.points) > _MOST_REPLAYED_POINTS:

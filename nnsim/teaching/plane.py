@@ -75,16 +75,15 @@ def view_key(points: Points) -> tuple[object, ...]:
 
 def home_plane(points: Points) -> Plane:
     """The usual canvas if the points suit it, else a view of them all."""
-    inputs = len(points.columns.inputs)
+    inputs, is_gate = len(points.columns.inputs), is_truth_table(points)
     others = np.median(points.x, axis=0) if len(points) else np.zeros(inputs)
-    others = points.x.max(axis=0) if is_truth_table(points) else others
+    others = points.x.max(axis=0) if is_gate else others
     # Inputs that never vary, like the corners of an image, would make a dull first view.
     varied = np.flatnonzero(np.ptp(points.x, axis=0)).tolist() if len(points) else []
     if inputs > 16 and len(varied) > 1:
         varied = sorted(np.argsort(-points.x.std(axis=0))[:2].tolist())
     across, up = varied[:2] if len(varied) > 1 else (0, 1)
     plane = Plane(across, up if inputs > 1 else None, CANVAS, CANVAS, tuple(others.tolist()))
-    is_gate = is_truth_table(points)
     on_canvas = np.abs(points.x).max(initial=0) <= CANVAS[1]
     if on_canvas and has_plain_axes(points) and not is_gate:
         return plane

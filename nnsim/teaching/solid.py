@@ -8,7 +8,7 @@ import numpy as np
 from nnsim.data.points import Points
 from nnsim.experiment.run import Run
 from nnsim.learning.arrays import Floats
-from nnsim.teaching.names import input_name
+from nnsim.teaching.names import height_name, input_name
 from nnsim.teaching.plain_line import is_plain, line_of
 from nnsim.teaching.plane import CANVAS, Span, span_of
 
@@ -42,7 +42,7 @@ def solid_of(run: Run) -> Solid:
     names = [input_name(points, i) for i in range(points.x.shape[1])]
     places = points.x
     if len(names) == 2:
-        names.append("h" if points.columns.classes else points.columns.targets[0])
+        names.append(height_name(points))
         heights = problem.sample(points).y if points.columns.classes else points.y
         places = np.column_stack([points.x, heights])
     spans = [span_of(values, 0.1) if len(values) else CANVAS for values in places.T]

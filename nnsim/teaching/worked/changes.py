@@ -96,16 +96,12 @@ class Changes:
         (name, w), l1, l2 = self._w(ref), self.settings.l1, self.settings.l2
         general, parts = "gradient", list[Part]([self._g(ref, penalized=False)])
         if ref.i and l2:
-            general, parts = (
-                f"{general} + 2 λ_{{2}} {name}",
-                [*parts, product(Number(2), Number(l2), w)],
-            )
+            general += f" + 2 λ_{{2}} {name}"
+            parts.append(product(Number(2), Number(l2), w))
         if ref.i and l1:
             sign = Number(float(np.sign(w.value)), w.source)
-            general, parts = (
-                f"{general} + λ_{{1}} sign({name})",
-                [*parts, product(Number(l1), sign)],
-            )
+            general += f" + λ_{{1}} sign({name})"
+            parts.append(product(Number(l1), sign))
         numbers = total([part.value for part in parts], parts.__getitem__)
         words = "The penalty adds a slope that pulls the weight towards 0."
         words = words if ref.i else "Biases are never penalized."
@@ -144,21 +140,17 @@ class Changes:
 
     def update(self, ref: Ref) -> Explanation:
         (name, w), new = self._w(ref), self._at(self.u.after.weights, ref)
+        same = Equation(f"new {name}", name, None, new, "weight")
         if not self.moves(ref):
-            same = Equation(f"new {name}", name, None, new, "weight")
             return self._made("No update of", "The biases are not trained.", ref, same)
         rate, optimizer, sign = Number(self.settings.learning_rate), self.settings.optimizer, -1
         change: Part
         if self.settings.rule == "perceptron":
-            y = Number(0.0 - self.u.deltas[0][0, ref.j], Ref("error"))
-            general, change, sign = (
-                f"y {unit('x', 0, ref.i)}",
-                product(y, self.passes.x_into(0, 0, ref.i)),
-                1,
-            )
             if not self.u.deltas[0].any():
-                same = Equation(f"new {name}", name, None, new, "weight")
                 return self._made("No update of", "A right point changes nothing.", ref, same)
+            y = Number(0.0 - self.u.deltas[0][0, ref.j], Ref("error"))
+            general, sign = f"y {unit('x', 0, ref.i)}", 1
+            change = product(y, self.passes.x_into(0, 0, ref.i))
             words = "A wrong point adds η y x to the weights, with y = ±1. That moves s towards y."
             if self.u.problem.shape[-1] > 1:
                 words = (
@@ -175,10 +167,8 @@ class Changes:
             general, words = "v", "Each weight moves against its velocity."
             change = Number(self._at(self.u.after.memory[0], ref), ref._replace(kind="velocity"))
         else:
-            change, words = (
-                self._g(ref),
-                "Each weight moves downhill: against its gradient, by the rate η.",
-            )
+            change = self._g(ref)
+            words = "Each weight moves downhill: against its gradient, by the rate η."
             general = f"∂e/∂{name}" if change.source and change.source.kind == "gradient" else "g"
         mark = "+" if sign > 0 else "−"
         numbers = calc(
@@ -201,10 +191,8 @@ class Changes:
         return general, calc(pattern.replace("T", str(t)), work, m, v, Number(EPSILON))
 
     def outcome(self, ref: Ref) -> Explanation:
-        before, after = (
-            float(self.u.errors.mean()),
-            float(self.u.errors_with(self.u.after.weights).mean()),
-        )
+        before = float(self.u.errors.mean())
+        after = float(self.u.errors_with(self.u.after.weights).mean())
         whose = "this point" if self.batch == 1 else "the batch, as a mean,"
         if after == before:
             verdict = "stays as it was."

@@ -120,11 +120,8 @@ class Passes:
         )
 
     def target(self, ref: Ref) -> Explanation:
-        name, value, scaling = (
-            self._of_output("y", ref.j),
-            self.u.sample.y[ref.point, ref.j],
-            self.problem.scaling,
-        )
+        name, value = self._of_output("y", ref.j), self.u.sample.y[ref.point, ref.j]
+        scaling = self.problem.scaling
         if not self.scales_targets or scaling is None:
             words = "It is given with the point."
             if self.problem.points.task == "classification":
@@ -256,10 +253,8 @@ class Passes:
             general = (
                 f"{rule} · Σ_{{j}} {link('w', layer + 2, j + 1, 'j')} {unit('δ', layer + 2, 'j')}"
             )
-            numbers, links = (
-                product(slope, bracketed(collected)),
-                [(layer + 1, j + 1, k) for k in largest(parts)],
-            )
+            numbers = product(slope, bracketed(collected))
+            links = [(layer + 1, j + 1, k) for k in largest(parts)]
             words = (
                 "Each neuron that it feeds hands back its δ through the weight between them. "
                 "The sum is scaled by this neuron's slope."
@@ -272,10 +267,8 @@ class Passes:
     def _output_delta(self, p: int, j: int) -> tuple[str, Part]:
         theta, loss = self.problem.activations[-1], self.problem.loss
         h_name, (h, y) = self._of_output("h", j), self._h_and_y(p, j)
-        general, miss = (
-            f"({h_name} − {self._of_output('y', j)})",
-            calc("({} − {})", lambda a, b: a - b, h, y),
-        )
+        general = f"({h_name} − {self._of_output('y', j)})"
+        miss = calc("({} − {})", lambda a, b: a - b, h, y)
         if not isinstance(loss, SquaredError):
             if theta.steepness == 1:
                 return general[1:-1], calc("{} − {}", lambda a, b: a - b, h, y)
@@ -288,9 +281,8 @@ class Passes:
             ]
             shared = total([part.value for part in parts], parts.__getitem__)
             inner = calc("({} − ({}))", lambda a, b: a - b, miss, shared)
-            return f"{two}{h_name} ({general} − Σ_{{k}} (h_{{k}} − y_{{k}}) h_{{k}})", product(
-                *twice, h, inner
-            )
+            general = f"{two}{h_name} ({general} − Σ_{{k}} (h_{{k}} − y_{{k}}) h_{{k}})"
+            return general, product(*twice, h, inner)
         if theta.name == "identity":
             return two + general, product(*twice, miss)
         rule, slope = _slope(theta, h_name, h)
@@ -316,18 +308,16 @@ def _activation(theta: Activation, name: str, s: Number) -> tuple[str, Part | No
         return name, None
     if theta.name == "sigmoid" and theta.steepness != 1:
         inner = product(Number(theta.steepness), s)
-        return f"1 / (1 + exp(−k {name}))", calc(
-            "1 / (1 + exp(−{}))", lambda ks: 1 / (1 + math.exp(-ks)), inner
-        )
+        numbers = calc("1 / (1 + exp(−{}))", lambda ks: 1 / (1 + math.exp(-ks)), inner)
+        return f"1 / (1 + exp(−k {name}))", numbers
     pattern = {
         "sigmoid": "1 / (1 + exp(−{}))",
         "relu": "max(0, {})",
         "leaky-relu": f"max({{}}, {LEAK} · {{}})",
     }.get(theta.name, theta.name + "({})")
     parts = [s] * pattern.count("{}")
-    return pattern.replace("{}", name), Calc(
-        pattern, lambda v, *_: float(theta(np.array([v]))[0]), parts
-    )
+    numbers = Calc(pattern, lambda v, *_: float(theta(np.array([v]))[0]), parts)
+    return pattern.replace("{}", name), numbers
 
 
 def _slope(theta: Activation, name: str, x: Number) -> tuple[str, Part]:
@@ -338,8 +328,6 @@ def _slope(theta: Activation, name: str, x: Number) -> tuple[str, Part]:
     if theta.name != "sigmoid":
         return "θ′(s)", Number(float(theta.slope(np.array([x.value]))[0]), x.source)
     rule, slope = f"{name} (1 − {name})", calc("{} · (1 − {})", lambda a, b: a * (1 - b), x, x)
-    return (
-        (rule, slope)
-        if theta.steepness == 1
-        else (f"k {rule}", product(Number(theta.steepness), slope))
-    )
+    if theta.steepness == 1:
+        return rule, slope
+    return f"k {rule}", product(Number(theta.steepness), slope)

@@ -10,29 +10,11 @@ from nnsim.teaching.worked.worksheet import Table, Worksheet
 _LOW = dict(zip("0123456789ijkn,", "₀₁₂₃₄₅₆₇₈₉ᵢⱼₖₙ,", strict=True))
 _HIGH = dict(zip("0123456789()t-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾ᵗ⁻", strict=True))
 _TEX = {
-    **{
-        letter: rf"\{name} "
-        for letter, name in zip(
-            "δηθφλεσ∂·×≈",
-            [
-                "delta",
-                "eta",
-                "theta",
-                "varphi",
-                "lambda",
-                "varepsilon",
-                "sigma",
-                "partial",
-                "cdot",
-                "times",
-                "approx",
-            ],
-            strict=True,
-        )
-    },
-    **{"Σ": r"\sum", "−": "-", "–": "-", "′": "'", "½": r"\frac{1}{2}", "√": r"\surd "},
-    **{"≤": r"\le ", "±": r"\pm ", "→": r"\to ", "…": r"\ldots ", "π": r"\pi "},
-}
+    "δ": r"\delta ", "η": r"\eta ", "θ": r"\theta ", "φ": r"\varphi ", "λ": r"\lambda ",
+    "ε": r"\varepsilon ", "σ": r"\sigma ", "π": r"\pi ", "Σ": r"\sum", "∂": r"\partial ",
+    "·": r"\cdot ", "×": r"\times ", "≈": r"\approx ", "≤": r"\le ", "±": r"\pm ", "→": r"\to ",
+    "−": "-", "–": "-", "′": "'", "½": r"\frac{1}{2}", "√": r"\surd ", "…": r"\ldots ",
+}  # fmt: skip
 _TEX_TEXT = {
     **{mark: f"\\{mark}" for mark in "#$%&_{}"},
     **{"\\": r"\textbackslash{}", "^": r"\^{}", "~": r"\~{}", "[": "{[}", "]": "{]}", "*": "{*}"},
@@ -59,7 +41,7 @@ def as_text(sheet: Worksheet) -> str:
     """The solution alone, for a terminal."""
     lines = [*sheet.setting]
     for section in sheet.solution:
-        lines += ["", section.title.replace("δ", "\0").upper().replace("\0", "δ")]
+        lines += ["", section.title.upper().replace("Δ", "δ")]
         for step, new_words in with_new_words(section.steps):
             lines += [f"  {step.title}" + (f". {step.words}" if new_words else "")]
             for written in (each.written(sheet.decimals) for each in step.equations):
