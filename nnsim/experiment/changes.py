@@ -55,7 +55,7 @@ def restart(run: Run, points: Points | None = None, settings: Settings | None = 
     return Run.start(set_up(points, settings, given))
 
 
-def restart_with(run: Run, **changes: object) -> Run:
+def restart_with(run: Run, /, **changes: object) -> Run:
     return restart(run, settings=adapt(run.newest.settings, run.newest.points, **changes))
 
 
