@@ -18,10 +18,10 @@ from nnsim.experiment.loading import is_experiment, load
 from nnsim.experiment.presets import adapt, resolve
 from nnsim.experiment.problem import Problem
 from nnsim.experiment.run import Run
-from nnsim.learning.weights import layers_of
+from nnsim.learning.weights import layers_of, shape_name
 
 _LAYOUT = "a list of matrices W[l][i][j], each with the biases in row 0"
-_INHERITED = ("model", "hidden", "activation", "output_activation", "steepness", "scale", "solver")
+_OF_THE_MODEL = ("hidden", "activation", "output_activation", "steepness", "solver", "loss")
 
 
 def start_from(weights: object, points: Points, choices: dict[str, Any]) -> Run:
@@ -30,13 +30,13 @@ def start_from(weights: object, points: Points, choices: dict[str, Any]) -> Run:
         raise NnsimError("Give either init or weights, not both.")
     if isinstance(weights, str | os.PathLike) and is_experiment(Path(weights)):
         earlier = load(Path(weights)).run
-        problem = earlier.problem
+        problem, before = earlier.problem, earlier.settings
         given = Given(layers_of(earlier.state.weights, problem.shape), problem.scaling)
-        names = (*_INHERITED, "loss", "terms" if problem.settings.terms else "degree")
-        inherited = {name: getattr(problem.settings, name) for name in names}
-        if choices.get("model", problem.settings.model) != problem.settings.model:
-            inherited = {name: inherited[name] for name in ("scale", names[-1])}
-        base = resolve(inherited | {"model": choices.get("model", problem.settings.model)}, points)
+        model = choices.get("model", before.model)
+        names = ["scale", "terms" if before.terms else "degree"]
+        if model == before.model:
+            names += _OF_THE_MODEL
+        base = resolve({name: getattr(before, name) for name in names} | {"model": model}, points)
         settings = adapt(base, points, **choices, init="given")
     else:
         given = given_numbers(
@@ -46,7 +46,7 @@ def start_from(weights: object, points: Points, choices: dict[str, Any]) -> Run:
         settings = resolve(shaped | choices | {"init": "given"}, points)
     wanted = Problem(points, settings, None).shape
     if given.shape != wanted:
-        have, need = ("-".join(map(str, shape)) for shape in (given.shape, wanted))
+        have, need = shape_name(given.shape), shape_name(wanted)
         raise NnsimError(f"The weights are for a {have} network, but this one is {need}.")
     return Run.start(set_up(points, settings, given))
 
