@@ -152,9 +152,8 @@ def _extend(
         state, checkpoints = stretch(stepper, state, checkpoints, stop, keep_going)
         if on_progress:
             on_progress(state)
-        converged = state.pocket is not None and state.pocket.wrong_now == 0
-        recorded = record_steps or converged or state.visited == 0
-        finished = converged or goal.reached(state) or not keep_going()
+        recorded = record_steps or state.converged or state.visited == 0
+        finished = state.converged or goal.reached(state) or not keep_going()
         if not (recorded or finished):
             continue
         if measured := sound_scores(run, state):

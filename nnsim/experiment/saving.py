@@ -1,6 +1,5 @@
 """Writing a .nnsim file."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -23,7 +22,7 @@ _ENCODED = WeakKeyDictionary[Points | State, msgspec.Raw]()
 
 
 def save(work: Work, path: Path) -> None:
-    write(path, msgspec.json.encode(saved_work(work, _encoded_once)))
+    write(path, _encoded(work))
 
 
 def write(path: Path, content: bytes) -> None:
@@ -34,39 +33,41 @@ def write(path: Path, content: bytes) -> None:
     write_atomically(path, content)
 
 
-def _afresh(make: Callable[..., Any], part: Points | State, *more: object) -> Any:
-    return make(part, *more)
+def saved_work(work: Work) -> schema.SavedExperiment | schema.SavedComparison:
+    """As a lesson holds it."""
+    if work.rival is None:
+        return msgspec.json.decode(_encoded(work), type=schema.SavedExperiment)
+    return msgspec.json.decode(_encoded(work), type=schema.SavedComparison)
 
 
-def _encoded_once(make: Callable[..., Any], part: Points | State, *more: object) -> Any:
+def _encoded(work: Work) -> bytes:
+    own = _experiment(work)
+    if work.rival is None:
+        return msgspec.json.encode(own)
+    rival = _experiment(Work(work.rival))
+    return msgspec.json.encode(schema.SavedComparison(schema.FORMAT, own, rival))
+
+
+def _encoded_once(part: Points | State, shape: Shape) -> Any:
     """Points and checkpoints are most of a large file, and the same in one save after another."""
     if part not in _ENCODED:
-        _ENCODED[part] = msgspec.Raw(msgspec.json.encode(make(part, *more)))
+        saved = _points(part) if isinstance(part, Points) else _state(part, shape)
+        _ENCODED[part] = msgspec.Raw(msgspec.json.encode(saved))
     return _ENCODED[part]
 
 
-def saved_work(
-    work: Work, get: Callable[..., Any] = _afresh
-) -> schema.SavedExperiment | schema.SavedComparison:
-    if work.rival is None:
-        return _experiment(work, get)
-    return schema.SavedComparison(
-        schema.FORMAT, _experiment(work, get), _experiment(Work(work.rival), get)
-    )
-
-
-def _experiment(work: Work, get: Callable[..., Any]) -> schema.SavedExperiment:
+def _experiment(work: Work) -> schema.SavedExperiment:
     run, experiment = work.run, work.run.experiment
     shape, checkpoints = run.problem.shape, run.checkpoints.within(_CHECKPOINT_NUMBERS)
     return schema.SavedExperiment(
         format=schema.FORMAT,
-        points=get(_points, experiment.points),
-        spare_points=None if work.spare is None else get(_points, work.spare),
+        points=_encoded_once(experiment.points, shape),
+        spare_points=None if work.spare is None else _encoded_once(work.spare, shape),
         settings=experiment.settings,
-        scaling=saved_scaling(experiment.scaling),
+        scaling=_scaling(experiment.scaling),
         unique=experiment.unique,
         log=list(experiment.log),
-        checkpoints=[get(_state, state, shape) for state in checkpoints.states],
+        checkpoints=[_encoded_once(state, shape) for state in checkpoints.states],
         checkpoint_spacing=checkpoints.spacing,
         shown=_state(run.state, shape),
         end=_state(run.end, shape),
@@ -76,7 +77,7 @@ def _experiment(work: Work, get: Callable[..., Any]) -> schema.SavedExperiment:
     )
 
 
-def saved_scaling(scaling: Scaling | None) -> schema.SavedScaling | None:
+def _scaling(scaling: Scaling | None) -> schema.SavedScaling | None:
     if scaling is None:
         return None
     terms, targets = (

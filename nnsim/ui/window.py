@@ -20,7 +20,7 @@ from nnsim.ui.panels.transport import TopBar
 from nnsim.ui.recovery import Recovery
 from nnsim.ui.views.canvas.card import CanvasCard
 from nnsim.ui.views.loss.card import LossCard
-from nnsim.ui.views.weights import WeightsCard
+from nnsim.ui.views.weights.view import WeightsCard
 from nnsim.ui.widgets.card import Card
 from nnsim.ui.widgets.controls import boxed, column, described, row
 from nnsim.ui.widgets.magnifier import Magnifier

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 from PySide6.QtCore import QEvent, QObject
-from nnsim.experiment.options import prepare
 
+from nnsim.experiment.options import prepare
 from nnsim.ui import figures
 from nnsim.ui.player import Player
 

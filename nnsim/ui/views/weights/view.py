@@ -10,7 +10,7 @@ from nnsim.teaching.formula import term_labels
 from nnsim.teaching.numbers import compact, fixed, significant
 from nnsim.ui.desk import Desk, Follower, Place
 from nnsim.ui.theme import colors, font
-from nnsim.ui.views.matrices import LEGIBLE_WIDTH, TITLE, Matrix, lay_out
+from nnsim.ui.views.weights.matrices import LEGIBLE_WIDTH, TITLE, Matrix, lay_out
 from nnsim.ui.widgets.card import Card
 from nnsim.ui.widgets.controls import described, label
 from nnsim.ui.widgets.painting import (

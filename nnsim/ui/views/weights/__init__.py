@@ -1,0 +1,1 @@
+"""The weights and δ, as tables."""
