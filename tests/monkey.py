@@ -33,6 +33,7 @@ from PySide6.QtWidgets import (
     QMessageBox,
     QWidget,
 )
+from shiboken6 import isValid
 
 from nnsim import _limits as limits
 from nnsim.teaching.sweep import TITLES
@@ -248,12 +249,16 @@ class Monkey:
                 ),
             )
             return
-        QTest.mouseMove(widget, start)
-        QTest.mousePress(widget, button, Qt.NoModifier, start)
-        if self.random.random() < 0.5:
-            for share in (0.3, 1.1):
-                QTest.mouseMove(widget, start := start + (end - start) * share)
-        QTest.mouseRelease(widget, button, Qt.NoModifier, start)
+        way = [start, *(start + (end - start) * share for share in (0.3, 1.1))]
+        way = way[: self.random.choice([1, 3])]
+        for act, *arguments in (
+            (QTest.mouseMove, start),
+            (QTest.mousePress, button, Qt.NoModifier, start),
+            *((QTest.mouseMove, at) for at in way[1:]),
+            (QTest.mouseRelease, button, Qt.NoModifier, way[-1]),
+        ):
+            if isValid(widget):  # a row of buttons may be made anew under the pointer
+                act(widget, *arguments)
         if isinstance(field := QApplication.focusWidget(), QLineEdit):
             self.type_in(field)
 

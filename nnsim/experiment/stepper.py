@@ -1,8 +1,9 @@
 """The only code that advances the weights, so stepping, playing and seeking agree to the bit."""
 
+import threading
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -10,11 +11,15 @@ from nnsim._errors import NnsimError
 from nnsim.experiment.problem import Problem
 from nnsim.experiment.state import Pocket, State
 from nnsim.learning import perceptron
+from nnsim.learning.activations import Activation
 from nnsim.learning.arrays import Floats, Ints
 from nnsim.learning.descent import Descent, Rule
-from nnsim.learning.weights import layers_of
+from nnsim.learning.weights import Shape, layers_of
 
 KeepGoing = Callable[[], bool]
+
+_SMALL = 100_000
+"""The work of a batch, in the units of Problem.cost."""
 
 
 def always() -> bool:
@@ -58,7 +63,9 @@ class Stepper:
     def _descent(self) -> Descent:
         problem, s = self.problem, self.problem.settings
         rule = Rule(problem.loss, s.learning_rate, s.optimizer, s.l1, s.l2, s.trains_biases)
-        return Descent(problem.shape, problem.activations, rule)
+        if problem.batch * problem.cost > _SMALL:
+            return Descent(problem.shape, problem.activations, rule)
+        return _kept_descent(threading.get_ident(), problem.shape, problem.activations, rule)
 
     def _descend(
         self, state: State, rows: Ints, keep_going: KeepGoing
@@ -90,6 +97,14 @@ class Stepper:
             if pocket.wrong_now == 0 or not keep_going():
                 break
         return used, weights, state.memory, mistakes, pocket
+
+
+@lru_cache(maxsize=4)
+def _kept_descent(
+    thread: int, shape: Shape, activations: tuple[Activation, ...], rule: Rule
+) -> Descent:
+    """Laying out a small network's buffers takes longer than a frame's few steps."""
+    return Descent(shape, activations, rule)
 
 
 def fresh_pocket(problem: Problem, weights: Floats) -> Pocket:
