@@ -9,6 +9,7 @@ import itertools
 import json
 import os
 import random
+import time
 import traceback
 from dataclasses import replace
 from importlib.resources import files
@@ -43,20 +44,21 @@ TERMS = ["x1", "x₁²x₂", "2X1 − 1", "max(x2, 0)", "cos(pi*x1)", "sqrt(abs(
 
 
 def fuzz(samples, mutate, use, count):
-    loaded, refused, faults = 0, 0, {}
+    loaded, refused, slowest, faults = 0, 0, 0.0, {}
     for seed in range(count * TIMES):
         chance = random.Random(seed)
         mutant = mutate(chance.choice(samples), chance)
+        began = time.process_time()
         try:
             use(mutant)
             loaded += 1
         except NnsimError as error:
             assert 10 < len(str(error)) < 1000, f"seed {seed}"
-            refused += 1
+            refused, slowest = refused + 1, max(slowest, time.process_time() - began)
         except Exception as error:
             place = "".join(traceback.format_tb(error.__traceback__)[-3:])
             faults.setdefault(place, f"seed {seed}: {mutant[:200]!r}\n{place}{error!r:.300}")
-    print(f"{loaded} loaded, {refused} refused")
+    print(f"{loaded} loaded, {refused} refused, the slowest of those in {slowest:.2f} s")
     assert not faults, "\n\n".join(faults.values())
     assert loaded and refused
 
