@@ -10,6 +10,7 @@ from nnsim.experiment.playback import trail
 from nnsim.experiment.problem import Problem, Sample
 from nnsim.experiment.run import Run
 from nnsim.learning.arrays import Floats
+from nnsim.learning.losses import SquaredError
 from nnsim.learning.weights import layers_of, link_mask
 from nnsim.teaching.names import weight_name
 from nnsim.teaching.parts import has_exact_optimum
@@ -98,23 +99,19 @@ def survey(run: Run, pair: Pair, spans: tuple[Span, Span] | None = None) -> Land
 
 def losses(problem: Problem, many: Floats, sample: Sample) -> Floats:
     """What training minimizes, for each row of weights."""
-    x, start, s = sample.x[None, :, 1:], 0, problem.settings
+    x, stop, settings = sample.x[None, :, 1:], 0, problem.settings
     with np.errstate(all="ignore"):
-        for (inputs, neurons), theta in zip(
-            pairwise(problem.shape), problem.activations, strict=True
-        ):
-            w = many[:, start : (start := start + (inputs + 1) * neurons)].reshape(
-                len(many), inputs + 1, neurons
-            )
-            sums = w[:, :1] + x @ w[:, 1:]
-            x = theta(sums)
+        for layer, (inputs, neurons) in enumerate(pairwise(problem.shape)):
+            start, stop = stop, stop + (inputs + 1) * neurons
+            w = many[:, start:stop].reshape(len(many), inputs + 1, neurons)
+            s = w[:, :1] + x @ w[:, 1:]
+            x = problem.activations[layer](s)
         y = np.tile(sample.y, (len(many), 1))
-        errors = problem.loss.errors(problem.activations[-1], sums.reshape(y.shape), y)
-        links = many * link_mask(problem.shape)
-        penalty = s.l2 * (links**2).sum(axis=1) + s.l1 * np.abs(links).sum(axis=1)
-        total: Floats = errors.reshape(len(many), -1).mean(axis=1) + penalty * (
-            s.rule != "perceptron"
-        )
+        errors = problem.loss.errors(problem.activations[-1], s.reshape(y.shape), y)
+        total: Floats = errors.reshape(len(many), -1).mean(axis=1)
+        if settings.rule != "perceptron":
+            links = many * link_mask(problem.shape)
+            total += settings.l2 * (links**2).sum(axis=1) + settings.l1 * np.abs(links).sum(axis=1)
     return total
 
 
@@ -125,7 +122,8 @@ def _best(run: Run, pair: Pair) -> Floats:
     rest[list(pair)] = 0
     miss = problem.training.y - x @ rest.reshape(-1, outputs)
     columns = [np.outer(x[:, n // outputs], np.eye(outputs)[n % outputs]).ravel() for n in pair]
-    ridge = len(x) * problem.settings.l2 / (0.5 if problem.settings.loss == "half-squared" else 1)
+    assert isinstance(problem.loss, SquaredError)
+    ridge = len(x) * problem.settings.l2 / problem.loss.factor
     penalty = np.diag([np.sqrt(ridge) * (n >= outputs) for n in pair])
     design = np.vstack([np.column_stack(columns), penalty])
     return np.array(np.linalg.lstsq(design, np.append(miss, [0, 0]))[0], dtype=np.float64)

@@ -20,7 +20,7 @@ from nnsim.ui.panels.transport import TopBar
 from nnsim.ui.recovery import Recovery
 from nnsim.ui.views.canvas.card import CanvasCard
 from nnsim.ui.views.loss.card import LossCard
-from nnsim.ui.views.weights import WeightsCard
+from nnsim.ui.views.weights.view import WeightsCard
 from nnsim.ui.widgets.card import Card
 from nnsim.ui.widgets.controls import boxed, column, described, row
 from nnsim.ui.widgets.magnifier import Magnifier
@@ -139,7 +139,7 @@ class Window(QMainWindow):
 
 def _stacked(upper: Card, lower: Card) -> QWidget:
     layout = column(gap=_GAP)
-    for card, share in ((upper, 70), (lower, 30)):
+    for card, share in ((upper, 68), (lower, 32)):
         card.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         layout.addWidget(card, share)
     box = boxed(layout)
