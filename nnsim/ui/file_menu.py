@@ -42,7 +42,9 @@ def fill_file_menu(menu: QMenu, entries: Entries, window: Window) -> None:
         lost.menuAction().setVisible(bool(copies))
         if recovery:
             for copy in copies:
-                entries.add(lost, f"Unsaved work of {copy.when}", partial(recovery.recover, copy))
+                entries.add(
+                    lost, f"Unsaved {copy.what} of {copy.when}", partial(recovery.recover, copy)
+                )
             entries.add(lost, "Discard these", recovery.discard_left_behind)
 
     menu.aboutToShow.connect(list_recent)

@@ -117,7 +117,9 @@ class Player(QObject):
         self._interrupted.set()
         self._dispatch()
 
-    def run_errand(self, errand: Callable[[], object], then: Callable[[], object]) -> None:
+    def run_errand(
+        self, errand: Callable[[], object], then: Callable[[], object] | None = None
+    ) -> None:
         """For slow work that changes nothing in the document."""
 
         def command(document: Document) -> Document:

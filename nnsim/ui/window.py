@@ -7,6 +7,7 @@ from PySide6.QtCore import QSettings, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QFrame, QMainWindow, QScrollArea, QSizePolicy, QWidget
 
+from nnsim.teaching.lessons.schema import Lesson
 from nnsim.ui.course import Course
 from nnsim.ui.desk import Desk
 from nnsim.ui.explanations import ExplanationCard
@@ -32,7 +33,7 @@ _SIDE, _SIDE_WITH_LESSON = 234, 296
 class Window(QMainWindow):
     def __init__(self, desk: Desk, preferences: QSettings, recovery: Path | None) -> None:
         super().__init__()
-        self.recovery = Recovery(desk, recovery) if recovery else None
+        self.recovery = Recovery(desk, recovery, self) if recovery else None
         self.desk, self.preferences, self.course = desk, preferences, Course(desk)
         self.files = Files(desk, self, preferences, self.course.open)
         self.top_bar, self.status = TopBar(desk), StatusLine(desk)
@@ -68,6 +69,18 @@ class Window(QMainWindow):
     @cached_property
     def lesson_editor(self) -> LessonEditor:
         return LessonEditor(self.desk, self.course, self.files, self)
+
+    @property
+    def _editor_if_made(self) -> LessonEditor | None:
+        return vars(self).get("lesson_editor")
+
+    @property
+    def unsaved_lesson(self) -> Lesson | None:
+        editor = self._editor_if_made
+        return editor.lesson if editor and editor.modified else None
+
+    def resume_lesson(self, lesson: Lesson) -> bool:
+        return self.lesson_editor.resume(lesson)
 
     def figure(self, name: str) -> QWidget:
         """The window's content, or a card's picture without its header."""
@@ -128,7 +141,7 @@ class Window(QMainWindow):
         self.files.take(event.mimeData())
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        editor = vars(self).get("lesson_editor")
+        editor = self._editor_if_made
         event.setAccepted((editor is None or editor.may_close()) and self.files.may_close())
         if event.isAccepted():
             self.desk.look(presenting=False)

@@ -214,3 +214,27 @@ def test_a_folder_that_cannot_be_made_stops_neither_work_nor_closing(start, fold
     assert "No recovery copy" in hands.status and len(hands.run.points) == 201
     monkeypatch.setattr(QMessageBox, "question", lambda *_: QMessageBox.Discard)
     assert hands.window.close()
+
+
+def test_a_lesson_in_the_making_is_copied_and_comes_back_unsaved(start, folder, monkeypatch):
+    hands = start(recovery=folder)
+    editor = hands.window.lesson_editor
+    editor.capture()
+    editor.title.setText("Kernels")
+    editor.form.text.setPlainText("Watch δ.")
+    copy_now(hands)
+    (copy,) = copies(folder)
+    copy.replace(folder / "killed-lesson.nnsim")
+
+    after = start(recovery=folder)
+    after.window.recovery.offer()
+    assert "an unsaved lesson" in after.status
+    after.push("Bring it back")
+    again = after.window.lesson_editor
+    assert again.isVisible() and again.modified and again.lesson == editor.lesson
+    assert on_offer(after) == 0 and len(copies(folder)) == 1
+
+    answer_with(monkeypatch, folder.parent / "kernels.nnsim")
+    again.save()
+    copy_now(after)
+    assert not copies(folder)

@@ -133,6 +133,16 @@ class LessonEditor(QDialog):
             self._played = playing
             self._take_up(playing, None, self._course.number - 1)
 
+    def resume(self, lesson: Lesson) -> bool:
+        """Shows a lesson that has no file, as unsaved, unless the user keeps the one here."""
+        if not self.may_close():
+            return False
+        self._played = self._course.lesson
+        self._take_up(lesson, None, 0)
+        self._saved = replace(lesson, stages=[])
+        self.show()
+        return True
+
     def capture(self) -> None:
         if self._has_room():
             stage = self._as_on_screen(Stage(f"Stage {len(self.stages) + 1}"))

@@ -6,7 +6,7 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from nnsim.learning.arrays import Ints
-from nnsim.learning.network import output_sums, winners
+from nnsim.learning.network import output_sums
 from nnsim.teaching.names import class_names
 from nnsim.ui.desk import Desk, Follower
 from nnsim.ui.theme import colors, font
@@ -52,7 +52,7 @@ class ConfusionView(QWidget):
             rows = np.searchsorted(sample.ids, score.wrong)
             network = run.problem.network(run.state.weights)
             with np.errstate(all="ignore"):
-                answers[rows] = winners(output_sums(network, sample.x[rows, 1:]))
+                answers[rows] = run.problem.labels(output_sums(network, sample.x[rows, 1:]))
         cells = np.bincount(sample.labels * classes + answers, minlength=classes**2)
         return cells.reshape(classes, classes).astype(np.int64)
 

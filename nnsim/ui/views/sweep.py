@@ -14,7 +14,7 @@ from nnsim.experiment.kinds import Number, parse
 from nnsim.experiment.problem import Problem
 from nnsim.experiment.run import Run
 from nnsim.teaching.numbers import steady
-from nnsim.teaching.plane import home_plane
+from nnsim.teaching.plane import home_plane, widened
 from nnsim.teaching.sweep import (
     MOST_VALUES,
     TITLES,
@@ -25,7 +25,6 @@ from nnsim.teaching.sweep import (
 )
 from nnsim.ui.desk import Desk, Follower
 from nnsim.ui.theme import colors, font
-from nnsim.ui.widgets.aspect import widened
 from nnsim.ui.widgets.backdrop import Backdrop, model_backdrop
 from nnsim.ui.widgets.controls import button, column, described, label, row
 from nnsim.ui.widgets.fields import ChoiceField, TextField

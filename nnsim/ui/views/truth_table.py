@@ -16,9 +16,9 @@ from nnsim.teaching.numbers import counted, significant
 from nnsim.ui.desk import Desk, Follower
 from nnsim.ui.theme import colors, font
 from nnsim.ui.widgets.controls import (
+    PlusMinus,
     Segment,
     Segments,
-    Stepper,
     button,
     column,
     label,
@@ -40,7 +40,7 @@ class TruthTable(QWidget):
     def __init__(self, desk: Desk) -> None:
         super().__init__()
         self._desk, self._shown, grid = desk, desk.run.points, QGridLayout()
-        self.inputs = Stepper("input", self._change_inputs)
+        self.inputs = PlusMinus("input", self._change_inputs)
         self.coding = Segments("Coding", _CODINGS)
         self.coding.chosen.connect(lambda key: self._regate(self._shown.x.shape[1], key == "bits"))
         self.headings = [label(look="muted", size=14, bold=True) for _ in range(_MOST + 4)]

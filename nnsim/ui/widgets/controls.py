@@ -185,7 +185,7 @@ class Segments(QFrame):
         self.chosen.emit(key)
 
 
-class Stepper(QFrame):
+class PlusMinus(QFrame):
     """A count between a − and a + button."""
 
     def __init__(

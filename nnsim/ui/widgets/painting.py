@@ -210,9 +210,9 @@ def draw_legend(
     draw_text(painter, box, high, face, colors().muted, RIGHT)
 
 
-def draw_key(painter: QPainter, lines: Iterable[tuple[str, str]], top: float = 6) -> None:
+def draw_key(painter: QPainter, lines: Iterable[tuple[str, str]]) -> None:
     """In the top left corner, what each color stands for."""
-    face = font(13, bold=True, digits=False)
+    face, top = font(13, bold=True, digits=False), 6
     for text, color in lines:
         box = QRectF(6, top, text_width(text, face) + 12, 20)
         draw_box(painter, box, faded(colors().card, 0.9))

@@ -10,7 +10,7 @@ from nnsim.teaching.numbers import counted
 from nnsim.ui.desk import Desk, Follower
 from nnsim.ui.views.backprop.sheets import Diagram, Formula, Stages
 from nnsim.ui.views.backprop.stepping import Stepping
-from nnsim.ui.widgets.controls import Stepper, boxed, button, column, described, label, row
+from nnsim.ui.widgets.controls import PlusMinus, boxed, button, column, described, label, row
 
 _ROOMY = 860
 _MOST_DECIMALS = 10
@@ -31,7 +31,7 @@ class BackpropView(QWidget):
         self.auto = button("Auto", "Step on by itself, every two seconds.")
         self.auto.setCheckable(True)
         self.auto.clicked.connect(self._autoplay)
-        self.decimals = Stepper("decimal", self._change_decimals)
+        self.decimals = PlusMinus("decimal", self._change_decimals)
         self.worksheet = button(
             "Worksheet…", "Save this update as an exercise with its solution.", save_worksheet
         )

@@ -12,7 +12,7 @@ from nnsim.teaching.choices import contrast
 from nnsim.teaching.fields import target_span
 from nnsim.teaching.names import axis_names, neuron_name
 from nnsim.teaching.numbers import significant
-from nnsim.teaching.plane import Plane, is_viewable
+from nnsim.teaching.plane import Plane, is_viewable, widened
 from nnsim.teaching.probe import probe_lines
 from nnsim.ui.desk import Desk, Follower
 from nnsim.ui.theme import colors, faded, font
@@ -21,7 +21,6 @@ from nnsim.ui.views.canvas.overlays import OVERLAYS, Easel
 from nnsim.ui.views.canvas.probe import draw_probe
 from nnsim.ui.views.canvas.tools import TOOLS, Move, Probe, Tool, points_near
 from nnsim.ui.widgets import painting
-from nnsim.ui.widgets.aspect import widened
 from nnsim.ui.widgets.backdrop import SHADED, Backdrop, model_backdrop, neuron_backdrop
 from nnsim.ui.widgets.marks import MOST_DRAWN, Marks, mark_size
 from nnsim.ui.widgets.painting import Ink, draw_box, draw_pill, pen, pill_box

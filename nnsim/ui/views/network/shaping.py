@@ -10,15 +10,15 @@ from nnsim.experiment.run import Run
 from nnsim.teaching.numbers import counted
 from nnsim.ui.desk import Desk
 from nnsim.ui.views.network.layout import Layout
-from nnsim.ui.widgets.controls import Stepper
+from nnsim.ui.widgets.controls import PlusMinus
 
 
 class Shaping:
     def __init__(self, parent: QWidget, desk: Desk) -> None:
         self._desk = desk
-        self.layers = Stepper("hidden layer", self._change_layers, parent)
+        self.layers = PlusMinus("hidden layer", self._change_layers, parent)
         self.neurons = [
-            Stepper(f"neuron of layer {layer + 1}", partial(self._change_neurons, layer), parent)
+            PlusMinus(f"neuron of layer {layer + 1}", partial(self._change_neurons, layer), parent)
             for layer in range(limits.HIDDEN_LAYERS)
         ]
 
