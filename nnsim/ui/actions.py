@@ -35,6 +35,6 @@ class Menus(QObject):
 
 
 def _fill_help_menu(menu: QMenu, entries: Entries, window: Window) -> None:
-    sheet = cache(lambda: ShortcutSheet(window))
+    sheet = cache(lambda: ShortcutSheet(window, window.magnifier.content))
     entries.add(menu, "&Shortcuts", lambda: sheet().show(), "F1")
     entries.add(menu, "&About nnsim", lambda: show_about(window))

@@ -3,9 +3,10 @@ from hands import LEFT
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QColor
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QApplication, QGraphicsView
+from PySide6.QtWidgets import QAbstractButton, QApplication, QGraphicsView, QLabel
 
 from nnsim.ui import theme
+from nnsim.ui.panels.shortcuts import ShortcutSheet
 
 
 def press(hands, *keys):
@@ -94,3 +95,12 @@ def test_text_has_the_contrast_that_wcag_asks_for(colors):
         for ground in (colors.card, colors.window):
             darker, lighter = sorted([luminance(getattr(colors, role)), luminance(ground)])
             assert (lighter + 0.05) / (darker + 0.05) >= 4.5, role
+
+
+def test_the_shortcuts_are_listed_while_the_text_is_large(start):
+    hands = start()
+    hands.choose("View", "Text size", "Large")
+    assert hands.window.magnifier.factor > 1
+    hands.choose("Help", "Shortcuts")
+    sheet = hands.window.findChild(ShortcutSheet)
+    assert "Ctrl+S" in {each.text() for each in sheet.findChildren(QLabel)}

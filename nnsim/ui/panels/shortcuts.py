@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QDialog, QGridLayout, QMainWindow, QMenu
+from PySide6.QtWidgets import QDialog, QGridLayout, QMainWindow, QMenu, QWidget
 
 from nnsim.ui.widgets.controls import column, heading, label, row
 
@@ -27,10 +27,12 @@ _LINES_IN_A_COLUMN = 32
 
 
 class ShortcutSheet(QDialog):
-    def __init__(self, window: QMainWindow) -> None:
+    def __init__(self, window: QMainWindow, content: QWidget) -> None:
+        """While it is magnified, the `content` with its own menus is no child of the window."""
         super().__init__(window)
         self.setWindowTitle("Shortcuts")
-        menus = {menu.menuAction(): menu for menu in window.findChildren(QMenu)}
+        found = [*window.findChildren(QMenu), *content.findChildren(QMenu)]
+        menus = {menu.menuAction(): menu for menu in found}
 
         def keyed(menu: QMenu) -> Iterator[tuple[str, str]]:
             for action in menu.actions():
