@@ -6,7 +6,7 @@ import signal
 import sys
 from collections import deque
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 from traceback import walk_tb
@@ -32,11 +32,11 @@ def make_window(
     """`recovery` is the folder for copies of unsaved work."""
     wanted = theme.DARK if preferences.value("dark", False, bool) else theme.LIGHT
     app = application()
-    if not app.styleSheet() or theme.colors() is not wanted:
-        theme.apply_theme(app, wanted)
+    themed = app.styleSheet() and theme.colors() is wanted
     guard_handlers()
-    window = Window(Desk(Player(document, threaded)), preferences, recovery)
-    Menus(window)
+    with nullcontext() if themed else theme.themed_once_built(app, wanted):
+        window = Window(Desk(Player(document, threaded)), preferences, recovery)
+        Menus(window)
     return window
 
 

@@ -1,5 +1,7 @@
 """Colors and type. The light and dark themes fill the same roles."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from functools import cache
 from importlib.resources import files
@@ -86,6 +88,13 @@ def colors() -> Colors:
 
 
 def apply_theme(app: QApplication, theme: Colors) -> None:
+    with themed_once_built(app, theme):
+        pass
+
+
+@contextmanager
+def themed_once_built(app: QApplication, theme: Colors) -> Iterator[None]:
+    """Widgets made in here get the style sheet at the end, not anew with each parent they gain."""
     if not app.styleSheet():  # each of these restyles every widget
         app.setStyle("Fusion")
         app.setFont(font(13, digits=False))
@@ -101,6 +110,7 @@ def apply_theme(app: QApplication, theme: Colors) -> None:
             palette.setColor(each, QColor(color))
     colors.cache_clear()
     app.setPalette(palette)
+    yield
     sheet = Template((RESOURCES / "style.qss").read_text(encoding="utf-8"))
     icons = str(RESOURCES / "icons").replace("\\", "/")
     app.setStyleSheet(sheet.substitute(asdict(theme), icons=icons))
