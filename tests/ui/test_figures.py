@@ -2,12 +2,15 @@ import re
 from xml.etree import ElementTree
 
 import numpy as np
+import pytest
 from file_dialogs import answer_with
 from PIL import Image
+from PySide6.QtGui import QImage, QPainter
+from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication, QProgressDialog, QPushButton
 from support import assert_same_state
 
-from nnsim.ui import theme
+from nnsim.ui import figures, theme
 
 
 def test_a_copied_canvas_has_each_point_in_its_place_and_color(start):
@@ -98,3 +101,17 @@ def test_a_figure_that_cannot_be_made_says_why(start, monkeypatch, tmp_path):
         hands.choose("View", "Save a figure", "The canvas")
         assert reason in hands.status and "Saved" not in hands.status
         assert not (tmp_path / name).exists()
+
+
+def test_each_neuron_has_its_own_picture_in_an_svg(start):
+    view = start().view("network")
+    drawn = QImage(view.size(), QImage.Format_RGB32)
+    with QPainter(drawn) as painter:
+        QSvgRenderer(figures.still(view, ".svg", view.size())).render(painter)
+    shown = figures.image_of(view, view.size())
+    for box in view.plan.columns[2].boxes:
+        inside = box.adjusted(6, 6, -6, -6).toRect()
+        for at in (inside.topLeft(), inside.center(), inside.bottomRight()):
+            assert drawn.pixelColor(at).getRgb() == pytest.approx(
+                shown.pixelColor(at).getRgb(), abs=12
+            )

@@ -38,7 +38,8 @@ class Pictures:
             _, height, width = x.shape
             strip = self._strip(layer, x)
             for index, box in enumerate(boxes):
-                painter.drawImage(box, strip, QRectF(0, index * height, width, height))
+                # Cut out first, since an SVG would show the whole strip.
+                painter.drawImage(box, strip.copy(0, index * height, width, height))
 
     def _strip(self, layer: int, x: Floats) -> QImage:
         """The pictures, one under the other."""
