@@ -23,7 +23,9 @@ class Faulty(QWidget):
 
 
 def in_a_slot(hands):
-    QTimer.singleShot(0, fail)
+    timer = QTimer(hands.window, singleShot=True)
+    timer.timeout.connect(fail)
+    timer.start(0)
 
 
 def in_handlers(hands):
