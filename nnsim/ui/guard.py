@@ -1,27 +1,40 @@
-"""Keeps an unexpected error in an event handler from taking the app down.
+"""Keeps an unexpected error in a method that Qt calls from taking the app down.
 
-PySide 6.12 on Python 3.11 crashes if an exception leaves a handler that Qt called from within
-another call, such as showEvent within show. So none is let out.
+PySide 6.12 on Python 3.11 crashes if an exception leaves a method that Qt called from within
+another call, such as showEvent within show, or a model's data within paint. So none is let out.
 """
 
 import functools
 import sys
 from collections.abc import Callable, Iterator
+from inspect import isfunction
 from typing import Any
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, QSize, Qt
 
-_HANDLERS = ("Event", "event", "eventFilter", "paint")
-_ASKED = ("event", "eventFilter", "viewportEvent")
-"""These answer whether they dealt with the event."""
+# What Qt is told when a method fails. All others that it calls return nothing, or may.
+_ANSWERS: dict[str, object] = {
+    "event": False,
+    "eventFilter": False,
+    "viewportEvent": False,
+    "setData": False,
+    "hasHeightForWidth": False,
+    "rowCount": 0,
+    "columnCount": 0,
+    "flags": Qt.ItemFlag.NoItemFlags,
+    "sizeHint": QSize(),
+}
 
 
 def guard_handlers() -> None:
+    """Wraps each of our methods that takes the place of one of Qt's."""
     for owner in _descendants(QObject):
         if owner.__module__.startswith("nnsim."):
+            qt = next(base for base in owner.__mro__ if base.__module__.startswith("PySide6."))
             for name, method in list(vars(owner).items()):
-                if name.endswith(_HANDLERS) and not hasattr(method, "__wrapped__"):
-                    setattr(owner, name, _guarded(method, False if name in _ASKED else None))
+                ours = isfunction(method) and not name.startswith("_")
+                if ours and not hasattr(method, "__wrapped__") and hasattr(qt, name):
+                    setattr(owner, name, _guarded(method, _ANSWERS.get(name)))
 
 
 def _descendants(base: type) -> Iterator[type]:

@@ -36,6 +36,14 @@ def in_handlers(hands):
     widget.hide()
 
 
+def in_a_tables_data(hands):
+    hands.desk.show_tab("table")
+    table = hands.view("table")
+    table.model._text = fail
+    table.grab()
+    hands.desk.show_tab("network")
+
+
 def on_the_worker(hands):
     hands.player.failed.disconnect()  # the fixture would fail the test
     hands.player.failed.connect(hands.desk.report)
@@ -47,7 +55,7 @@ def log(tmp_path):
     return tmp_path / "logs" / "nnsim.log"
 
 
-@pytest.mark.parametrize("plant", [in_a_slot, in_handlers, on_the_worker])
+@pytest.mark.parametrize("plant", [in_a_slot, in_handlers, in_a_tables_data, on_the_worker])
 def test_an_error_is_logged_and_shown_and_work_goes_on(start, log, plant):
     hands = start(steps=5)
     hands.click(5.5, 5.5)
