@@ -46,9 +46,9 @@ def _descendants(base: type) -> Iterator[type]:
 
 def _guarded(method: Callable[..., Any], otherwise: object) -> Callable[..., Any]:
     @functools.wraps(method)
-    def handler(*arguments: object) -> object:
+    def handler(*arguments: object, **options: object) -> object:
         try:
-            return method(*arguments)
+            return method(*arguments, **options)
         except Exception as error:
             sys.excepthook(type(error), error, error.__traceback__)
             return otherwise

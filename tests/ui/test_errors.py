@@ -13,7 +13,7 @@ from nnsim.ui.guard import guard_handlers
 pytestmark = pytest.mark.qt_no_exception_capture
 
 
-def fail(*_):
+def fail(*_, **__):
     raise ZeroDivisionError("a planted fault")
 
 
