@@ -60,6 +60,8 @@ def preview(
             table = table_from_text(str(source), wishes.layout, on_progress)
     except NnsimError as error:
         return _unread(source, _failed(Preview(wishes), error))
+    if max(*(wishes.inputs or ()), wishes.target or 0, 0) >= len(table.columns):
+        wishes = Wishes(wishes.layout)  # they were chosen among the columns of an earlier cut
     target = () if wishes.target is None else (wishes.target,)
     reading = Reading(wishes.task, wishes.inputs or (), target)
     selection = select(table, reading)

@@ -1,6 +1,6 @@
 """What a user can do to a run. Each function returns the changed run, or raises NnsimError."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -57,6 +57,20 @@ def restart(run: Run, points: Points | None = None, settings: Settings | None = 
 
 def restart_with(run: Run, /, **changes: object) -> Run:
     return restart(run, settings=adapt(run.newest.settings, run.newest.points, **changes))
+
+
+def meant_for(shown: Points, change: Callable[[Run], Run]) -> Callable[[Run], Run]:
+    """An edit waits its turn, and by then other data may have taken the place of what was shown."""
+
+    def kind(points: Points) -> object:
+        return points.columns.inputs, points.columns.targets, points.task
+
+    def checked(run: Run) -> Run:
+        if kind(run.points) != kind(shown):
+            raise NnsimError("The data was replaced meanwhile, so that edit was not made.")
+        return change(run)
+
+    return checked
 
 
 def draw_new_weights(run: Run) -> Run:

@@ -1,10 +1,12 @@
 """In fast play the tabs hear of an edit some frames late, and may be used meanwhile."""
 
 import math
+import threading
 
 import numpy as np
 import pytest
 from hands import LEFT
+from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 
 from nnsim.data.real import real_points
@@ -85,3 +87,19 @@ def test_every_tab_can_be_painted_before_it_hears_that_the_points_are_gone(start
         assert not hands.view(tab.key).grab().isNull()
         hands.player.pause()
         hands.player.submit(lambda document: document.undone())
+
+
+@pytest.mark.parametrize("where", ["table", "canvas"])
+def test_an_edit_that_waited_behind_a_change_of_data_is_refused(start, where):
+    hands, go_on = start("line"), threading.Event()
+    hands.desk.show_tab("table")
+    hands.player.run_errand(lambda: go_on.wait(10))
+    hands.desk.choose_model("neuron")
+    if where == "table":
+        table = hands.view("table").model
+        table.setData(table.index(0, 0), "1.5")
+    else:
+        QTest.mouseClick(hands.canvas.viewport(), LEFT, pos=hands.canvas.area.pos() + QPoint(9, 9))
+    go_on.set()
+    hands.settle()
+    assert "replaced meanwhile" in hands.status and len(hands.run.points) == 200

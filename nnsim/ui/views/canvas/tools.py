@@ -69,9 +69,8 @@ class Tool:
             targets[:, 0] = -focus.value if self.other else focus.value
         inputs = focus.plane.inputs_at(u, v)
         self.desk.look(selection=())
-        self.desk.player.change(
-            "Add points", lambda run: changes.add_points(run, inputs, targets), self, adds=True
-        )
+        add = changes.meant_for(points, lambda run: changes.add_points(run, inputs, targets))
+        self.desk.player.change("Add points", add, self, adds=True)
 
 
 def _rounded(values: Floats, span: tuple[float, float]) -> Floats:
@@ -139,7 +138,8 @@ class Move(Tool):
         elif held.task == "regression":
             y[:, 0] = _rounded(y[:, 0] + dv, scale.v)
         ids = held.ids.tolist()
-        self.desk.player.change("Move points", lambda r: changes.move_points(r, ids, x, y), self)
+        move = changes.meant_for(held, lambda run: changes.move_points(run, ids, x, y))
+        self.desk.player.change("Move points", move, self)
 
 
 class Add(Move):

@@ -1,5 +1,7 @@
 """Types, copies and pastes exact points. Its selected rows are the canvas's selected points."""
 
+from collections.abc import Callable
+
 import numpy as np
 from PySide6.QtCore import QItemSelectionModel
 from PySide6.QtWidgets import QApplication, QSizePolicy, QWidget
@@ -106,13 +108,15 @@ class TableView(QWidget):
             if added := desk.run.points.columns.classes[len(classes) :]:
                 desk.say(_new_classes(added))
 
-        desk.player.submit(
-            lambda document: document.edited(
-                "Add points" if adds else "Change points",
-                lambda run: write_cells(run, top, left, [[text]], blank),
-            ),
-            then=typed,
+        self._edit(
+            "Add points" if adds else "Change points",
+            lambda run: write_cells(run, top, left, [[text]], blank),
+            typed,
         )
+
+    def _edit(self, name: str, change: Callable[[Run], Run], then: Callable[[], object]) -> None:
+        checked = changes.meant_for(self.model.run.points, change)
+        self._desk.player.submit(lambda document: document.edited(name, checked), then=then)
 
     def _copy(self) -> None:
         run, titles = self.model.run, self.model.titles
@@ -160,9 +164,7 @@ class TableView(QWidget):
                 told.append(_new_classes(added))
             return pasted
 
-        desk.player.submit(
-            lambda document: document.edited("Paste", paste), then=lambda: desk.say(" ".join(told))
-        )
+        self._edit("Paste", paste, lambda: desk.say(" ".join(told)))
 
 
 def _new_classes(names: tuple[str, ...]) -> str:
