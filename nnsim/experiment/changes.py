@@ -221,6 +221,8 @@ def regenerate(run: Run, recipe: Recipe) -> Run:
 def add_class(run: Run) -> Run:
     points = run.newest.points
     classes = points.columns.classes
+    if not classes:
+        raise NnsimError("These points have values to fit, not classes.")
     if len(classes) >= CANVAS_CLASSES:
         raise NnsimError(f"The canvas tells at most {CANVAS_CLASSES} classes apart.")
     number = int(max([len(classes), *(n for n in map(to_number, classes) if abs(n) < 1e9)])) + 1

@@ -103,3 +103,13 @@ def test_an_edit_that_waited_behind_a_change_of_data_is_refused(start, where):
     go_on.set()
     hands.settle()
     assert "replaced meanwhile" in hands.status and len(hands.run.points) == 200
+
+
+def test_no_class_is_added_to_values_that_took_the_place_of_classes(start):
+    hands, go_on = start(), threading.Event()
+    hands.player.run_errand(lambda: go_on.wait(10))
+    hands.player.change_work("Change task", lambda work: work.with_task("regression"))
+    hands.desk.add_class()
+    go_on.set()
+    hands.settle()
+    assert "not classes" in hands.status and hands.run.points.task == "regression"
