@@ -38,7 +38,7 @@ def main(path):
             run.end.step,
             least_ms(advance, work.run, goal),
             least_ms(seek, run, furthest),
-            least_ms(save, work.with_run(run), path),
+            1000 * seconds(save, work.with_run(run), path),  # saving again would reuse most of it
             least_ms(load, path),
             path.stat().st_size / 1000,
         ]
