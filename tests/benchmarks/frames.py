@@ -78,14 +78,14 @@ def cost_of_training(watch):
             return after
 
         with mock.patch.object(Work, "advanced", timed):
-            played(watch, USUAL_SPEED, SECONDS / 6)
+            played(watch, USUAL_SPEED, SECONDS / 24)
             watch.player.pause()
             watch.player.flush()
         ends = {run: at for at, run in reversed(watch.frames)}
         return np.median([at - starts[run] for run, at in ends.items() if run in starts])
 
     ratios, train = [], Work.advanced
-    for _ in range(5):
+    for _ in range(21):  # many short rounds, since the machine drifts within seconds
         made = []
         live = median_frame(lambda *given, made=made: made.append(train(*given)) or made[-1])
         again = iter(made + made[-1:] * 1000)
