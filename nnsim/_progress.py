@@ -1,0 +1,67 @@
+"""How long work reports its progress, and how the user stops it.
+
+Whoever starts the work, be it the window's command queue or the command line, puts a `Monitor` in
+charge of the thread. The loops that do the work call the functions below, so no caller in between
+has to pass anything on, or can forget to. With no monitor in charge, those functions do nothing.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+
+# Work that ends sooner than this shows no progress bar.
+QUIET_SECONDS = 0.5
+
+
+class Stopped(Exception):
+    """The user stopped the work before it had a result."""
+
+
+@dataclass(eq=False)
+class Monitor:
+    """Any thread, or a signal handler, may read its fields and call `stop`."""
+
+    on_report: Callable[["Monitor"], object] | None = None
+    """Called on the working thread after each report."""
+    activity: str = "Working"
+    fraction: float | None = None
+    """How much of the activity is done, from 0 to 1, if that is known."""
+    stop_requested: bool = False
+
+    def stop(self) -> None:
+        self.stop_requested = True
+
+
+_monitor = ContextVar[Monitor | None]("monitor", default=None)
+
+
+@contextmanager
+def monitored(monitor: Monitor | None) -> Iterator[None]:
+    """Puts a monitor in charge. With None, the work inside cannot be stopped."""
+    token = _monitor.set(monitor)
+    try:
+        yield
+    finally:
+        _monitor.reset(token)
+
+
+def report(activity: str, fraction: float | None = None) -> None:
+    if monitor := _monitor.get():
+        monitor.activity, monitor.fraction = activity, fraction
+        if monitor.on_report:
+            monitor.on_report(monitor)
+
+
+def not_stopped() -> bool:
+    """For a loop whose partial result is worth keeping, such as training."""
+    monitor = _monitor.get()
+    return monitor is None or not monitor.stop_requested
+
+
+def raise_if_stopped() -> bool:
+    """For a loop whose partial result is of no use. It can stand in for `not_stopped`."""
+    monitor = _monitor.get()
+    if monitor is not None and monitor.stop_requested:
+        raise Stopped
+    return True
