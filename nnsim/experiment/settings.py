@@ -189,6 +189,9 @@ class Settings:
     )
     chosen: tuple[str, ...] = ()
     """The settings that the user picked. The others follow the model and the data."""
+    rounds_ties: bool = True
+    """Whether a perceptron's s counts as 0 within rounding error. Format 1 trained without that,
+    so it is False for the steps that a file of that format holds."""
 
     @property
     def rule(self) -> str:
