@@ -11,8 +11,8 @@ from nnsim._errors import NnsimError
 from nnsim.data.from_arrays import inputs_from_array
 from nnsim.experiment import loading, report, saving
 from nnsim.experiment.cautions import thin_data
-from nnsim.experiment.document import Work
 from nnsim.experiment.options import DEFAULT_EPOCHS, prepare
+from nnsim.experiment.work import Work
 from nnsim.learning.blas import one_thread
 
 

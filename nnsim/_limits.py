@@ -12,6 +12,8 @@ TERM_LENGTH = 200
 HIDDEN_LAYERS = 10
 NEURONS = 256
 MEMORY_BYTES = 4_000_000_000
+# Of a run's steps, and of the points that it has ever had. A float holds such counts exactly.
+COUNT = 10**12
 # Reading a table and making points of it holds each cell several times over.
 CELLS = MEMORY_BYTES // 80
 # The rectangle that a sheet's cells span is held whole. This has room for a full xls sheet.

@@ -5,10 +5,13 @@ charge of the thread. The loops that do the work call the functions below, so no
 has to pass anything on, or can forget to. With no monitor in charge, those functions do nothing.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
+from typing import TypeVar
+
+T = TypeVar("T")
 
 # Work that ends sooner than this shows no progress bar.
 QUIET_SECONDS = 0.5
@@ -28,6 +31,8 @@ class Monitor:
     fraction: float | None = None
     """How much of the activity is done, from 0 to 1, if that is known."""
     stop_requested: bool = False
+    span: tuple[float, float] = (0.0, 1.0)
+    """The part of the whole that reports refer to. See `part`."""
 
     def stop(self) -> None:
         self.stop_requested = True
@@ -48,9 +53,32 @@ def monitored(monitor: Monitor | None) -> Iterator[None]:
 
 def report(activity: str, fraction: float | None = None) -> None:
     if monitor := _monitor.get():
-        monitor.activity, monitor.fraction = activity, fraction
+        low, high = monitor.span
+        monitor.activity = activity
+        monitor.fraction = None if fraction is None else low + (high - low) * min(1.0, fraction)
         if monitor.on_report:
             monitor.on_report(monitor)
+
+
+@contextmanager
+def part(start: float, end: float) -> Iterator[None]:
+    """Inside this, reports from 0 to 1 fill only that part of the bar."""
+    monitor = _monitor.get() or Monitor()
+    low, high = monitor.span
+    monitor.span = low + (high - low) * min(1.0, start), low + (high - low) * min(1.0, end)
+    try:
+        yield
+    finally:
+        monitor.span = low, high
+
+
+def tracked(activity: str, items: Sequence[T]) -> Iterator[T]:
+    """The items one by one. Before each, it reports and gives the user a chance to stop."""
+    for done, item in enumerate(items):
+        if done:  # work of a single piece is too quick to be worth stopping
+            raise_if_stopped()
+            report(activity, done / len(items))
+        yield item
 
 
 def not_stopped() -> bool:

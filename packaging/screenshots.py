@@ -12,6 +12,7 @@ from nnsim.teaching.lessons.library import named
 from nnsim.teaching.lessons.schema import Stage
 from nnsim.ui import figures, rendering
 from nnsim.ui.qt import application
+from nnsim.ui.session import commands
 from nnsim.ui.window import Window
 
 IMAGES = Path(__file__).resolve().parent.parent / "docs" / "images"
@@ -33,7 +34,7 @@ def _to_a_hidden_delta(window: Window) -> None:
     window.desk.show_tab("backprop")
     figures.settle(window.desk)
     for _ in range(9):
-        window.desk.step(1)
+        commands.step(window.desk, 1)
 
 
 def _second_stage(window: Window) -> None:
@@ -61,7 +62,7 @@ PICTURES: dict[str, tuple[Stage, Callable[[Window], object]]] = {
                 "steps": 2,
             },
         ),
-        lambda window: window.desk.player.to_next_correction(),
+        lambda window: window.desk.transport.to_next_correction(),
     ),
     "compare": (
         Stage("", options=_CIRCLE | {"epochs": 40}, rival={"activation": "relu"}),

@@ -11,7 +11,11 @@ LEFT, RIGHT, MIDDLE = Qt.LeftButton, Qt.RightButton, Qt.MiddleButton
 class Hands:
     def __init__(self, qtbot, window):
         self.qtbot, self.window = qtbot, window
-        self.desk, self.player = window.desk, window.desk.player
+        self.desk, self.queue, self.transport = (
+            window.desk,
+            window.desk.queue,
+            window.desk.transport,
+        )
         self.canvas = self.view("canvas")
         self.settle()
 
@@ -28,7 +32,7 @@ class Hands:
 
     def settle(self):
         for _ in range(2):
-            self.player.flush()
+            self.queue.flush()
             QCoreApplication.processEvents()
 
     def press(self, *keys):
@@ -110,10 +114,10 @@ class Hands:
         self.qtbot.waitUntil(condition, timeout=60_000)
 
     def train_to(self, epoch):
-        self.player.stop_at = epoch
-        self.player.set_speed(float("inf"))
+        self.transport.stop_at = epoch
+        self.transport.set_speed(float("inf"))
         self.press("Space")
-        self.until(lambda: not self.player.playing)
+        self.until(lambda: not self.transport.playing)
         self.settle()
 
     def picture(self, name):

@@ -120,11 +120,12 @@ BUTTONS = [Qt.LeftButton] * 6 + [Qt.RightButton] * 2 + [Qt.MiddleButton]
 
 class Monkey:
     def __init__(self, window, folder, seed):
-        self.window, self.desk, self.player = window, window.desk, window.desk.player
+        self.window, self.desk = window, window.desk
+        self.queue, self.transport = window.desk.queue, window.desk.transport
         self.folder, self.random = folder, random.Random(seed)
         self.faults, self.trail, self.slowest = [], deque(maxlen=6), (0, "")
         self.done, self.stopped = 0, False
-        self.player.failed.connect(self.note)
+        self.queue.failed.connect(self.note)
         self.menus = {menu.menuAction(): menu for menu in window.findChildren(QMenu)}
 
     def note(self, error):
@@ -174,17 +175,17 @@ class Monkey:
 
     def check(self):
         """At rest, every view shows the run as it is."""
-        playing = self.player.playing
-        self.player.pause()
+        playing = self.transport.playing
+        self.transport.pause()
         for _ in range(3):
-            self.player.flush()
+            self.queue.flush()
             QCoreApplication.processEvents()
         QCoreApplication.sendPostedEvents(None, QEvent.DeferredDelete)
         run, canvas, bar = self.desk.run, self.window.canvas_card.canvas, self.window.top_bar
-        if not self.player.busy:
+        if not self.queue.busy:
             self.require(not canvas.isVisible() or canvas._drawn[0] is run.state, "stale canvas")
             self.require(
-                bar.steps.text() == f"step {self.player.leader.state.step:,}", "stale clock"
+                bar.steps.text() == f"step {self.transport.leader.state.step:,}", "stale clock"
             )
         if self.desk.rival:
             self.require(
@@ -195,7 +196,7 @@ class Monkey:
             # A refusal may quote what was typed.
             self.require(not NOT_A_NUMBER.search(re.sub("“.*", "", label.text())), label.text())
         if playing:
-            self.player.play()
+            self.transport.play()
 
     def name_to_save(self, parent, title, suggested, kinds):
         kind = self.random.choice([each for each in kinds.split(";;") if "gif" not in each])
@@ -339,7 +340,8 @@ def main(actions, seed=0):
     faulthandler.enable()
     from support import run_on
 
-    from nnsim.experiment.document import Document, Work
+    from nnsim.experiment.document import Document
+    from nnsim.experiment.work import Work
     from nnsim.learning.blas import one_thread
     from nnsim.ui.app import collecting_on_this_thread, make_window
 
@@ -356,7 +358,7 @@ def main(actions, seed=0):
         with one_thread(), collecting_on_this_thread():
             confine_writing(folder)
             monkey.play(actions, lambda: faulthandler.dump_traceback_later(HANG_SECONDS, exit=True))
-        window.desk.player.close()
+        window.desk.close()
         window.recovery.close()
         preferences.sync()
     print(*{fault.partition("after [")[0]: fault for fault in monkey.faults}.values(), sep="\n\n")

@@ -26,11 +26,11 @@ from nnsim.data.from_table import points_from_table
 from nnsim.data.table import read_table
 from nnsim.data.targets import Reading
 from nnsim.experiment import changes
-from nnsim.experiment.document import Work
 from nnsim.experiment.loading import load
 from nnsim.experiment.playback import seek
 from nnsim.experiment.report import figures
 from nnsim.experiment.saving import save, saved_work
+from nnsim.experiment.work import Work
 from nnsim.learning.terms import evaluate_finite, make_terms
 from nnsim.teaching.lessons import schema, staging
 from nnsim.teaching.lessons.library import read_lesson

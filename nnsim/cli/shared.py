@@ -11,10 +11,10 @@ import click
 
 from nnsim._errors import NnsimError
 from nnsim.experiment.cautions import thin_data
-from nnsim.experiment.document import Work
 from nnsim.experiment.kinds import Choice, Flag, Number, Several, parse
 from nnsim.experiment.options import OPTIONS, Job, prepare
 from nnsim.experiment.state import State
+from nnsim.experiment.work import Work
 from nnsim.teaching.diagnoses import diagnose
 from nnsim.teaching.lessons import library
 from nnsim.teaching.lessons.schema import Lesson

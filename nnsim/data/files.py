@@ -1,6 +1,7 @@
 """Reading a whole file within the size limit, and replacing one without risk to the old."""
 
 import contextlib
+import hashlib
 import os
 import secrets
 import shutil
@@ -40,3 +41,12 @@ def write_atomically(path: Path, content: bytes) -> None:
         with contextlib.suppress(OSError):
             draft.unlink()
         raise NnsimError(f"Cannot save {path}: {error.strerror}.") from error
+
+
+def fingerprint(path: Path) -> bytes | None:
+    """Differs whenever the file's content does. None if there is no file to read."""
+    with contextlib.suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                return hashlib.file_digest(file, "sha256").digest()
+    return None

@@ -1,7 +1,7 @@
 """A set of points. It is a value: every change returns a new set."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
@@ -74,6 +74,8 @@ class Points:
     measured: bool = False
     """True for tables and arrays, whose units are arbitrary; false if clicked or generated."""
     skipped_rows: int = 0
+    origin: object = field(default_factory=object)
+    """Edits keep it, and new data gets a new one. Ids mean the same only within one origin."""
 
     @staticmethod
     def of(columns: Columns, x: ArrayLike = (), y: ArrayLike = ()) -> "Points":

@@ -1,6 +1,6 @@
 """What a user can do to a run. Each function returns the changed run, or raises NnsimError."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -28,7 +28,6 @@ from nnsim.experiment.problem import Problem
 from nnsim.experiment.run import Run
 from nnsim.experiment.settings import Settings
 from nnsim.learning.arrays import Floats
-from nnsim.learning.terms import evaluate_finite
 from nnsim.learning.weights import layers_of
 
 CANVAS_CLASSES = 10
@@ -57,20 +56,6 @@ def restart(run: Run, points: Points | None = None, settings: Settings | None = 
 
 def restart_with(run: Run, /, **changes: object) -> Run:
     return restart(run, settings=adapt(run.newest.settings, run.newest.points, **changes))
-
-
-def meant_for(shown: Points, change: Callable[[Run], Run]) -> Callable[[Run], Run]:
-    """An edit waits its turn, and by then other data may have taken the place of what was shown."""
-
-    def kind(points: Points) -> object:
-        return points.columns.inputs, points.columns.targets, points.task
-
-    def checked(run: Run) -> Run:
-        if kind(run.points) != kind(shown):
-            raise NnsimError("The data was replaced meanwhile, so that edit was not made.")
-        return change(run)
-
-    return checked
 
 
 def draw_new_weights(run: Run) -> Run:
@@ -155,7 +140,6 @@ def move_points(run: Run, ids: Sequence[int], x: ArrayLike, y: ArrayLike) -> Run
 
 
 def _fitting(run: Run, x: ArrayLike, y: ArrayLike) -> Points:
-    """A click can arrive just after the data was exchanged for other data."""
     count, points = len(np.asarray(x)), run.points
     if (np.size(x), np.size(y)) != (count * points.x.shape[1], count * points.y.shape[1]):
         raise NnsimError("Those points do not fit this data.")
@@ -192,18 +176,41 @@ def clear_points(run: Run) -> Run:
     return replace_points(run, empty_canvas(run.points.task, inputs))
 
 
-def replace_points(run: Run, points: Points, settings: Settings | None = None) -> Run:
-    """Starts over on other data, or as another model. What does not carry over is let go."""
-    old, released = run.newest, dict[str, None]()
-    settings = settings or old.settings
+def replace_points(run: Run, points: Points) -> Run:
+    return fit_model_to(run, points, run.newest.settings)[0]
+
+
+def fit_model_to(run: Run, points: Points, settings: Settings) -> tuple[Run, str]:
+    """Starts over on other data, or as another model.
+
+    If the model is too large for these points, or has no value at one, the nearest that works takes
+    its place. The text that is returned then says so.
+    """
+    old = run.newest
     alike = points.columns == old.points.columns and settings.model == old.settings.model
     if settings.init == "given" and not alike:
-        released |= {"init": None, "scale": None}
-    try:
-        evaluate_finite(Problem(points, settings, None).terms, points.x)
-    except NnsimError:
-        released |= {"terms": None, "degree": None}
-    return restart(run, points, adapt(settings, points, **released))
+        settings = adapt(settings, points, init=None, scale=None)
+    obstacle: NnsimError | None = None
+    for simpler, outcome in _simpler_models(settings):
+        try:
+            started = restart(run, points, adapt(settings, points, **simpler))
+        except NnsimError as error:
+            obstacle = obstacle or error
+        else:
+            return started, f"{obstacle} So {outcome}." if obstacle else ""
+    assert obstacle is not None
+    raise obstacle
+
+
+def _simpler_models(settings: Settings) -> Iterator[tuple[dict[str, object], str]]:
+    """Changes to try in turn, each with the words for it."""
+    yield {}, ""
+    if settings.terms:
+        yield {"terms": None}, "the typed terms were dropped"
+    for degree in range(min(3, settings.degree - 1) if settings.degree > 1 else 1, 0, -1):
+        yield {"terms": None, "degree": degree}, f"the degree is now {degree}"
+    usual: dict[str, object] = dict.fromkeys(settings.chosen)
+    yield usual | {"model": "mlp", "scale": "standard"}, "the model is now the usual MLP"
 
 
 def regenerate(run: Run, recipe: Recipe) -> Run:

@@ -1,6 +1,7 @@
 """Two runs side by side: on the same points, and at the same epoch.
 
 The user edits one of them. The other, its rival, keeps its own settings and follows the rest.
+Whatever is done to either, both end on the same points, so both go on training on the same points.
 """
 
 import math
@@ -11,7 +12,15 @@ import numpy as np
 
 from nnsim.data.points import Points
 from nnsim.experiment import changes
-from nnsim.experiment.edits import AddPoints, Edit, HoldOut, MovePoints, RemovePoints
+from nnsim.experiment.edits import (
+    AddPoints,
+    Edit,
+    HoldOut,
+    MovePoints,
+    PointEdit,
+    RemovePoints,
+    RestorePoints,
+)
 from nnsim.experiment.history import epoch_of
 from nnsim.experiment.playback import Goal, advance, seek, step_at
 from nnsim.experiment.run import Run
@@ -20,15 +29,41 @@ from nnsim.experiment.settings import SPECS
 
 def after_edit(run: Run, rival: Run) -> tuple[Run, Run]:
     """Both runs, once the rival has caught up with an edit of `run`."""
-    if run.end.step == 0 or run.points.columns != rival.points.columns:
-        rival = _restarted(rival, run.points)
-        return _with_start_of(run, rival), rival
-    if not rival.end.step:
-        return run, _restarted(rival, run.points)
-    rival = changes.with_later_points(caught_up(rival, run))
-    for edit in _edits_between(rival.points, run.points):
+    points = run.newest.points
+    if run.end.step == 0 or points.columns != rival.points.columns:
+        rival = _restarted(rival, points)
+        return _with_start_of(run, rival) if run.end.step == 0 else run, rival
+    followed = _following(rival, seek(run, run.end.step))
+    return run, caught_up(followed, run) if run.rewound else followed
+
+
+def _following(rival: Run, run: Run) -> Run:
+    """The rival at the place where `run` ends, with the points that it ends on."""
+    if rival.end.step:
+        rival = caught_up(rival, run)
+    later = rival.experiment.log[rival.experiment.entries_until(rival.state.step) :]
+    edits = list(_edits_between(rival.points, run.points))
+    if not edits and not any(isinstance(entry.change, PointEdit) for entry in later):
+        return rival
+    if rival.state.step == 0:
+        return _restarted(rival, run.points)
+    # What the rival learned later was learned on points that `run` no longer comes to.
+    rival = rival.cut_short()
+    for edit in edits:
         rival = changes.edit(rival, edit)
-    return run, rival
+    return rival
+
+
+def agree(run: Run, rival: Run) -> bool:
+    """Whether both would go on training on the same points."""
+    return _same(run.newest.points, rival.newest.points)
+
+
+def _same(ours: Points, theirs: Points) -> bool:
+    return ours.columns == theirs.columns and all(
+        np.array_equal(getattr(ours, name), getattr(theirs, name))
+        for name in ("ids", "x", "y", "held_out")
+    )
 
 
 def _restarted(rival: Run, points: Points) -> Run:
@@ -54,10 +89,13 @@ def _edits_between(old: Points, new: Points) -> Iterator[Edit]:
     if not (stays := old.among(new.ids)).all():
         yield RemovePoints(old.ids[~stays].tolist())
     was, known = old.only(stays), new.among(old.ids)
-    kept, added = new.only(known), new.only(~known)
+    kept, missing = new.only(known), new.only(~known)
     if len(moved := kept.only((kept.x != was.x).any(axis=1) | (kept.y != was.y).any(axis=1))):
         yield MovePoints(moved.ids.tolist(), moved.x.tolist(), moved.y.tolist())
-    if len(added):
+    if len(back := missing.only(missing.ids < old.next_id)):
+        clicked = back.ids[back.clicked].tolist()
+        yield RestorePoints(back.ids.tolist(), back.x.tolist(), back.y.tolist(), clicked)
+    if len(added := missing.only(missing.ids >= old.next_id)):
         yield AddPoints(added.ids.tolist(), added.x.tolist(), added.y.tolist())
     if not np.array_equal(old.ids[stays & old.held_out], new.ids[new.held_out]):
         yield HoldOut(new.ids[new.held_out].tolist(), new.share)
@@ -80,10 +118,26 @@ def caught_up(run: Run, leader: Run) -> Run:
         return run
     place = epoch_of(leader.problem, leader.state)
     if place <= epoch_of(run.newest, run.end):
-        return seek(run, math.floor(step_at(run, place) + 1e-6))
+        return _with_points_of(leader, seek(run, math.floor(step_at(run, place) + 1e-6)))
     run = advance(seek(run, run.end.step), Goal(epoch=leader.state.epoch))
     behind = (place - epoch_of(run.problem, run.state)) * run.problem.training_count
     return advance(run, Goal(run.state.step + math.floor(behind / run.problem.batch + 1e-6)))
+
+
+def _with_points_of(leader: Run, run: Run) -> Run:
+    """`run`, moved to the other side of an edit if that gives it the points on the leader's canvas.
+
+    A run with larger batches logs an edit a little earlier in the epoch than the leader does.
+    """
+    if not leader.rewound or _same(run.points, leader.points):
+        return run
+    steps = [entry.step for entry in run.experiment.log if isinstance(entry.change, PointEdit)]
+    before = [step - 1 for step in steps if step <= run.state.step][-1:]
+    after = [step for step in steps if step > run.state.step][:1]
+    for step in (*before, *after):
+        if _same(run.experiment.problem_at(step).points, leader.points):
+            return seek(run, step)
+    return run
 
 
 def differences(run: Run, rival: Run) -> list[str]:

@@ -36,7 +36,29 @@ class AddPoints(_Edit, frozen=True, tag="add"):
     y: Rows
 
     def on_problem(self, problem: Problem) -> Problem:
-        return replace(problem, points=problem.points.with_clicked(self.ids, self.x, self.y))
+        points = problem.points.with_clicked(self.ids, self.x, self.y)
+        limits.require_at_most(limits.COUNT, points.next_id, "ids of points")
+        return replace(problem, points=points)
+
+
+class RestorePoints(_Edit, frozen=True, tag="restore"):
+    """Puts back points that were removed, for a run that follows another in a comparison."""
+
+    ids: list[int]
+    x: Rows
+    y: Rows
+    clicked: list[int]
+
+    def on_problem(self, problem: Problem) -> Problem:
+        old = problem.points
+        ids = np.array([*old.ids.tolist(), *self.ids], dtype=np.int64)
+        if len(np.unique(ids)) < len(ids) or not all(0 <= i < old.next_id for i in self.ids):
+            raise NnsimError("Only a point that was removed can be put back.")
+        # They are added at the end under spare ids, then given their own and sorted into place.
+        joined = old.with_clicked(range(old.next_id, old.next_id + len(self.ids)), self.x, self.y)
+        clicked = np.concatenate([old.clicked, np.isin(self.ids, self.clicked)])
+        points = replace(joined, ids=ids, clicked=clicked, next_id=old.next_id)
+        return replace(problem, points=points.only(ids.argsort()))
 
 
 class MovePoints(_Edit, frozen=True, tag="move"):
@@ -142,16 +164,8 @@ class TrainOn(_Edit, frozen=True, tag="train-on"):
         return isinstance(earlier, TrainOn)
 
 
-Edit = (
-    AddPoints
-    | MovePoints
-    | RemovePoints
-    | HoldOut
-    | SetWeight
-    | SetWeights
-    | ChangeSettings
-    | TrainOn
-)
+PointEdit = AddPoints | RestorePoints | MovePoints | RemovePoints | HoldOut
+Edit = PointEdit | SetWeight | SetWeights | ChangeSettings | TrainOn
 
 
 def apply_edit(edit: Edit, before: Problem, state: State) -> tuple[Problem, State]:
@@ -161,13 +175,14 @@ def apply_edit(edit: Edit, before: Problem, state: State) -> tuple[Problem, Stat
     if settings.optimizer != before.settings.optimizer:
         memory = np.zeros((OPTIMIZERS[settings.optimizer].memory_rows, len(state.weights)))
         state = replace(state, memory=memory, updates=0)
-    if state.visited and isinstance(edit, AddPoints | RemovePoints | HoldOut):
+    if state.visited and isinstance(edit, AddPoints | RestorePoints | RemovePoints | HoldOut):
         done = before.training.ids[before.order(state.epoch)[: state.visited]]
         visited = visited_among(
             settings.order, after.training.ids, done, settings.seed, state.epoch
         )
         finished = visited >= after.training_count
         state = replace(state, epoch=state.epoch + finished, visited=0 if finished else visited)
-    if settings.rule == "perceptron" and not isinstance(edit, ChangeSettings | TrainOn):
+    recount = settings.rounds_ties != before.settings.rounds_ties
+    if state.pocket and (recount or not isinstance(edit, ChangeSettings | TrainOn)):
         state = replace(state, pocket=fresh_pocket(after, state.weights))
     return after, state

@@ -2,11 +2,14 @@
 
 import numpy as np
 
+from nnsim import _progress as progress
 from nnsim.experiment.problem import Problem
 from nnsim.learning.arrays import Floats
 from nnsim.learning.double_double import product_error
-from nnsim.learning.least_squares import Fit, least_squares
+from nnsim.learning.least_squares import ACTIVITY, Fit, least_squares
 from nnsim.learning.losses import SquaredError
+
+_ROWS_AT_ONCE = 4096
 
 
 def solve(problem: Problem, biases: Floats) -> Fit:
@@ -17,13 +20,16 @@ def solve(problem: Problem, biases: Floats) -> Fit:
     a_low = np.zeros_like(a)
     if problem.scaling is None:
         inputs = problem.points.x[~problem.points.held_out]
-        for column, term in enumerate(problem.terms, start=1):
-            if term.factors:
-                a_low[:, column] = product_error(inputs, term.factors)
+        with progress.part(0, 0.4):
+            for start in progress.tracked(ACTIVITY, range(0, len(a), _ROWS_AT_ONCE)):
+                rows = slice(start, start + _ROWS_AT_ONCE)
+                for column, term in enumerate(problem.terms, start=1):
+                    if term.factors:
+                        a_low[rows, column] = product_error(inputs[rows], term.factors)
     # factor · Σ(h − y)² / n + λ₂ Σw² is least where Σ(h − y)² + (n λ₂ / factor) Σw² is.
     ridge = np.full(a.shape[1], len(a) * settings.l2 / loss.factor)
     ridge[0] = 0
-    with np.errstate(all="ignore"):
+    with np.errstate(all="ignore"), progress.part(0.4, 1):
         if settings.trains_biases:
             fit = least_squares(a, y, ridge, a_low)
             return Fit(fit.weights.ravel(), fit.unique)

@@ -19,27 +19,25 @@ from nnsim.data.cells import to_number
 from nnsim.data.files import read_bytes
 from nnsim.data.generators import DATA_SETS
 from nnsim.data.points import Points
-from nnsim.experiment import schema
+from nnsim.experiment import comparison, schema
 from nnsim.experiment.checkpoints import Checkpoints
-from nnsim.experiment.document import Work
-from nnsim.experiment.edits import ChangeSettings, HoldOut, TrainOn
+from nnsim.experiment.consistency import check_log, check_settings, require
 from nnsim.experiment.experiment import Experiment
 from nnsim.experiment.history import DELTAS, EPOCH, STEP, History
-from nnsim.experiment.kinds import parse
+from nnsim.experiment.migrations import upgraded
 from nnsim.experiment.presets import check
 from nnsim.experiment.problem import Problem
 from nnsim.experiment.run import Run, finite_scores
-from nnsim.experiment.settings import SPECS, Settings
 from nnsim.experiment.state import Pocket, State
+from nnsim.experiment.work import Work
 from nnsim.learning.arrays import Floats
-from nnsim.learning.optimizers import OPTIMIZERS
 from nnsim.learning.scaling import Scaling, Standard
 from nnsim.learning.weights import Shape, flatten, weight_count
 
 T = TypeVar("T")
 
 SUFFIX = ".nnsim"
-_DECODER = msgspec.json.Decoder(schema.SavedExperiment | schema.SavedComparison)
+_DECODER = msgspec.json.Decoder(schema.Saved)
 
 
 def is_experiment(path: Path) -> bool:
@@ -65,7 +63,7 @@ def read(path: Path, decode: Callable[[str, bytes], T]) -> T:
     with checking(path.name), _counting_lines(content):
         header = msgspec.json.decode(content, type=schema.Header)
         if header.format <= schema.FORMAT:
-            _require(header.format >= 1, "its format number is unknown")
+            require(header.format >= 1, "its format number is unknown")
             return decode(header.kind, content)
     raise NnsimError(
         f"{path.name} was saved by a newer nnsim, in format {header.format}. "
@@ -95,33 +93,48 @@ def checking(name: str) -> Iterator[None]:
         raise NnsimError(f"{name} is damaged, or was not saved by nnsim: {reason}.") from error
 
 
-def work_from(saved: schema.SavedExperiment | schema.SavedComparison) -> Work:
-    if isinstance(saved, schema.SavedComparison):
-        work, rival = work_from(saved.run), work_from(saved.rival).run
-        ours, theirs = work.run.newest.points, rival.newest.points
-        same = ours.columns == theirs.columns and np.array_equal(ours.ids, theirs.ids)
-        _require(same, "its two runs have different points")
-        return replace(work, rival=rival)
+def work_from(saved: schema.Saved) -> Work:
+    require(1 <= saved.format <= schema.FORMAT, "its format number is unknown")
+    if isinstance(saved, schema.SavedExperiment):
+        return _experiment(upgraded(saved))
+    work = replace(work_from(saved.run), rival=(rival := work_from(saved.rival).run))
+    if comparison.agree(work.run, rival):
+        return work
+    # 0.1.0 could leave an edit in the rival's log that had been dropped from the other's.
+    points = work.run.newest.points
+    mendable = saved.format == 1 and points.columns == rival.points.columns
+    require(mendable, "its two runs have different points")
+    run, rival = comparison.after_edit(work.run, rival)
+    notice = (
+        "The two runs in this file had different points. Both now go on with the left run's "
+        f"{len(points):,}."
+    )
+    return replace(work, run=run, rival=rival, notice=notice)
+
+
+def _experiment(saved: schema.SavedExperiment) -> Work:
     points = _points(saved.points)
-    _check_settings(saved.settings)
+    check_settings(saved.settings)
     check(saved.settings, points)
     shape = Problem(points, saved.settings, None).shape
     states = [_state(state, shape) for state in saved.checkpoints]
     shown, end = _state(saved.shown, shape), _state(saved.end, shape)
     steps = [state.step for state in states]
     in_order = steps[0] == 0 and all(a < b for a, b in pairwise(steps))
-    _require(in_order and max(steps[-1], shown.step) <= end.step, "its steps are out of order")
-    _require(saved.settings.rule != "exact" or end.step == 0, "an exact fit has steps")
+    require(in_order and max(steps[-1], shown.step) <= end.step, "its steps are out of order")
+    due = range(0, end.step + 1, saved.checkpoint_spacing)
+    require(len(due) == len(steps) and list(due) == steps, "it lacks checkpoints")
+    require(saved.settings.rule != "exact" or end.step == 0, "an exact fit has steps")
     scaling = _scaling(saved.scaling, shape)
-    _require((scaling is None) == (saved.settings.scale == "none"), "its scaling is missing")
+    require((scaling is None) == (saved.settings.scale == "none"), "its scaling is missing")
     experiment = Experiment(
         points, saved.settings, scaling, states[0].weights, tuple(saved.log), saved.unique
     )
-    _check_log(experiment, [*states, shown, end], end.step)
+    check_log(experiment, [*states, shown, end], end.step)
     problem = experiment.problem_at(shown.step)
     newest = experiment.problem_at(end.step, (shown.step, problem))
     with np.errstate(all="ignore"):
-        _require(np.isfinite(newest.training.x).all(), "its scaling does not fit its points")
+        require(np.isfinite(newest.training.x).all(), "its scaling does not fit its points")
     finite_scores(newest, end)
     run = Run(
         experiment,
@@ -135,40 +148,37 @@ def work_from(saved: schema.SavedExperiment | schema.SavedComparison) -> Work:
         saved.ceiling,
         saved.diverged,
     )
+    if end.step == 0 and end.pocket:
+        run = Run.start(experiment)  # format 1 counted the wrong points without rounding ties
     spare = _points(saved.spare_points) if saved.spare_points else None
-    _require(spare is None or spare.task != points.task, "its spare points are of the same task")
+    require(spare is None or spare.task != points.task, "its spare points are of the same task")
     return Work(run, spare)
-
-
-def _require(holds: object, fault: str) -> None:
-    if not holds:
-        raise NnsimError(fault)
 
 
 def _points(saved: schema.SavedPoints) -> Points:
     columns, recipe = saved.columns, saved.recipe
-    _require(columns.inputs and columns.targets, "it names no inputs or no target")
+    require(columns.inputs and columns.targets, "it names no inputs or no target")
     limits.require_at_most(
         limits.COLUMNS, max(len(columns.inputs), len(columns.targets)), "columns"
     )
-    _require(len(set(columns.classes)) == len(columns.classes), "two classes share a name")
-    _require(not columns.classes or len(columns.targets) == 1, "its classes have several targets")
+    require(len(set(columns.classes)) == len(columns.classes), "two classes share a name")
+    require(not columns.classes or len(columns.targets) == 1, "its classes have several targets")
     numeric = not any(math.isnan(to_number(name)) for name in columns.classes)
-    _require(numeric or columns.label_type != "number", "its classes are not numbers")
+    require(numeric or columns.label_type != "number", "its classes are not numbers")
     free = 0
     for text in columns.text_inputs:
         own = columns.inputs[text.first : text.first + len(text.values)]
         sound = 0 < len(set(text.values)) == len(text.values) and own == text.input_names
-        _require(sound and text.first >= free, "its text inputs do not fit its inputs")
+        require(sound and text.first >= free, "its text inputs do not fit its inputs")
         free = text.first + len(text.values)
-    _require(len(saved.ids) == len(saved.x) == len(saved.y), "its points are incomplete")
-    _require(all(len(row) == len(columns.inputs) for row in saved.x), "a point is incomplete")
-    _require(
+    require(len(saved.ids) == len(saved.x) == len(saved.y), "its points are incomplete")
+    require(all(len(row) == len(columns.inputs) for row in saved.x), "a point is incomplete")
+    require(
         all(a < b for a, b in pairwise([*saved.ids, saved.next_id])), "its ids are not in order"
     )
     if recipe:
         sound = 1 <= recipe.count <= limits.ROWS and 0 <= recipe.noise <= 1e3 and recipe.seed >= 0
-        _require(sound and recipe.name in DATA_SETS, "its data set is unknown")
+        require(sound and recipe.name in DATA_SETS, "its data set is unknown")
     ids = np.array(saved.ids, dtype=np.int64)
     return replace(
         Points.of(columns, saved.x, saved.y),
@@ -183,44 +193,11 @@ def _points(saved: schema.SavedPoints) -> Points:
     )
 
 
-def _check_settings(settings: Settings) -> None:
-    for name, spec in SPECS.items():
-        value = getattr(settings, name)
-        _require(parse(name, spec.kind, value) == value, f"its {name} is misspelled")
-    _require(set(settings.chosen) <= set(SPECS), "it has an unknown setting")
-
-
-def _check_log(experiment: Experiment, states: list[State], last_step: int) -> None:
-    """Applies every edit, and checks each state against the points and settings of its step."""
-    steps = [0, *(entry.step for entry in experiment.log), last_step]
-    # Other edits at step 0 are folded into the setup.
-    folded = all(entry.step or isinstance(entry.change, TrainOn) for entry in experiment.log)
-    _require(folded and all(a <= b for a, b in pairwise(steps)), "its edits are out of order")
-    problem, done = experiment.problem_at(0), 0
-    for state in sorted(states, key=lambda state: state.step):
-        start, done = done, experiment.entries_until(state.step)
-        for entry in experiment.log[start:done]:
-            edit = entry.change
-            if isinstance(edit, ChangeSettings):
-                _check_settings(edit.settings)
-                _require(
-                    not edit.settings.restarts_from(problem.settings), "an edit changes the model"
-                )
-                check(edit.settings, problem.points)
-            _require(not isinstance(edit, HoldOut) or 0 <= edit.share <= 1, "a share is impossible")
-            problem = edit.on_problem(problem)
-            edit.on_state(problem, state)
-        rows = OPTIMIZERS[problem.settings.optimizer].memory_rows
-        _require(len(state.memory) == rows, "the optimizer's memory is incomplete")
-        _require(state.visited < max(1, problem.training_count), "an epoch is past its end")
-        _require(bool(state.pocket) == (problem.settings.rule == "perceptron"), "a pocket is amiss")
-
-
 def _state(saved: schema.SavedState, shape: Shape) -> State:
     def weights(matrices: list[schema.Matrix]) -> Floats:
         layers = [np.array(matrix, dtype=np.float64) for matrix in matrices]
         wanted = [(inputs + 1, neurons) for inputs, neurons in pairwise(shape)]
-        _require([w.shape for w in layers] == wanted, "its weights do not fit its network")
+        require([w.shape for w in layers] == wanted, "its weights do not fit its network")
         return flatten(layers)
 
     flat, pocket = weights(saved.weights), saved.pocket
@@ -243,7 +220,7 @@ def _state(saved: schema.SavedState, shape: Shape) -> State:
 
 def _scaling(saved: schema.SavedScaling | None, shape: Shape) -> Scaling | None:
     def standard(part: schema.SavedStandard, size: int) -> Standard:
-        _require(len(part.center) == len(part.spread) == size, "its scaling does not fit its model")
+        require(len(part.center) == len(part.spread) == size, "its scaling does not fit its model")
         return Standard(np.array(part.center), np.array(part.spread))
 
     if saved is None:
@@ -252,10 +229,11 @@ def _scaling(saved: schema.SavedScaling | None, shape: Shape) -> Scaling | None:
 
 
 def _history(saved: schema.SavedExperiment, layers: int) -> History:
-    _require(all(len(row) == DELTAS + layers for row in saved.history), "its history is incomplete")
+    require(all(len(row) == DELTAS + layers for row in saved.history), "its history is incomplete")
     rows = np.array(saved.history, dtype=np.float64)
     steps, epochs = rows[:, STEP], rows[:, EPOCH]
     in_order = steps[0] == 0 and (np.diff(steps) >= 0).all() and steps[-1] <= saved.end.step
     possible = (epochs <= saved.end.epoch + 1).all() and not (rows < 0).any()
-    _require(in_order and possible, "its history is out of order")
+    require(in_order and possible, "its history is out of order")
+    require(saved.end.epoch <= epochs[-1] + 2, "its history is incomplete")
     return History((rows,))

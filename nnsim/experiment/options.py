@@ -19,7 +19,6 @@ from nnsim.data.table import read_table
 from nnsim.data.targets import Reading, class_values, one_against_rest
 from nnsim.experiment import changes
 from nnsim.experiment.cautions import idle_choices
-from nnsim.experiment.document import Work
 from nnsim.experiment.given import start_from
 from nnsim.experiment.kinds import Choice, Kind, Number, Several, Text, parse
 from nnsim.experiment.loading import is_experiment, load
@@ -27,6 +26,7 @@ from nnsim.experiment.playback import Goal, advance, seek
 from nnsim.experiment.presets import resolve
 from nnsim.experiment.settings import CLASSIFIERS, SPECS
 from nnsim.experiment.state import State
+from nnsim.experiment.work import Work
 
 Source = Path | Work | Points | tuple[ArrayLike, ArrayLike] | None
 
@@ -101,7 +101,7 @@ class Job:
     def trained(self, on_progress: Callable[[State], None] | None = None) -> Work:
         if self.work.rival:
             return self.work.advanced(self.goal)
-        return replace(self.work, run=advance(self.work.run, self.goal, on_progress=on_progress))
+        return replace(self.work, run=advance(self.work.run, self.goal))
 
 
 def parsed(given: Mapping[str, object]) -> dict[str, Any]:

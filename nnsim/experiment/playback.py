@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from nnsim import _limits as limits
+from nnsim import _progress as progress
 from nnsim._errors import NnsimError
 from nnsim.experiment.checkpoints import Checkpoints
 from nnsim.experiment.edits import apply_edit
@@ -15,6 +17,11 @@ from nnsim.experiment.run import Run
 from nnsim.experiment.scores import Scores, measure
 from nnsim.experiment.state import State
 from nnsim.experiment.stepper import KeepGoing, Stepper, always
+
+# Fewer steps than this are replayed in no time, even by the largest network.
+_SHORT_REPLAY = 8
+# Training leaves an extra checkpoint if a step back would otherwise replay this many steps.
+_LONG_REPLAY = 1024
 
 
 @dataclass(frozen=True)
@@ -27,13 +34,17 @@ class Goal:
     def reached(self, state: State) -> bool:
         return state.step >= self.step or state.epoch >= self.epoch
 
+    def steps_from(self, run: Run) -> int:
+        """About how many steps away it is, and at least 1."""
+        by_epochs = (self.epoch - run.state.epoch) * run.problem.steps_an_epoch
+        return max(1, min(self.step - run.state.step, by_epochs))
+
 
 def advance(
     run: Run,
     goal: Goal,
-    keep_going: KeepGoing = always,
+    keep_going: KeepGoing = progress.raise_if_stopped,
     record_steps: bool = False,
-    on_progress: Callable[[State], None] | None = None,
 ) -> Run:
     """Goes on until the goal, convergence or divergence, or until `keep_going` says no.
 
@@ -52,10 +63,12 @@ def advance(
                 return run
         if run.status != "stopped" or goal.reached(run.state) or not run.scores.training:
             return run
-        return _extend(run, goal, keep_going, record_steps, on_progress)
+        limits.require_at_most(limits.COUNT, run.state.step + 1, "steps")
+        goal = replace(goal, step=min(goal.step, limits.COUNT))
+        return _extend(run, goal, keep_going, record_steps)
 
 
-def seek(run: Run, step: int, keep_going: KeepGoing = always) -> Run:
+def seek(run: Run, step: int, keep_going: KeepGoing = progress.raise_if_stopped) -> Run:
     """Shows a step that has been trained. Nothing is forgotten."""
     step = max(0, min(step, run.end.step))
     if step == run.state.step:
@@ -97,15 +110,20 @@ def trail(run: Run) -> list[State]:
     with np.errstate(all="ignore"):
         for start, stop in ((0, min(length, step)), (max(length, step - length), step)):
             if start < stop:
-                _replay(seek(run, start), Goal(stop), always, lambda s: states.update({s.step: s}))
+                _replay(
+                    seek(run, start),
+                    Goal(stop),
+                    progress.raise_if_stopped,
+                    lambda state: states.update({state.step: state}),
+                )
     return [state for _, state in sorted((states | {step: run.state}).items())]
 
 
-def to_next_correction(run: Run, keep_going: KeepGoing = always) -> Run:
+def to_next_correction(run: Run) -> Run:
     """Skips the perceptron's steps on points that are right, which change nothing."""
     mistakes, step = run.state.updates, -1
-    while run.state.updates == mistakes and run.state.step != step and keep_going():
-        step, run = run.state.step, advance(run, Goal(run.state.step + 1), record_steps=True)
+    while run.state.updates == mistakes and run.state.step != step and progress.not_stopped():
+        step, run = run.state.step, advance(run, Goal(run.state.step + 1), always, True)
     return run
 
 
@@ -113,7 +131,9 @@ def _replay(
     run: Run, goal: Goal, keep_going: KeepGoing, each_step: Callable[[State], None] | None = None
 ) -> Run:
     experiment, problem, state = run.experiment, run.problem, run.state
-    stepper, picks = None, experiment.picks()
+    stepper, picks, checkpoints = None, experiment.picks(), run.checkpoints
+    first, target = state.step, min(run.end.step, state.step + goal.steps_from(run))
+    due = _next_extra(state, target)
     while state.step < run.end.step and not goal.reached(state):
         if stepper is None or stepper.problem is not problem:
             stepper = Stepper(problem, picks)
@@ -122,7 +142,8 @@ def _replay(
         stop = min(
             goal.step, stored.step, *(entry.step for entry in experiment.log[done : done + 1])
         )
-        state = stepper.advance(state, 1 if each_step else stop - state.step, keep_going)
+        stop = state.step + 1 if each_step else min(stop, due)
+        state = stepper.advance(state, stop - state.step, keep_going)
         for entry in experiment.log[done : experiment.entries_until(state.step)]:
             problem, state = apply_edit(entry.change, problem, state)
         if state.step == stored.step:
@@ -130,19 +151,27 @@ def _replay(
             state = stored
         if each_step:
             each_step(state)
+        elif state.step >= due:
+            checkpoints, due = checkpoints.with_extras([state], target), _next_extra(state, target)
+        progress.report("Replaying", (state.step - first) / (target - first))
         if not keep_going():
             break
-    return replace(run, problem=problem, state=state, scores=measure(problem, state.weights))
+    with progress.monitored(None):
+        scores = measure(problem, state.weights)
+    return replace(run, problem=problem, state=state, scores=scores, checkpoints=checkpoints)
 
 
-def _extend(
-    run: Run,
-    goal: Goal,
-    keep_going: KeepGoing,
-    record_steps: bool,
-    on_progress: Callable[[State], None] | None,
-) -> Run:
+def _next_extra(state: State, target: int) -> int:
+    """The next step at which a replay leaves a checkpoint: a quarter of the way to its target.
+
+    So they lie ever closer together, and a step back from the target replays almost nothing.
+    """
+    return state.step + max(_SHORT_REPLAY, (target - state.step) // 4)
+
+
+def _extend(run: Run, goal: Goal, keep_going: KeepGoing, record_steps: bool) -> Run:
     problem, checkpoints = run.problem, run.checkpoints
+    first, total = run.state.step, goal.steps_from(run)
     stepper = Stepper(problem, run.experiment.picks())
     state = good = run.state
     scores, diverged = run.scores, False
@@ -150,8 +179,7 @@ def _extend(
     while True:
         stop = state.step + 1 if record_steps else goal.step
         state, checkpoints = stretch(stepper, state, checkpoints, stop, keep_going)
-        if on_progress:
-            on_progress(state)
+        progress.report("Training", (state.step - first) / total)
         recorded = record_steps or state.converged or state.visited == 0
         finished = state.converged or goal.reached(state) or not keep_going()
         if not (recorded or finished):
@@ -185,6 +213,8 @@ def stretch(
 ) -> tuple[State, Checkpoints]:
     """Trains towards that step, up to the epoch's end or the next checkpoint, which it keeps."""
     due = checkpoints.next_due(state.step)
+    if state.step - checkpoints.at_or_before(state.step).step >= _LONG_REPLAY:
+        checkpoints = checkpoints.with_extras([state], state.step)
     state = stepper.advance(state, min(stop, due) - state.step, keep_going)
     return state, checkpoints.ending_with(state) if state.step == due else checkpoints
 
@@ -192,7 +222,8 @@ def stretch(
 def sound_scores(run: Run, state: State) -> Scores | None:
     if not (np.isfinite(state.weights).all() and np.isfinite(state.memory).all()):
         return None
-    scores = measure(run.problem, state.weights, for_history=True)
+    with progress.monitored(None):  # the steps just trained would be lost without their scores
+        scores = measure(run.problem, state.weights, for_history=True)
     return scores if scores.below(run.ceiling) else None
 
 

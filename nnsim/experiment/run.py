@@ -85,6 +85,22 @@ class Run:
         first = int(np.searchsorted(newest.ids, self.points.next_id))
         return newest.only(np.arange(first, len(newest)))
 
+    def cut_short(self) -> "Run":
+        """Drops the training and the edits that come after the step on screen."""
+        if not self.rewound:
+            return self
+        experiment, state = self.experiment, self.state
+        log = experiment.log[: experiment.entries_until(state.step)]
+        return replace(
+            self,
+            experiment=replace(experiment, log=log),
+            end=state,
+            newest=self.problem,
+            history=self.history.edited(row_of(self.problem, state, self.scores)),
+            checkpoints=self.checkpoints.ending_with(state),
+            diverged=False,
+        )
+
     def logged(self, edit: Edit) -> "Run":
         """Makes the edit at the step on screen, which becomes the end of the run."""
         problem, state = apply_edit(edit, self.problem, self.state)

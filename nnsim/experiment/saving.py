@@ -1,28 +1,32 @@
 """Writing a .nnsim file."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 from weakref import WeakKeyDictionary
 
 import msgspec
+import numpy as np
 
 from nnsim import _limits as limits
 from nnsim._errors import NnsimError
 from nnsim.data.files import write_atomically
 from nnsim.data.points import Points
 from nnsim.experiment import schema
-from nnsim.experiment.document import Work
 from nnsim.experiment.state import State
+from nnsim.experiment.work import Work
 from nnsim.learning.arrays import Floats
 from nnsim.learning.scaling import Scaling
 from nnsim.learning.weights import Shape, layers_of
+
+_PartWriter = Callable[[Points | State, Shape], Any]
 
 _CHECKPOINT_NUMBERS = 250_000
 _ENCODED = WeakKeyDictionary[Points | State, msgspec.Raw]()
 
 
 def save(work: Work, path: Path) -> None:
-    write(path, _encoded(work))
+    write(path, msgspec.json.encode(_saved(work, _encoded_once)))
 
 
 def write(path: Path, content: bytes) -> None:
@@ -33,47 +37,48 @@ def write(path: Path, content: bytes) -> None:
     write_atomically(path, content)
 
 
-def saved_work(work: Work) -> schema.SavedExperiment | schema.SavedComparison:
+def saved_work(work: Work) -> schema.Saved:
     """As a lesson holds it."""
-    if work.rival is None:
-        return msgspec.json.decode(_encoded(work), type=schema.SavedExperiment)
-    return msgspec.json.decode(_encoded(work), type=schema.SavedComparison)
+    return _saved(work, _saved_part)
 
 
-def _encoded(work: Work) -> bytes:
-    own = _experiment(work)
+def _saved(work: Work, part: _PartWriter) -> schema.Saved:
+    own = _experiment(work, part)
     if work.rival is None:
-        return msgspec.json.encode(own)
-    rival = _experiment(Work(work.rival))
-    return msgspec.json.encode(schema.SavedComparison(schema.FORMAT, own, rival))
+        return own
+    return schema.SavedComparison(schema.FORMAT, own, _experiment(Work(work.rival), part))
+
+
+def _saved_part(part: Points | State, shape: Shape) -> Any:
+    return _points(part) if isinstance(part, Points) else _state(part, shape)
 
 
 def _encoded_once(part: Points | State, shape: Shape) -> Any:
     """Points and checkpoints are most of a large file, and the same in one save after another."""
     if part not in _ENCODED:
-        saved = _points(part) if isinstance(part, Points) else _state(part, shape)
-        _ENCODED[part] = msgspec.Raw(msgspec.json.encode(saved))
+        _ENCODED[part] = msgspec.Raw(msgspec.json.encode(_saved_part(part, shape)))
     return _ENCODED[part]
 
 
-def _experiment(work: Work) -> schema.SavedExperiment:
+def _experiment(work: Work, part: _PartWriter) -> schema.SavedExperiment:
     run, experiment = work.run, work.run.experiment
     shape, checkpoints = run.problem.shape, run.checkpoints.within(_CHECKPOINT_NUMBERS)
+    rows = run.history.rows
     return schema.SavedExperiment(
         format=schema.FORMAT,
-        points=_encoded_once(experiment.points, shape),
-        spare_points=None if work.spare is None else _encoded_once(work.spare, shape),
+        points=part(experiment.points, shape),
+        spare_points=None if work.spare is None else part(work.spare, shape),
         settings=experiment.settings,
         scaling=_scaling(experiment.scaling),
         unique=experiment.unique,
         log=list(experiment.log),
-        checkpoints=[_encoded_once(state, shape) for state in checkpoints.states],
+        checkpoints=[part(state, shape) for state in checkpoints.states],
         checkpoint_spacing=checkpoints.spacing,
         shown=_state(run.state, shape),
         end=_state(run.end, shape),
         ceiling=run.ceiling,
         diverged=run.diverged,
-        history=run.history.rows.tolist(),  # msgspec writes NaN as null
+        history=np.where(np.isfinite(rows), rows, np.array(None)).tolist(),
     )
 
 

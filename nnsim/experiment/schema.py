@@ -1,16 +1,17 @@
-"""The layout of a .nnsim file, format 1. docs/file-format.md describes it."""
+"""The layout of a .nnsim file, format 2. docs/file-format.md describes it."""
 
 from typing import Annotated
 
 from msgspec import Meta, Struct
 
+from nnsim import _limits as limits
 from nnsim.data.points import Columns, Recipe
 from nnsim.experiment.experiment import Entry
 from nnsim.experiment.settings import Settings
 
-FORMAT = 1
+FORMAT = 2
 
-Count = Annotated[int, Meta(ge=0, le=2**53)]
+Count = Annotated[int, Meta(ge=0, le=limits.COUNT)]
 Matrix = list[list[float]]
 
 
@@ -73,7 +74,7 @@ class SavedExperiment(_Strict, tag_field="kind", tag="experiment"):
     unique: bool
     log: list[Entry]
     checkpoints: Annotated[list[SavedState], Meta(min_length=1)]
-    checkpoint_spacing: Annotated[int, Meta(ge=1, le=2**60)]
+    checkpoint_spacing: Annotated[int, Meta(ge=1, le=2 * limits.COUNT)]
     shown: SavedState
     end: SavedState
     ceiling: Annotated[float, Meta(gt=0)]
@@ -85,3 +86,6 @@ class SavedComparison(_Strict, tag_field="kind", tag="comparison"):
     format: int
     run: SavedExperiment
     rival: SavedExperiment
+
+
+Saved = SavedExperiment | SavedComparison

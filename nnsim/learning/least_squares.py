@@ -9,12 +9,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from nnsim import _progress as progress
 from nnsim.learning.arrays import Floats
 from nnsim.learning.double_double import sum_rows, two_product, two_sum
+
+ACTIVITY = "Fitting"
 
 _EPSILON = float(np.finfo(np.float64).eps)
 _MOST_REFINEMENTS = 8
 _CELLS_AT_ONCE = 32_768
+# Rows times the square of the columns. One QR of this size takes about a fifth of a second.
+_FACTORED_AT_ONCE = 250_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,21 +42,47 @@ def least_squares(a: Floats, y: Floats, ridge: Floats, a_low: Floats) -> Fit:
         y = np.vstack([y, np.zeros((len(extra), y.shape[1]))])
     sizes = np.ldexp(1.0, np.frexp(np.abs(a).max(axis=0))[1].clip(min=-500))
     a, a_low = a / sizes, a_low / sizes
-    q, r = np.linalg.qr(a)
+    with progress.part(0, 0.5):
+        q, r = _factored(a)
     singular = np.linalg.svd(r, compute_uv=False)
     rank = int(np.count_nonzero(singular > singular[0] * 2 * _EPSILON * np.sqrt(max(a.shape))))
     if rank < a.shape[1]:
         return Fit(_smallest(r, q.T @ y, sizes, rank), unique=False)
-    columns = [_refined(a, a_low, q, r, target) for target in y.T]
+    columns = []
+    for j, target in enumerate(y.T):
+        with progress.part(0.5 + 0.5 * j / y.shape[1], 0.5 + 0.5 * (j + 1) / y.shape[1]):
+            columns.append(_refined(a, a_low, q, r, target))
     return Fit(np.column_stack(columns) / sizes[:, None], unique=True)
+
+
+def _factored(a: Floats) -> tuple[Floats, Floats]:
+    """a = q r. A tall matrix goes by blocks of rows, so that the user can stop between them.
+
+    If each block is qᵢ rᵢ, and the rᵢ stacked are p r, then block i of q is qᵢ times its rows of p.
+    """
+    width = a.shape[1]
+    count = len(a) // max(2 * width, _FACTORED_AT_ONCE // width**2)
+    if count < 2:
+        q, r = np.linalg.qr(a)
+        return q, r
+    with progress.part(0, 0.8):
+        pieces = progress.tracked(ACTIVITY, np.array_split(a, count))
+        blocks = [np.linalg.qr(rows) for rows in pieces]
+    with progress.part(0.8, 0.9):
+        p, r = _factored(np.vstack([block.R for block in blocks]))
+    with progress.part(0.9, 1):
+        pairs = progress.tracked(ACTIVITY, list(zip(blocks, np.split(p, count), strict=True)))
+        return np.vstack([block.Q @ rows for block, rows in pairs]), r
 
 
 def _refined(a: Floats, a_low: Floats, q: Floats, r: Floats, y: Floats) -> Floats:
     """Solves residual + a·w = y and aᵀ·residual = 0, then corrects both for what is left over."""
     w = np.linalg.solve(r, q.T @ y).astype(np.float64)
     residual = y - a @ w
-    for _ in range(_MOST_REFINEMENTS):
-        unexplained, slope = _left_over(a, a_low, w, residual, y)
+    for done in range(_MOST_REFINEMENTS):
+        # Two or three rounds are usual, so each gets half of what is left of the progress bar.
+        with progress.part(1 - 0.5**done, 1 - 0.5 ** (done + 1)):
+            unexplained, slope = _left_over(a, a_low, w, residual, y)
         inside = q.T @ unexplained + np.linalg.solve(r.T, slope)
         correction = np.linalg.solve(r, inside)
         w, residual = w + correction, residual + unexplained - q @ inside
@@ -66,7 +97,7 @@ def _left_over(
     """Returns y − residual − a·w and aᵀ·residual, both of which should be zero."""
     unexplained, slopes, slopes_low = np.empty_like(y), [], []
     block = max(1, _CELLS_AT_ONCE // len(w))
-    for start in range(0, len(y), block):
+    for start in progress.tracked(ACTIVITY, range(0, len(y), block)):
         rows = slice(start, start + block)
         parts, lost = two_product(a[rows], w)
         fitted, fitted_low = sum_rows(parts.T, (lost + a_low[rows] * w).T)

@@ -14,15 +14,14 @@ from traceback import walk_tb
 from PySide6.QtCore import QSettings, QStandardPaths, QTimer
 
 from nnsim._version import __version__
-from nnsim.experiment.document import Document, Work
+from nnsim.experiment.document import Document
 from nnsim.learning.blas import one_thread
 from nnsim.teaching.lessons.schema import Lesson
 from nnsim.ui import theme
 from nnsim.ui.actions import Menus
-from nnsim.ui.desk import Desk
 from nnsim.ui.guard import guard_handlers
-from nnsim.ui.player import Player
 from nnsim.ui.qt import Application, application
+from nnsim.ui.session.session import Desk
 from nnsim.ui.window import Window
 
 
@@ -35,28 +34,24 @@ def make_window(
     themed = app.styleSheet() and theme.colors() is wanted
     guard_handlers()
     with nullcontext() if themed else theme.themed_once_built(app, wanted):
-        window = Window(Desk(Player(document, threaded)), preferences, recovery)
+        window = Window(Desk(document, threaded), preferences, recovery)
         Menus(window)
     return window
 
 
-def run_window(
-    work: Work, path: Path | None = None, stage: tuple[Lesson, int] | None = None
-) -> None:
+def run_window(document: Document, stage: tuple[Lesson, int] | None = None) -> None:
     app = application()
     home = Path(
         QStandardPaths.writableLocation(QStandardPaths.StandardLocation.GenericDataLocation),
         "nnsim",
     )
-    window = make_window(
-        Document.of(work, path), QSettings("nnsim", "nnsim"), recovery=home / "recovery"
-    )
+    window = make_window(document, QSettings("nnsim", "nnsim"), recovery=home / "recovery")
     if isinstance(app, Application):
         app.file_opened.connect(window.files.open)
     with one_thread(), collecting_on_this_thread(), surviving_errors(window, home / "nnsim.log"):
         _show(window, stage)
         app.exec()
-    window.desk.player.close()
+    window.desk.close()
     window.deleteLater()
 
 
@@ -78,6 +73,8 @@ def _show(window: Window, stage: tuple[Lesson, int] | None) -> None:
         window.preferences.setValue("welcomed", True)
     if window.recovery:
         window.recovery.offer()
+    if window.desk.document.work.notice:
+        window.desk.queue.run_task(lambda: None)  # the queue passes on a notice after any command
 
 
 @contextmanager
@@ -92,6 +89,7 @@ def collecting_on_this_thread() -> Iterator[None]:
     timer = QTimer(interval=250)
     timer.timeout.connect(collect)
     timer.start()
+    automatic = gc.isenabled()
     gc.freeze()
     gc.disable()
     try:
@@ -99,7 +97,8 @@ def collecting_on_this_thread() -> Iterator[None]:
     finally:
         timer.stop()
         gc.unfreeze()
-        gc.enable()
+        if automatic:
+            gc.enable()
 
 
 @contextmanager

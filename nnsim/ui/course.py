@@ -10,8 +10,10 @@ from nnsim.experiment.document import Document
 from nnsim.teaching.lessons import schema, staging
 from nnsim.teaching.lessons.schema import Action, Lesson, Stage, View
 from nnsim.teaching.plane import is_viewable
-from nnsim.ui.desk import Desk, Focus
-from nnsim.ui.player import USUAL_SPEED
+from nnsim.ui.session import commands
+from nnsim.ui.session.session import Desk
+from nnsim.ui.session.transport import USUAL_SPEED
+from nnsim.ui.session.view_state import Focus
 
 # The fields that a lesson's view and the desk's focus hold in the same form.
 _AS_THEY_ARE = ("tab", "enlarged", "measure", "thresholds", "tool", "decimals")
@@ -46,11 +48,11 @@ class Course(QObject):
         )
 
     def open(self, lesson: Lesson, number: int = 1) -> None:
-        stage, player = staging.stage_of(lesson, number), self._desk.player
+        stage, desk = staging.stage_of(lesson, number), self._desk
         self._under_way = None
-        player.pause()
-        player.submit(
-            lambda document: document.opened(staging.set_stage(stage, player.not_halted()), None),
+        desk.transport.pause()
+        desk.queue.submit(
+            lambda document: document.opened(staging.set_stage(stage), None),
             then=lambda: self.begin(lesson, number),
         )
 
@@ -61,22 +63,23 @@ class Course(QObject):
         desk.start_afresh()
         controls = None if stage.controls is None else tuple(stage.controls)
         desk.focus = Focus(desk.focus.plane, controls=controls, presenting=desk.focus.presenting)
-        desk.player.speed, desk.player.stop_at = USUAL_SPEED, None
+        desk.transport.speed, desk.transport.stop_at = USUAL_SPEED, None
         show_view(desk, stage.view)
-        desk.announce()
+        desk.redraws.notify()
 
     def leave(self) -> None:
         self.lesson = self._under_way = None
         self._desk.look(controls=None, probe=None)
-        self._desk.announce()
+        self._desk.redraws.notify()
 
     def page(self, by: int) -> None:
         """With no lesson, a clicker does what the arrow keys do."""
-        desk = self._desk
-        desk.player.flush()
-        lesson, stage = self.lesson, self.stage
+        self._desk.queue.when_idle(lambda: self._page(by))
+
+    def _page(self, by: int) -> None:
+        desk, lesson, stage = self._desk, self.lesson, self.stage
         if lesson is None or stage is None:
-            desk.step(by)
+            commands.step(desk, by)
         elif isinstance(self._under_way, schema.Walk) and desk.walker:
             if by < 0 and desk.at_first_step():
                 self.open(lesson, self.number)
@@ -86,7 +89,7 @@ class Course(QObject):
             begun = self.done or self._under_way
             self.open(lesson, self.number if begun else max(1, self.number - 1))
         elif self._under_way:
-            desk.player.speed = math.inf  # a second press hurries the training
+            desk.transport.speed = math.inf  # a second press hurries the training
             self._watch()
         elif self.done < len(stage.actions):
             self._act(stage.actions[self.done])
@@ -96,13 +99,13 @@ class Course(QObject):
             desk.say("That was the last stage. Everything stays live: try your own changes.")
 
     def _act(self, action: Action) -> None:
-        desk, player = self._desk, self._desk.player
-        player.pause()
+        desk, transport = self._desk, self._desk.transport
+        transport.pause()
         if action.view:
             show_view(desk, action.view)
         if isinstance(action, schema.Train):
-            player.speed = action.speed
-            player.play(staging.goal_of(action, player.leader))
+            transport.speed = action.speed
+            transport.play(staging.goal_of(action, transport.leader))
             self._under_way = action
         elif isinstance(action, schema.Walk):
             walking = desk.walker is not None
@@ -114,18 +117,16 @@ class Course(QObject):
         else:
 
             def command(document: Document) -> Document:
-                changed = document.changed(
-                    "Lesson", lambda work: staging.acted(work, action, player.not_halted())
-                )
+                changed = document.changed("Lesson", lambda work: staging.acted(work, action))
                 # What the lesson itself does is no unsaved work.
-                return changed if document.modified else changed.saved_as(document.path)
+                return changed if document.modified or document.path else changed.saved_as(None)
 
             self.done += 1
-            player.submit(command)
+            desk.queue.submit(command)
 
     def _walk(self, by: int) -> None:
         self._presses += by
-        self._desk.step(by)
+        commands.step(self._desk, by)
         self._watch()
 
     def _watch(self) -> None:
@@ -138,11 +139,11 @@ class Course(QObject):
                 or desk.run.settings.rule == "exact"
             )
         else:
-            over = action is not None and not desk.player.playing
+            over = action is not None and not desk.transport.playing
         if over:
             self._under_way, self.done = None, self.done + 1
-            desk.player.speed = USUAL_SPEED
-            desk.announce()
+            desk.transport.speed = USUAL_SPEED
+            desk.redraws.notify()
 
 
 def show_view(desk: Desk, view: View) -> None:

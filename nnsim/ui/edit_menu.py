@@ -9,21 +9,22 @@ from nnsim.experiment import changes
 from nnsim.experiment.document import Document
 from nnsim.experiment.run import Run
 from nnsim.teaching.names import class_order
-from nnsim.ui.desk import Desk
-from nnsim.ui.player import Player
+from nnsim.ui.session import commands
+from nnsim.ui.session.command_queue import CommandQueue
+from nnsim.ui.session.session import Desk
 from nnsim.ui.views.canvas.tools import TOOLS
 from nnsim.ui.widgets.entries import Entries, Key
 
 
 def fill_edit_menu(menu: QMenu, entries: Entries, desk: Desk) -> None:
-    player = desk.player
+    queue = desk.queue
 
     def selected() -> bool:
         return bool(desk.focus.selection)
 
     def on_selection(label: str, change: Callable[[Run, tuple[int, ...]], Run]) -> None:
         selection = desk.focus.selection
-        player.change(label, lambda run: change(run, selection))
+        queue.edit_points(label, lambda run: change(run, selection))
 
     def select_all() -> None:
         desk.look(selection=tuple(desk.run.points.ids.tolist()))
@@ -32,7 +33,7 @@ def fill_edit_menu(menu: QMenu, entries: Entries, desk: Desk) -> None:
         value = desk.focus.label if desk.run.points.columns.classes else desk.focus.value
         on_selection("Change points", lambda run, ids: changes.set_targets(run, ids, value))
 
-    _add_undo_and_redo(menu, entries, player)
+    _add_undo_and_redo(menu, entries, queue)
     menu.addSeparator()
     entries.add(menu, "Select &all points", select_all, Key.SelectAll)
     remove = partial(on_selection, "Remove points", changes.remove_points)
@@ -49,7 +50,7 @@ def fill_edit_menu(menu: QMenu, entries: Entries, desk: Desk) -> None:
     for text, held in (("&Hold it out", True), ("&Train on it", False)):
         change = partial(changes.hold_out_points, held=held)
         entries.add(menu, text, partial(on_selection, "Hold out", change), when=selected)
-    entries.add(menu, "C&lear all points", desk.clear, "Ctrl+Del")
+    entries.add(menu, "C&lear all points", partial(commands.clear_points, desk), "Ctrl+Del")
     menu.addSeparator()
     tools = menu.addMenu("T&ool")
     for key, tool in TOOLS.items():
@@ -57,20 +58,20 @@ def fill_edit_menu(menu: QMenu, entries: Entries, desk: Desk) -> None:
     _fill_classes(menu.addMenu("Cla&ss"), entries, desk)
 
 
-def _add_undo_and_redo(menu: QMenu, entries: Entries, player: Player) -> None:
-    undo = entries.add(menu, "&Undo", partial(player.submit, Document.undone), Key.Undo)
+def _add_undo_and_redo(menu: QMenu, entries: Entries, queue: CommandQueue) -> None:
+    undo = entries.add(menu, "&Undo", partial(queue.submit, Document.undone), Key.Undo)
     redo = entries.add(
-        menu, "&Redo", partial(player.submit, Document.redone), "Ctrl+Shift+Z", Key.Redo
+        menu, "&Redo", partial(queue.submit, Document.redone), "Ctrl+Shift+Z", Key.Redo
     )
 
     def name_the_changes() -> None:
-        document = player.document
+        document = queue.document
         for action, verb, stack in (
             (undo, "&Undo", document.undos),
             (redo, "&Redo", document.redos),
         ):
             # An edit that is still on its way can be undone too.
-            action.setEnabled(bool(stack) or player.busy)
+            action.setEnabled(bool(stack) or queue.busy)
             action.setText(f"{verb} {stack[-1].label.lower()}" if stack else verb)
 
     entries.keep_current(name_the_changes)
@@ -88,7 +89,7 @@ def _fill_classes(menu: QMenu, entries: Entries, desk: Desk) -> None:
 
     def remove() -> None:
         label = desk.focus.label
-        desk.player.change("Remove class", lambda run: changes.remove_class(run, label))
+        desk.queue.edit_points("Remove class", lambda run: changes.remove_class(run, label))
 
     for index in range(changes.CANVAS_CLASSES):
         key = str((index + 1) % 10)
@@ -96,5 +97,5 @@ def _fill_classes(menu: QMenu, entries: Entries, desk: Desk) -> None:
             menu, f"Class {index + 1}", partial(choose, index), key, when=partial(has, index)
         )
     menu.addSeparator()
-    entries.add(menu, "&Add a class", desk.add_class, when=count)
+    entries.add(menu, "&Add a class", partial(commands.add_class, desk), when=count)
     entries.add(menu, "&Remove the current class", remove, when=partial(has, 2))

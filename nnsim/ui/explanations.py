@@ -7,8 +7,9 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QMenu, QStackedWidget, QWidget
 
 from nnsim.teaching.numbers import counted
-from nnsim.ui.desk import Desk, Follower
 from nnsim.ui.files import Files
+from nnsim.ui.session.redrawing import ViewUpdater
+from nnsim.ui.session.session import Desk
 from nnsim.ui.tabs import Tab, offered_tabs
 from nnsim.ui.theme import font
 from nnsim.ui.widgets.card import Card
@@ -35,7 +36,7 @@ class ExplanationCard(Card):
         self.arrange([self.tabs, self.more, None, self.size_note], self._stack)
         self.tabs.chosen.connect(desk.show_tab)
         self._refresh()
-        Follower(self, desk, self._refresh, rest=1.0)
+        ViewUpdater(self, desk, self._refresh, interval=1.0)
 
     @property
     def view(self) -> QWidget:
@@ -46,7 +47,7 @@ class ExplanationCard(Card):
 
     def _refresh(self) -> None:
         desk = self.desk
-        offered = offered_tabs(desk.player.document.work)
+        offered = offered_tabs(desk.document.work)
         shown = next((tab for tab in offered if tab.key == desk.focus.tab), offered[0])
         # Automation can always find the network by its name.
         for tab in offered:

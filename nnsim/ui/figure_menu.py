@@ -45,8 +45,11 @@ def _copy(window: Window, name: str) -> None:
 
 
 def _save(window: Window, name: str) -> None:
-    window.desk.player.pause()
-    window.desk.player.flush()
+    window.desk.transport.pause()
+    window.desk.queue.when_idle(lambda: _choose_and_save(window, name))
+
+
+def _choose_and_save(window: Window, name: str) -> None:
     widget = window.figure(name)
     path = window.files.choose_target("Save a figure", window.files.folder() / name, _KINDS)
     if path and path.suffix.lower() == ".gif":
@@ -73,17 +76,23 @@ def _film(window: Window, widget: QWidget, path: Path) -> None:
     progress.show()
     size = widget.size() * max(1.0, min(_SHARPNESS, _FILM_WIDTH / widget.width()))
 
+    progress.canceled.connect(desk.transport.stop_moves)
+
     def film_soon() -> None:
         QTimer.singleShot(0, window, film)
+
+    def take_frame() -> None:
+        frame = figures.settled_frame(desk, widget, size)
+        desk.queue.run_task(lambda: frames.append(figures.in_few_colors(frame)), film_soon)
 
     def film() -> None:
         if not progress.wasCanceled() and len(frames) < len(steps):
             progress.setValue(len(frames))
-            frame = figures.frame_at(desk, steps[len(frames)], widget, size)
-            desk.player.run_errand(lambda: frames.append(figures.in_few_colors(frame)), film_soon)
+            desk.transport.seek(steps[len(frames)])
+            desk.queue.run_task(lambda: None, lambda: QTimer.singleShot(0, window, take_frame))
             return
         if progress.wasCanceled():
-            desk.player.seek(steps[-1])
+            desk.transport.seek(steps[-1])
         else:
             _write(window, path, partial(figures.animation, frames))
         progress.hide()
@@ -93,6 +102,6 @@ def _film(window: Window, widget: QWidget, path: Path) -> None:
 
 
 def _write(window: Window, path: Path, content: Callable[[], bytes]) -> None:
-    window.desk.player.run_errand(
+    window.desk.queue.run_task(
         lambda: write_atomically(path, content()), lambda: window.desk.say(f"Saved {path.name}.")
     )

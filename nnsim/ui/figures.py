@@ -18,7 +18,7 @@ from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QWidget
 
 from nnsim._errors import NnsimError
-from nnsim.ui.desk import Desk
+from nnsim.ui.session.session import Desk
 from nnsim.ui.theme import colors
 
 _FRAMES, _FRAME_MILLISECONDS, _LAST_FRAME_MILLISECONDS = 48, 90, 1800
@@ -90,16 +90,16 @@ def _paint(widget: QWidget, device: QPaintDevice, size: QSize) -> None:
 
 
 def settle(desk: Desk) -> None:
-    """Lets the views, and any errands that they start, catch up with the document."""
+    """Lets the views, and any background tasks that they start, catch up with the document."""
     for _ in range(4):
-        desk.player.flush()
+        desk.queue.flush()
         QCoreApplication.sendPostedEvents()
         QCoreApplication.processEvents(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
 
 
 def steps_to_film(desk: Desk) -> list[int]:
     """The run up to the step on screen, with more frames early on, where more happens."""
-    last = desk.player.leader.state.step
+    last = desk.transport.leader.state.step
     if last == 0:
         raise NnsimError("An animation needs a run that has been trained for some steps.")
     if last < _FRAMES:
@@ -107,8 +107,7 @@ def steps_to_film(desk: Desk) -> list[int]:
     return sorted({round(last * (n / (_FRAMES - 1)) ** 1.6) for n in range(_FRAMES)})
 
 
-def frame_at(desk: Desk, step: int, widget: QWidget, size: QSize) -> Image.Image:
-    desk.player.seek(step)
+def settled_frame(desk: Desk, widget: QWidget, size: QSize) -> Image.Image:
     settle(desk)
     return pixels_of(widget, size)
 
@@ -119,7 +118,11 @@ def in_few_colors(frame: Image.Image) -> Image.Image:
 
 
 def film(desk: Desk, steps: list[int], widget: QWidget, size: QSize) -> bytes:
-    return animation([in_few_colors(frame_at(desk, step, widget, size)) for step in steps])
+    frames = []
+    for step in steps:
+        desk.transport.seek(step)
+        frames.append(in_few_colors(settled_frame(desk, widget, size)))
+    return animation(frames)
 
 
 def animation(frames: list[Image.Image]) -> bytes:

@@ -1,17 +1,19 @@
 """The File menu."""
 
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtWidgets import QMenu
 
 from nnsim.ui.exports import EXPORTS
+from nnsim.ui.recovery import moment
 from nnsim.ui.widgets.controls import unmarked
 from nnsim.ui.widgets.entries import Entries, Key
 from nnsim.ui.window import Window
 
 
 def fill_file_menu(menu: QMenu, entries: Entries, window: Window) -> None:
-    files = window.files
+    desk, files = window.desk, window.files
     entries.add(menu, "&Open…", files.choose_and_open, Key.Open)
     recent, lost = menu.addMenu("Open &recent"), menu.addMenu("Reco&ver")
     entries.add(menu, "&Import a table…", files.choose_and_import, "Ctrl+I")
@@ -37,15 +39,23 @@ def fill_file_menu(menu: QMenu, entries: Entries, window: Window) -> None:
 
     def list_lost() -> None:
         recovery = window.recovery
-        copies = recovery.left_behind() if recovery else []
+        copies, set_aside = recovery.left_behind() if recovery else [], desk.document.set_aside
         lost.clear()
-        lost.menuAction().setVisible(bool(copies))
+        lost.menuAction().setVisible(bool(copies or set_aside))
+        for each in reversed(set_aside):
+            what = unmarked(each.source.path.name) if each.source.path else "work"
+            text = f"Unsaved {what}, left on {moment(each.time)}"
+            entries.add(lost, text, partial(files.bring_back, each.source.key))
         if recovery:
             for copy in copies:
-                entries.add(
-                    lost, f"Unsaved {copy.what} of {copy.when}", partial(recovery.recover, copy)
-                )
-            entries.add(lost, "Discard these", recovery.discard_left_behind)
+                text = f"Unsaved {copy.what} of {moment(copy.time)}"
+                entries.add(lost, text, partial(recovery.recover, copy))
+        entries.add(lost, "Discard these", discard_lost)
+
+    def discard_lost() -> None:
+        desk.queue.submit(lambda document: replace(document, set_aside=()))
+        if window.recovery:
+            window.recovery.discard_left_behind()
 
     menu.aboutToShow.connect(list_recent)
     menu.aboutToShow.connect(list_lost)

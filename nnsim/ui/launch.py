@@ -3,7 +3,8 @@
 import gc
 from pathlib import Path
 
-from nnsim.experiment.document import Work
+from nnsim.experiment.document import Document
+from nnsim.experiment.work import Work
 from nnsim.teaching.lessons.schema import Lesson
 from nnsim.ui.startup import require_qt
 
@@ -11,11 +12,13 @@ from nnsim.ui.startup import require_qt
 def open_window(
     work: Work, path: Path | None = None, stage: tuple[Lesson, int] | None = None
 ) -> None:
+    document, collecting = Document.of(work, path), gc.isenabled()
     require_qt()
     gc.disable()  # loading Qt makes many objects and no garbage
     try:
         from nnsim.ui.app import run_window
 
-        run_window(work, path, stage)
+        run_window(document, stage)
     finally:
-        gc.enable()
+        if collecting:
+            gc.enable()

@@ -46,12 +46,15 @@ class Presenter(QObject):
 
     def blank(self) -> None:
         """Until it is asked again, or anything else happens."""
-        blank, player = self._curtain.isVisible(), self._window.desk.player
-        player.pause()
-        player.flush()
-        self._curtain.setGeometry(self._window.rect())
-        self._curtain.setVisible(not blank)
-        self._curtain.raise_()
+        blank, desk = self._curtain.isVisible(), self._window.desk
+
+        def draw_curtain() -> None:
+            self._curtain.setGeometry(self._window.rect())
+            self._curtain.setVisible(not blank)
+            self._curtain.raise_()
+
+        desk.transport.pause()
+        desk.queue.when_idle(draw_curtain)
 
     @property
     def text_size(self) -> str:

@@ -7,7 +7,7 @@ import secrets
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Protocol
@@ -16,10 +16,12 @@ from PySide6.QtCore import QLockFile, QObject, QTimer
 
 from nnsim._errors import NnsimError
 from nnsim.experiment import loading, saving
-from nnsim.experiment.document import Document
+from nnsim.experiment.document import Document, Source
+from nnsim.experiment.work import Work
 from nnsim.teaching.lessons.library import read_lesson, write_lesson
 from nnsim.teaching.lessons.schema import Lesson
-from nnsim.ui.desk import Desk
+from nnsim.ui.session.command_queue import Priority
+from nnsim.ui.session.session import Desk
 
 _LOOK_MILLISECONDS = 1500
 # While only training goes on, copying takes at most this share of the time.
@@ -50,40 +52,43 @@ class Copy:
     def what(self) -> str:
         return "lesson" if self.is_lesson else "work"
 
-    @property
-    def when(self) -> str:
-        return time.strftime("%d %B at %H:%M", time.localtime(self.time)).lstrip("0")
+
+def moment(seconds: float) -> str:
+    return time.strftime("%d %B at %H:%M", time.localtime(seconds)).lstrip("0")
 
 
 class _OwnCopy:
-    def __init__(self, path: Path) -> None:
-        self.path, self._lock, self._failing = path, _lock_of(path), False
+    def __init__(self, folder: Path, ending: str = "") -> None:
+        self.path = folder / f"{secrets.token_hex(6)}{ending}{loading.SUFFIX}"
+        self.content: object = None
+        """Tells what was last written, so that the same is not written again."""
+        self._lock, self._failing = _lock_of(self.path), False
 
-    def update(self, write: Callable[[Path], None] | None) -> bool:
-        """Writes it, or with None removes it. Of failures in a row, only the first is raised."""
+    def update(self, content: object, write: Callable[[Path], None]) -> None:
+        """Of failures in a row, only the first is raised."""
+        if content == self.content:
+            return
         try:
-            if write:
-                self._hold_lock()
-                write(self.path)
-            else:
-                self.remove()
+            self._hold_lock()
+            write(self.path)
         except NnsimError as error:
             known, self._failing = self._failing, True
             if not known:
                 raise NnsimError(f"No recovery copy can be kept. {error}") from error
         else:
-            self._failing = False
-        return not self._failing
+            self.content, self._failing = content, False
 
-    def take_over(self, copy: Copy) -> None:
+    def take_over(self, copy: Copy, content: object = None) -> None:
         with suppress(OSError, NnsimError):  # unlike a new copy, this needs no room on the disk
             self._hold_lock()
             copy.path.replace(self.path)
+            self.content = content
 
     def remove(self) -> None:
         with suppress(OSError):
             self.path.unlink()
         self._lock.unlock()
+        self.content = None
 
     def _hold_lock(self) -> None:
         try:
@@ -98,21 +103,23 @@ class Recovery(QObject):
     def __init__(self, desk: Desk, folder: Path, drafts: Drafts) -> None:
         super().__init__(desk)
         self._desk, self._folder, self._drafts = desk, folder, drafts
-        name = secrets.token_hex(6)
-        self.path = folder / f"{name}{loading.SUFFIX}"
-        self._of_work = _OwnCopy(self.path)
-        self._of_lesson = _OwnCopy(self.path.with_stem(name + _OF_A_LESSON))
-        self._copied: tuple[object, ...] = ()
-        self._copied_step: int | None = None
-        self._copied_lesson: Lesson | None = None
+        self._of_work: dict[object, _OwnCopy] = {}
+        """By the key of the work's source. Only the worker changes it."""
+        self._of_lesson = _OwnCopy(folder, _OF_A_LESSON)
+        self._tried: object = None
+        self._complete: object = None
         self._due = 0.0
         self._timer = QTimer(self, interval=_LOOK_MILLISECONDS)
         self._timer.timeout.connect(self.copy)
         self._timer.start()
 
+    @property
+    def _own_copies(self) -> list[_OwnCopy]:
+        return [*self._of_work.values(), self._of_lesson]
+
     def left_behind(self) -> list[Copy]:
         """The newest first."""
-        copies, own = [], (self._of_work.path, self._of_lesson.path)
+        copies, own = [], [each.path for each in self._own_copies]
         with suppress(OSError):
             for path in self._folder.glob(f"*{loading.SUFFIX}"):
                 with suppress(OSError):  # another app may have taken it meanwhile
@@ -124,7 +131,7 @@ class Recovery(QObject):
         if copies := self.left_behind():
             newest, more = copies[0], " File > Recover has more." * (len(copies) > 1)
             what = "an unsaved lesson" if newest.is_lesson else "unsaved work"
-            message = f"nnsim stopped with {what} on {newest.when}.{more}"
+            message = f"nnsim stopped with {what} on {moment(newest.time)}.{more}"
             self._desk.offered.emit(message, "Bring it back", lambda: self.recover(newest))
 
     def recover(self, copy: Copy) -> None:
@@ -136,23 +143,22 @@ class Recovery(QObject):
             if copy.is_lesson:
                 lessons.append(read_lesson(copy.path))
                 return document
-            work = loading.load(copy.path)
-            self._of_work.take_over(copy)
-            return replace(document.opened(work, None), saved=None)
+            document = document.switched(loading.load(copy.path), Source())
+            self._copy_for(document.source.key).take_over(copy)
+            return document
 
         def recovered() -> None:
             if not lessons:
                 self._desk.start_afresh()
             elif self._drafts.resume_lesson(lessons[0]):
-                self._copied_lesson = lessons[0]
-                self._desk.player.run_errand(lambda: self._of_lesson.take_over(copy))
+                self._desk.queue.run_task(lambda: self._of_lesson.take_over(copy, lessons[0]))
             else:
                 return
             more = " File > Recover has more." * any(c != copy for c in self.left_behind())
             self._desk.say(f"Your {copy.what} is back. Save it to keep it.{more}")
 
-        self._desk.player.pause()
-        self._desk.player.submit(command, then=recovered)
+        self._desk.transport.pause()
+        self._desk.queue.submit(command, then=recovered)
 
     def discard_left_behind(self) -> None:
         for copy in self.left_behind():
@@ -162,37 +168,58 @@ class Recovery(QObject):
                 self._desk.refuse(f"Cannot discard {copy.path}: {error.strerror}.")
 
     def copy(self) -> None:
-        player, lesson = self._desk.player, self._drafts.unsaved_lesson
-        trained = player.document.modified and player.run.end.step != self._copied_step
-        if _edits(player.document) != self._copied or (trained and time.monotonic() >= self._due):
-            player.submit(self._copy_work, key=self)
-        if lesson != self._copied_lesson:
-            player.run_errand(partial(self._copy_lesson, lesson))
+        """An edit is copied at once. Mere training, or a copy that failed, waits until due."""
+        queue, lesson = self._desk.queue, self._drafts.unsaved_lesson
+        works = _unsaved(queue.document)
+        incomplete = _contents(works) != self._complete and time.monotonic() >= self._due
+        if _versions(works) != self._tried or incomplete:
+            queue.submit(self._copy_work, key=self, priority=Priority.BACKGROUND)
+        if lesson != self._of_lesson.content:
+            queue.submit(partial(self._copy_lesson, lesson), priority=Priority.BACKGROUND)
 
     def close(self) -> None:
         self._timer.stop()
-        self._of_work.remove()
-        self._of_lesson.remove()
+        for each in self._own_copies:
+            each.remove()
+
+    def _copy_for(self, key: object) -> _OwnCopy:
+        if key not in self._of_work:
+            self._of_work[key] = _OwnCopy(self._folder)
+        return self._of_work[key]
 
     def _copy_work(self, document: Document) -> Document:
-        began = time.monotonic()
-        self._copied, self._copied_step = _edits(document), None
+        began, works = time.monotonic(), _unsaved(document)
+        self._tried, contents = _versions(works), _contents(works)
         try:
-            write = partial(saving.save, document.work) if document.modified else None
-            if self._of_work.update(write):
-                self._copied_step = document.run.end.step
+            for key, work in works.items():
+                self._copy_for(key).update(contents[key], partial(saving.save, work))
         finally:
             self._due = began + (time.monotonic() - began) / _SHARE_OF_TIME
+            for key in self._of_work.keys() - works.keys():
+                self._of_work.pop(key).remove()
+            self._complete = {key: each.content for key, each in self._of_work.items()}
         return document
 
-    def _copy_lesson(self, lesson: Lesson | None) -> None:
-        if self._of_lesson.update(partial(write_lesson, lesson) if lesson else None):
-            self._copied_lesson = lesson
+    def _copy_lesson(self, lesson: Lesson | None, document: Document) -> Document:
+        if lesson:
+            self._of_lesson.update(lesson, partial(write_lesson, lesson))
+        else:
+            self._of_lesson.remove()
+        return document
 
 
-def _edits(document: Document) -> tuple[object, ...]:
-    rival = document.work.rival
-    return document.run.experiment, rival and rival.experiment, document.modified
+def _unsaved(document: Document) -> dict[object, Work]:
+    """The work on screen if it is unsaved, and any that was set aside, by its source's key."""
+    on_screen = {document.source.key: document.work} if document.modified else {}
+    return on_screen | {each.source.key: each.work for each in document.set_aside}
+
+
+def _versions(works: dict[object, Work]) -> dict[object, object]:
+    return {key: work.version for key, work in works.items()}
+
+
+def _contents(works: dict[object, Work]) -> dict[object, object]:
+    return {key: (work.version, work.run.end.step) for key, work in works.items()}
 
 
 def _is_in_use(path: Path) -> bool:

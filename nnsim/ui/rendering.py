@@ -7,7 +7,8 @@ from pathlib import Path
 from PySide6.QtCore import QSettings, QSize, Qt
 
 from nnsim._errors import NnsimError
-from nnsim.experiment.document import Document, Work
+from nnsim.experiment.document import Document
+from nnsim.experiment.work import Work
 from nnsim.teaching.lessons.schema import Lesson
 from nnsim.ui import figures
 from nnsim.ui.app import make_window
@@ -33,7 +34,7 @@ def render(
         preferences = QSettings(str(Path(folder, "preferences.ini")), QSettings.Format.IniFormat)
         window = make_window(Document.of(work), preferences, threaded=False)
         errors: list[Exception] = []
-        window.desk.player.failed.connect(errors.append)
+        window.desk.queue.failed.connect(errors.append)
         try:
             window.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
             window.show()
@@ -43,7 +44,7 @@ def render(
                 stage(window)
             content = _picture(window, view, size, suffix)
         finally:
-            window.desk.player.close()
+            window.desk.close()
             window.hide()
             window.deleteLater()
     if errors:
@@ -62,7 +63,7 @@ def finish_sweep(window: Window) -> None:
 
 def _picture(window: Window, view: str, size: tuple[int, int] | None, suffix: str) -> bytes:
     desk = window.desk
-    tabs = [tab.key for tab in offered_tabs(desk.player.document.work)]
+    tabs = [tab.key for tab in offered_tabs(desk.document.work)]
     if view not in ("window", *_CARDS, *tabs):
         raise NnsimError(
             f"view must be one of {', '.join(['window', *_CARDS, *tabs])} for this run, not "

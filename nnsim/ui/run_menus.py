@@ -2,7 +2,6 @@
 
 from bisect import bisect_left
 from collections.abc import Callable
-from dataclasses import replace
 from functools import cache, partial
 
 from PySide6.QtWidgets import QMenu
@@ -10,10 +9,11 @@ from PySide6.QtWidgets import QMenu
 from nnsim.experiment import changes
 from nnsim.experiment.run import Run
 from nnsim.teaching.gates import WIRED
-from nnsim.ui.desk import Desk
 from nnsim.ui.panels.exercise import ExerciseDialog
 from nnsim.ui.panels.transport import MODELS
-from nnsim.ui.player import SPEEDS
+from nnsim.ui.session import commands
+from nnsim.ui.session.session import Desk
+from nnsim.ui.session.transport import SPEEDS
 from nnsim.ui.widgets.entries import Entries
 from nnsim.ui.window import Window
 
@@ -21,10 +21,12 @@ from nnsim.ui.window import Window
 def fill_model_menu(menu: QMenu, entries: Entries, window: Window) -> None:
     desk = window.desk
     for number, model in enumerate(MODELS, start=1):
-        entries.add(menu, model.text, partial(desk.choose_model, model.key), f"Ctrl+{number}")
+        entries.add(
+            menu, model.text, partial(commands.choose_model, desk, model.key), f"Ctrl+{number}"
+        )
 
     menu.addSeparator()
-    entries.add(menu, "&Compare two runs", desk.toggle_comparison, "Ctrl+D")
+    entries.add(menu, "&Compare two runs", partial(commands.toggle_comparison, desk), "Ctrl+D")
     menu.addMenu(window.settings.bases)
     wired = menu.addMenu("&Wired by hand")
     for title, make in WIRED.items():
@@ -34,28 +36,27 @@ def fill_model_menu(menu: QMenu, entries: Entries, window: Window) -> None:
 
 
 def _open_wired(desk: Desk, make: Callable[[], Run]) -> None:
-    desk.player.pause()
-    desk.player.change_work("Wire by hand", lambda work: replace(work, run=make(), rival=None))
+    commands.start_over(desk, "Wire by hand", lambda work: work.with_only(make()))
     desk.look(tab="network", overlays=desk.focus.overlays | {"lines"})
 
 
 def fill_train_menu(menu: QMenu, entries: Entries, desk: Desk) -> None:
-    player = desk.player
+    transport = desk.transport
 
     def stepwise() -> bool:
-        return player.leader.settings.rule != "exact"
+        return transport.leader.settings.rule != "exact"
 
     def shift_speed(by: int) -> None:
-        player.set_speed(
-            SPEEDS[min(max(bisect_left(SPEEDS, player.speed) + by, 0), len(SPEEDS) - 1)]
+        transport.set_speed(
+            SPEEDS[min(max(bisect_left(SPEEDS, transport.speed) + by, 0), len(SPEEDS) - 1)]
         )
 
-    entries.add(menu, "&Train or pause", desk.play_or_pause, "Space")
+    entries.add(menu, "&Train or pause", partial(commands.play_or_pause, desk), "Space")
     for text, act, keys in (
-        ("&Step", partial(desk.step, 1), ("Right",)),
-        ("Step &back", partial(desk.step, -1), ("Left",)),
-        ("One &epoch on", player.epoch_on, ("Shift+Right",)),
-        ("One epoch bac&k", player.epoch_back, ("Shift+Left",)),
+        ("&Step", partial(commands.step, desk, 1), ("Right",)),
+        ("Step &back", partial(commands.step, desk, -1), ("Left",)),
+        ("One &epoch on", transport.epoch_on, ("Shift+Right",)),
+        ("One epoch bac&k", transport.epoch_back, ("Shift+Left",)),
         ("&Faster", partial(shift_speed, 1), ("+", "=")),
         ("S&lower", partial(shift_speed, -1), ("-",)),
     ):
@@ -63,11 +64,11 @@ def fill_train_menu(menu: QMenu, entries: Entries, desk: Desk) -> None:
     entries.add(
         menu,
         "To the next &mistake",
-        player.to_next_correction,
+        transport.to_next_correction,
         "N",
         when=lambda: desk.run.state.pocket,
     )
     menu.addSeparator()
-    entries.add(menu, "&Restart from the same weights", desk.restart, "R")
-    new_weights = partial(desk.restart, changes.draw_new_weights)
+    entries.add(menu, "&Restart from the same weights", partial(commands.restart, desk), "R")
+    new_weights = partial(commands.restart, desk, changes.draw_new_weights)
     entries.add(menu, "Restart from &new weights", new_weights, "Shift+R", when=stepwise)

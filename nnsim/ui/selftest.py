@@ -10,7 +10,8 @@ from PySide6.QtCore import QSettings
 
 from nnsim.data.generators import default_recipe, generate
 from nnsim.experiment.changes import new_run
-from nnsim.experiment.document import Document, Work
+from nnsim.experiment.document import Document
+from nnsim.experiment.work import Work
 from nnsim.ui import figures, selftest_files, selftest_views
 from nnsim.ui.app import collecting_on_this_thread, make_window
 from nnsim.ui.window import Window
@@ -51,7 +52,7 @@ def run_selftest(echo: Callable[[str], None]) -> bool:
                 for fault in dict.fromkeys(faults):
                     echo(f"       {fault}")
                 passed &= not faults
-        window.desk.player.close()
+        window.desk.close()
         window.hide()
         preferences.sync()
     return passed

@@ -23,6 +23,7 @@ from nnsim.teaching.worked.update import next_update
 from nnsim.teaching.worked.worksheet import Worksheet
 from nnsim.ui import figures
 from nnsim.ui.exports import EXPORTS
+from nnsim.ui.session import commands
 from nnsim.ui.window import Window
 from nnsim.ui.worksheet_file import save_worksheet
 
@@ -36,9 +37,9 @@ def saves_and_reopens(window: Window, folder: Path) -> Iterator[str]:
     desk, path = window.desk, folder / "self-test δ.nnsim"
     weights = desk.run.state.weights
     window.files.save_to(path)
-    desk.restart()
+    commands.restart(desk)
     window.files.open(path)
-    desk.player.flush()
+    desk.queue.flush()
     if desk.run.state.step == 0 or not np.array_equal(desk.run.state.weights, weights):
         yield "The trained weights did not come back."
 
@@ -79,7 +80,7 @@ def exports_an_animation(window: Window, folder: Path) -> Iterator[str]:
     with Image.open(io.BytesIO(figures.film(desk, steps, canvas, _SIZE))) as film:
         if (count := getattr(film, "n_frames", 1)) != _FRAMES:
             yield f"The GIF has {count} of its {_FRAMES} frames."
-    desk.player.seek(step)
+    desk.transport.seek(step)
 
 
 def exports_worksheets(window: Window, folder: Path) -> Iterator[str]:

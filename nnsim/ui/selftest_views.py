@@ -14,7 +14,7 @@ from nnsim.data.generators import DATA_SETS, default_recipe, generate
 from nnsim.data.points import Points
 from nnsim.data.real import REAL_DATA, real_points
 from nnsim.experiment.changes import new_run
-from nnsim.experiment.document import Work
+from nnsim.experiment.work import Work
 from nnsim.teaching.lessons.library import built_in
 from nnsim.ui.about import About, notices_in
 from nnsim.ui.figures import settle
@@ -38,14 +38,15 @@ def opens(window: Window, folder: Path) -> Iterator[str]:
 
 
 def trains(window: Window, folder: Path) -> Iterator[str]:
-    player, deadline = window.desk.player, time.monotonic() + _PATIENCE_SECONDS
-    player.stop_at, player.speed = _EPOCHS, 1000
-    player.play()
-    while player.playing and time.monotonic() < deadline:
+    desk, transport = window.desk, window.desk.transport
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    transport.stop_at, transport.speed = _EPOCHS, 1000
+    transport.play()
+    while transport.playing and time.monotonic() < deadline:
         QCoreApplication.processEvents()
         time.sleep(0.002)
-    player.flush()
-    epoch, score = player.run.state.epoch, player.run.scores.training
+    desk.queue.flush()
+    epoch, score = desk.run.state.epoch, desk.run.scores.training
     accuracy = (score.accuracy if score else None) or 0
     if epoch != _EPOCHS or accuracy <= 0.95:
         yield f"The accuracy on XOR is {accuracy:.0%} after {epoch} epochs."
@@ -118,7 +119,7 @@ def _work_on(name: str, **settings: object) -> Work:
 
 def _show(window: Window, work: Work, tab: str) -> None:
     desk = window.desk
-    desk.player.submit(
+    desk.queue.submit(
         lambda document: document.opened(work, None), then=partial(desk.show_tab, tab)
     )
     settle(desk)

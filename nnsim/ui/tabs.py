@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 from PySide6.QtWidgets import QWidget
 
-from nnsim.experiment.document import Work
 from nnsim.experiment.run import Run
+from nnsim.experiment.work import Work
 from nnsim.teaching.digits import are_digits
 from nnsim.teaching.gates import is_truth_table
 from nnsim.teaching.solid import has_solid
-from nnsim.ui.desk import Desk
 from nnsim.ui.files import Files
+from nnsim.ui.session.session import Desk
 from nnsim.ui.views.activation import ActivationView
 from nnsim.ui.views.backprop.view import BackpropView
 from nnsim.ui.views.canvas.plot import Canvas

@@ -7,10 +7,10 @@ from PySide6.QtWidgets import QApplication, QMenu
 
 from nnsim.teaching.plane import fitted, home_plane
 from nnsim.ui import theme
-from nnsim.ui.desk import Desk
 from nnsim.ui.figure_menu import fill_figure_menus
 from nnsim.ui.keyboard import close_popup
 from nnsim.ui.presenting import TEXT_SIZES, Presenter
+from nnsim.ui.session.session import Desk
 from nnsim.ui.tabs import TABS, offered_tabs
 from nnsim.ui.widgets.entries import Entries
 from nnsim.ui.window import Window
@@ -69,10 +69,10 @@ def _add_tabs(menu: QMenu, entries: Entries, desk: Desk) -> None:
     def hide_the_rest() -> None:
         """With every tab listed, the menu would be taller than a projector's screen."""
         for tab, action in zip(TABS, actions, strict=True):
-            action.setVisible(tab.is_offered(desk.player.document.work))
+            action.setVisible(tab.is_offered(desk.document.work))
 
     def turn(by: int) -> None:
-        keys = [tab.key for tab in offered_tabs(desk.player.document.work)]
+        keys = [tab.key for tab in offered_tabs(desk.document.work)]
         shown = keys.index(desk.focus.tab) if desk.focus.tab in keys else 0
         desk.show_tab(keys[(shown + by) % len(keys)])
 
@@ -86,8 +86,12 @@ def _add_tabs(menu: QMenu, entries: Entries, desk: Desk) -> None:
 def _escape(window: Window, presenter: Presenter) -> None:
     if close_popup(window.magnifier.content):
         return
-    window.desk.player.halt()
-    if presenter.escape_shrinks:
+    desk = window.desk
+    desk.transport.stop_moves()
+    if desk.queue.progress:
+        desk.transport.pause()
+        desk.queue.stop_all()
+    elif presenter.escape_shrinks:
         window.desk.look(enlarged="")
     else:
         window.desk.look(selection=(), presenting=False)
@@ -98,4 +102,4 @@ def _use_theme(window: Window, dark: bool) -> None:
     app = QApplication.instance()
     assert isinstance(app, QApplication)
     theme.apply_theme(app, theme.DARK if dark else theme.LIGHT)
-    window.desk.announce()
+    window.desk.redraws.notify()

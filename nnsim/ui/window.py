@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QFrame, QMainWindow, QScrollArea, QSizePolicy, QWi
 
 from nnsim.teaching.lessons.schema import Lesson
 from nnsim.ui.course import Course
-from nnsim.ui.desk import Desk
 from nnsim.ui.explanations import ExplanationCard
 from nnsim.ui.files import Files, dropped_file
 from nnsim.ui.panels.data import DataPanel
@@ -19,6 +18,7 @@ from nnsim.ui.panels.settings import SettingsPanel
 from nnsim.ui.panels.status import StatusLine
 from nnsim.ui.panels.transport import TopBar
 from nnsim.ui.recovery import Recovery
+from nnsim.ui.session.session import Desk
 from nnsim.ui.views.canvas.card import CanvasCard
 from nnsim.ui.views.loss.card import LossCard
 from nnsim.ui.views.weights.view import WeightsCard
@@ -129,7 +129,7 @@ class Window(QMainWindow):
         return side
 
     def _show_title(self) -> None:
-        document = self.desk.player.document
+        document = self.desk.document
         name = document.path.name.replace("[*]", "[*][*]") if document.path else "Untitled"
         self.setWindowTitle(f"{name}[*] – nnsim")
         self.setWindowModified(document.modified)
@@ -145,7 +145,7 @@ class Window(QMainWindow):
         event.setAccepted((editor is None or editor.may_close()) and self.files.may_close())
         if event.isAccepted():
             self.desk.look(presenting=False)
-            self.desk.player.close()
+            self.desk.close()
             if self.recovery:
                 self.recovery.close()
 

@@ -24,6 +24,7 @@ from nnsim.data.generators import default_recipe, generate
 from nnsim.experiment import changes
 from nnsim.experiment.document import UNDO_LIMIT, Work
 from nnsim.ui import app
+from nnsim.ui.session import commands
 from nnsim.ui.window import Window
 
 GROWTH, HANG_SECONDS = 0.10, 120
@@ -51,19 +52,19 @@ def close_once(seed):
     QMessageBox.question = lambda *_: QMessageBox.Discard
 
     def script(window):
-        player = window.desk.player
+        queue, transport = window.desk.queue, window.desk.transport
 
         def close():
-            if not player.run.state.step:
+            if not window.desk.run.state.step:
                 QTimer.singleShot(10, close)
                 return
             if seed % 2:
-                player.change("Add", lambda run: changes.add_points(run, [[1, 2]], [[0]]))
+                queue.edit_points("Add", lambda run: changes.add_points(run, [[1, 2]], [[0]]))
                 window.recovery.copy()
-            closed.extend([player.playing, window.close()])
+            closed.extend([transport.playing, window.close()])
 
-        player.set_speed(chance.choice([100, 5000, float("inf")]))
-        player.play()
+        transport.set_speed(chance.choice([100, 5000, float("inf")]))
+        transport.play()
         QTimer.singleShot(chance.randrange(200), close)
 
     run_app(run, script)
@@ -121,27 +122,27 @@ def memory(home, minutes=30):
         def edit():
             points = desk.run.points
             if len(samples) % 20 == 0:
-                desk.set(learning_rate=chance.choice([0.01, 0.03]))
+                commands.change_settings(desk, learning_rate=chance.choice([0.01, 0.03]))
             elif len(samples) % 20 == 10:
                 desk.look(tab=chance.choice(["network", "landscape", "activation", "confusion"]))
             elif len(points) > 220:
                 gone = points.ids[-20:].tolist()
-                desk.player.change("Erase", lambda run: changes.remove_points(run, gone))
+                desk.queue.edit_points("Erase", lambda run: changes.remove_points(run, gone))
             else:
                 view = canvas.viewport()
                 at = QPoint(chance.randrange(view.width()), chance.randrange(view.height()))
                 QTest.mouseClick(view, Qt.LeftButton, Qt.NoModifier, at)
-            if not desk.player.playing:
-                desk.player.play()
+            if not desk.transport.playing:
+                desk.transport.play()
             samples.append(resident_megabytes())
             if time.monotonic() - began > 60 * minutes:
                 timer.stop()
-                run, undos = desk.run, len(desk.player.document.undos)
+                run, undos = desk.run, len(desk.document.undos)
                 print(f"{run.end.step:,} steps, {len(run.experiment.log):,} edits,", end=" ")
                 print(f"{undos} of {UNDO_LIMIT} places in Undo")
                 window.close()
 
-        desk.player.set_speed(float("inf"))
+        desk.transport.set_speed(float("inf"))
         timer.timeout.connect(edit)
         timer.start()
 

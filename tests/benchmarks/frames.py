@@ -4,6 +4,7 @@ import math
 import os
 import sys
 import time
+from functools import partial
 from itertools import islice
 from unittest import mock
 
@@ -13,10 +14,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from watching import watching
 
-from nnsim.experiment.document import Work
 from nnsim.experiment.options import prepare
+from nnsim.experiment.work import Work
 from nnsim.learning.blas import one_thread
-from nnsim.ui.player import USUAL_SPEED
+from nnsim.ui.session import commands
+from nnsim.ui.session.transport import USUAL_SPEED
 from nnsim.ui.views.canvas.tools import points_near
 
 SECONDS = float(os.environ.get("SECONDS_EACH", 8))
@@ -28,14 +30,14 @@ def circle(points=None):
 
 def played(watch, speed, seconds=SECONDS):
     """The milliseconds between frames, and the epochs a second."""
-    watch.player.set_speed(speed)
-    watch.player.play()
+    watch.transport.set_speed(speed)
+    watch.transport.play()
     watch.wait(0.5)
     watch.frames.clear()
     watch.side_frames = 0
     watch.wait(seconds)
     (start, first), (stop, last) = watch.frames[0], watch.frames[-1]
-    assert watch.player.playing and last.state.step > first.state.step
+    assert watch.transport.playing and last.state.step > first.state.step
     # A frame counts only if it shows a new step.
     times = {run.state.step: at for at, run in reversed(watch.frames)}
     gaps = 1000 * np.diff(sorted(times.values()))
@@ -60,9 +62,10 @@ def click_ms(watch, times):
 
 
 def pause_ms(watch):
-    watch.player.play()
+    watch.transport.play()
     return watch.answer_ms(
-        watch.desk.play_or_pause, lambda run: not watch.player.busy and run is watch.desk.run
+        partial(commands.play_or_pause, watch.desk),
+        lambda run: not watch.queue.busy and run is watch.desk.run,
     )
 
 
@@ -79,8 +82,8 @@ def cost_of_training(watch):
 
         with mock.patch.object(Work, "advanced", timed):
             played(watch, USUAL_SPEED, SECONDS / 24)
-            watch.player.pause()
-            watch.player.flush()
+            watch.transport.pause()
+            watch.queue.flush()
         ends = {run: at for at, run in reversed(watch.frames)}
         return np.median([at - starts[run] for run, at in ends.items() if run in starts])
 

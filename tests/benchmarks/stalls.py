@@ -13,11 +13,12 @@ from nnsim.experiment.options import prepare
 from nnsim.learning.blas import one_thread
 from nnsim.ui import figure_menu
 from nnsim.ui.exports import EXPORTS
+from nnsim.ui.session import commands
 from nnsim.ui.tabs import TABS
 
 
 def stall(watch, title, act):
-    longest = watch.longest_stall_ms(act, lambda: not watch.player.busy)
+    longest = watch.longest_stall_ms(act, lambda: not watch.queue.busy)
     report(title, longest, "ms")
 
 
@@ -55,14 +56,18 @@ def files(watch, name, folder):
 def main(folder):
     options = {"dataset": "plane", "points": 100_000, "model": "polynomial"}
     with watching(prepare(None, options).work) as watch:
-        stall(watch, "100,000 points: an exact fit of degree 10", lambda: watch.desk.set(degree=10))
+        stall(
+            watch,
+            "100,000 points: an exact fit of degree 10",
+            lambda: commands.change_settings(watch.desk, degree=10),
+        )
         assert watch.desk.run.settings.degree == 10
         tabs(watch, "100,000 points")
         files(watch, "100,000 points", folder)
     with watching(prepare(WORKLOADS["A"].work(), {"epochs": 60}).trained()) as watch:
         files(watch, "A", folder)
     with watching(prepare(WORKLOADS["D"].work(), {"epochs": 60}).trained()) as watch:
-        stall(watch, "D: a long seek", lambda: watch.player.seek(4095))
+        stall(watch, "D: a long seek", lambda: watch.transport.seek(4095))
         assert watch.desk.run.state.step == 4095
         tabs(watch, "D")
         files(watch, "D", folder)

@@ -7,10 +7,10 @@ from support import TESTS, assert_same_points, assert_same_state, run_on
 
 from nnsim.experiment import changes
 from nnsim.experiment.comparison import differences
-from nnsim.experiment.document import Work
 from nnsim.experiment.loading import load
 from nnsim.experiment.playback import Goal, advance, seek
 from nnsim.experiment.saving import save
+from nnsim.experiment.work import Work
 
 
 def forked(run, **settings):
@@ -97,3 +97,46 @@ def test_a_comparison_of_format_1_opens_whole():
         assert run.state.weights.tolist() == wanted["weights"]
         replayed = advance(seek(run, 0), Goal(run.state.step - 1))
         assert replayed.scores.training.loss == pytest.approx(wanted["loss_a_step_before"])
+
+
+POINT_EDITS = {
+    "erase": lambda run: changes.remove_points(run, [3]),
+    "relabel": lambda run: changes.set_targets(run, [3], 1 - run.points.labels[3]),
+    "hold out": lambda run: changes.hold_out_share(run, 0.5),
+}
+
+
+@pytest.mark.parametrize("batch", [10, 3, "all"])
+@pytest.mark.parametrize("edit", POINT_EDITS)
+def test_an_edit_that_a_rewind_drops_is_dropped_from_both(edit, batch, tmp_path):
+    work = forked(run_on("circle"), batch_size=batch).advanced(Goal(epoch=2))
+    for each in (work, work.swapped()):
+        each = each.advanced(Goal(each.leader.state.step + 5))
+        before = each.run.points
+        each = each.with_run(POINT_EDITS[edit](each.run))
+        each = each.moved(lambda run: seek(run, run.state.step - 1))
+        each = each.with_run(changes.change_settings(each.run, learning_rate=0.2))
+        save(each.advanced(Goal(epoch=6)), tmp_path / "two.nnsim")
+        reopened = load(tmp_path / "two.nnsim")
+        assert reopened.run.state.epoch == reopened.rival.state.epoch == 6
+        for run in (reopened.run, reopened.rival):
+            assert_same_points(run.points, before)
+
+
+def test_a_new_rate_after_a_rewind_leaves_the_rivals_later_training():
+    work = forked(run_on("circle"), learning_rate=0.1).advanced(Goal(50))
+    work = work.moved(lambda run: seek(run, 20))
+    work = work.with_run(changes.change_settings(work.run, learning_rate=0.2))
+    assert (work.run.end.step, work.rival.state.step, work.rival.end.step) == (20, 20, 50)
+
+
+def test_a_comparison_that_0_1_0_saved_with_different_points_opens_mended():
+    file = TESTS / "releases" / "0.1.0" / "comparison-refused.nnsim"
+    work, saved = load(file), json.loads(file.read_text())
+    assert "different points" in work.notice and "20" in work.notice
+    for run, side in ((work.run, "run"), (work.rival, "rival")):
+        assert (run.state.step, len(run.points)) == (16, 20)
+        weights = np.concatenate([np.ravel(w) for w in saved[side]["shown"]["weights"]])
+        np.testing.assert_array_equal(run.state.weights, weights)
+    later = work.advanced(Goal(30))
+    assert_same_points(later.run.points, later.rival.points)

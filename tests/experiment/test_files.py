@@ -11,11 +11,11 @@ from nnsim import NnsimError
 from nnsim.data.real import read_real
 from nnsim.data.targets import Reading
 from nnsim.experiment import changes
-from nnsim.experiment.document import Work
 from nnsim.experiment.loading import load
 from nnsim.experiment.playback import seek
 from nnsim.experiment.report import figures
 from nnsim.experiment.saving import save
+from nnsim.experiment.work import Work
 
 FORMAT_1 = sorted((TESTS / "saved" / "format-1").glob("*.nnsim"))
 

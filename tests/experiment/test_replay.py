@@ -13,12 +13,13 @@ from support import assert_same_points, assert_same_state, forward_by
 from nnsim.data.generators import generate
 from nnsim.data.points import Recipe
 from nnsim.experiment import changes
-from nnsim.experiment.document import Document, Work
+from nnsim.experiment.document import Document
 from nnsim.experiment.edits import SetWeight, apply_edit
 from nnsim.experiment.loading import load
 from nnsim.experiment.playback import seek
 from nnsim.experiment.saving import save
 from nnsim.experiment.stepper import Stepper
+from nnsim.experiment.work import Work
 
 PLACE = st.floats(-5, 5).map(lambda value: round(value, 2))
 SHARE = st.floats(0, 0.999)

@@ -11,13 +11,13 @@ from support import assert_same_points, assert_same_state, forward_by, run_on
 from nnsim.cli.main import commands
 from nnsim.experiment import changes
 from nnsim.experiment.checkpoints import Checkpoints
-from nnsim.experiment.document import Work
 from nnsim.experiment.history import DELTAS, MOST_ROWS, STEP, History
 from nnsim.experiment.loading import load
 from nnsim.experiment.playback import seek
 from nnsim.experiment.report import figures
 from nnsim.experiment.saving import save
 from nnsim.experiment.state import State
+from nnsim.experiment.work import Work
 
 
 @pytest.fixture(scope="module")
@@ -80,3 +80,41 @@ def test_the_history_of_the_deepest_network_stays_under_5_mb_and_spans_the_run()
     steps = history.rows[:, STEP]
     assert (steps[0], steps[-1]) == (0, 50 * 4096)
     assert np.diff(steps).max() < steps[-1] / 2000
+
+
+def steps_replayed(run, step):
+    """Counts the calls of `keep_going`, of which there is at least one for each step."""
+    asked = []
+    return seek(run, step, lambda: not asked.append(1)), len(asked)
+
+
+def test_a_replay_leaves_checkpoints_so_that_the_next_steps_back_are_short():
+    full = run_on("circle", 6400)
+    run = replace(full, checkpoints=full.checkpoints.within(1))  # as a large network is saved
+    run, first = steps_replayed(run, 6399)
+    assert first >= 6399
+    for step in range(6398, 6300, -1):
+        run, replayed = steps_replayed(run, step)
+        assert replayed < 50
+        assert_same_state(run.state, seek(full, step).state)
+    assert steps_replayed(run, 3000)[1] < 1500
+
+
+def test_an_edit_forgets_the_checkpoints_of_the_training_that_it_drops():
+    full = run_on("circle", 600)
+    run = seek(seek(replace(full, checkpoints=full.checkpoints.within(1)), 599), 300)
+    ours, theirs = (
+        forward_by(changes.change_settings(each, learning_rate=0.1), 300)
+        for each in (run, seek(full, 300))
+    )
+    assert_same_state(seek(ours, 598).state, seek(theirs, 598).state)
+
+
+@pytest.mark.parametrize("weights", [51, 70_000, 1_200_000])
+def test_the_checkpoints_that_replays_leave_stay_under_100_mb(weights):
+    state = State(np.zeros(weights), np.zeros((2, weights)))
+    checkpoints = Checkpoints((state,), spacing=10**6)
+    for step in range(1, 500):
+        checkpoints = checkpoints.with_extras([replace(state, step=step)], step)
+        assert (1 + len(checkpoints.extras)) * state.size * 8 < 100e6
+    assert len(checkpoints.extras) <= 64 and checkpoints.at_or_before(500).step >= 490

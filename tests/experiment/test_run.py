@@ -8,9 +8,10 @@ from nnsim import NnsimError
 from nnsim.data.points import empty_canvas
 from nnsim.experiment import changes, history
 from nnsim.experiment.checkpoints import MOST_STATES
-from nnsim.experiment.document import Document, Work
+from nnsim.experiment.document import Document
 from nnsim.experiment.edits import SetWeight
 from nnsim.experiment.playback import Goal, advance, back_to_epoch, seek
+from nnsim.experiment.work import Work
 
 
 def test_a_live_setting_applies_at_this_step_and_a_new_shape_restarts():

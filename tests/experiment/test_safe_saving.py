@@ -11,9 +11,9 @@ import pytest
 from support import run_on
 
 from nnsim import NnsimError
-from nnsim.experiment.document import Work
 from nnsim.experiment.loading import load
 from nnsim.experiment.saving import save
+from nnsim.experiment.work import Work
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs signals and file size limits")
 

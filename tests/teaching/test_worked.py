@@ -12,11 +12,11 @@ from support import PUBLISHED, assert_same_state, forward_by, run_on
 
 from nnsim import NnsimError
 from nnsim.experiment import changes
-from nnsim.experiment.document import Work
 from nnsim.experiment.loading import load
 from nnsim.experiment.playback import seek
 from nnsim.experiment.saving import save
 from nnsim.experiment.settings import HIDDEN_ACTIVATIONS
+from nnsim.experiment.work import Work
 from nnsim.teaching.exercise import Exercise
 from nnsim.teaching.worked.notation import Ref, rounded
 from nnsim.teaching.worked.printing import as_latex, as_markdown, plain

@@ -3,7 +3,8 @@ from hands import Hands
 from PySide6.QtCore import QCoreApplication, QEvent, QSettings
 from support import run_on
 
-from nnsim.experiment.document import Document, Work
+from nnsim.experiment.document import Document
+from nnsim.experiment.work import Work
 from nnsim.ui.app import collecting_on_this_thread, make_window
 
 
@@ -16,7 +17,7 @@ def start(qtbot, tmp_path):
     def start(source="circle", size=(1280, 720), threaded=True, recovery=None, **choices):
         run = run_on(source, **choices) if isinstance(source, str) else source
         window = make_window(Document.of(Work(run)), preferences, threaded, recovery)
-        window.desk.player.failed.connect(errors.append)
+        window.desk.queue.failed.connect(errors.append)
         window.resize(*size)
         with qtbot.waitActive(window):
             window.show()
@@ -28,7 +29,7 @@ def start(qtbot, tmp_path):
         yield start
         for window in opened:
             window.desk.look(presenting=False)
-            window.desk.player.close()
+            window.desk.close()
             if window.recovery:
                 window.recovery.close()
             window.hide()

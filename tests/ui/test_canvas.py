@@ -38,7 +38,7 @@ def test_a_brush_stroke_is_one_undo_and_the_eraser_removes_what_it_passes(start)
     hands.drag((-4, -3), (4, -3), RIGHT)
     points = hands.run.points
     assert len(points) > 30 and (points.labels == (points.x[:, 1] > 0)).all()
-    assert len(hands.player.document.undos) == 2
+    assert len(hands.desk.document.undos) == 2
     hands.push("Erase")
     hands.drag((-6, 3), (6, 3))
     assert len(hands.run.points) < len(points)

@@ -8,20 +8,22 @@ import pytest
 from monkey import Monkey
 from PySide6.QtWidgets import QMainWindow
 
+from nnsim._progress import not_stopped
+
 
 def test_the_random_user_finds_no_fault(start, tmp_path):
     hands = start(recovery=tmp_path / "recovery")
     monkey = Monkey(hands.window, tmp_path, seed=0)
     monkey.play(200)
     assert not monkey.faults, "\n\n".join(monkey.faults)
-    assert hands.player.document.undos
+    assert hands.desk.document.undos
 
 
 def test_the_random_user_notices_a_stale_view_and_a_nan(start, tmp_path):
     hands = start()
     monkey = Monkey(hands.window, tmp_path, seed=0)
-    hands.desk.blockSignals(True)
-    hands.player.step(1)
+    hands.desk.redraws.blockSignals(True)
+    hands.transport.step(1)
     hands.window.status.sentence.setText("Loss nan")
     monkey.check()
     for fault in ("stale canvas", "stale clock", "Loss nan"):
@@ -47,13 +49,13 @@ def test_closing_does_not_wait_for_a_long_command(start):
     hands, begun, gave_up = start(), threading.Event(), []
 
     def endless(document):
-        wanted, deadline = hands.player.not_halted(), time.monotonic() + 20
+        wanted, deadline = not_stopped, time.monotonic() + 20
         begun.set()
         while wanted() and time.monotonic() < deadline:
             time.sleep(0.001)
         gave_up.append(not wanted())
         return document
 
-    hands.player.submit(endless)
+    hands.queue.submit(endless)
     begun.wait()
     assert hands.window.close() and gave_up == [True]

@@ -45,9 +45,9 @@ def in_a_tables_data(hands):
 
 
 def on_the_worker(hands):
-    hands.player.failed.disconnect()  # the fixture would fail the test
-    hands.player.failed.connect(hands.desk.report)
-    hands.player.change("Fail", fail)
+    hands.queue.failed.disconnect()  # the fixture would fail the test
+    hands.queue.failed.connect(hands.desk.report)
+    hands.queue.edit_points("Fail", fail)
 
 
 @pytest.fixture

@@ -6,7 +6,8 @@ from PySide6.QtCore import QEvent, QObject
 
 from nnsim.experiment.options import prepare
 from nnsim.ui import figures
-from nnsim.ui.player import Player
+from nnsim.ui.session import commands
+from nnsim.ui.session.frame_scheduler import FrameScheduler
 
 
 class Paints(QObject):
@@ -28,7 +29,7 @@ def pixels(widget):
 
 
 def test_every_side_view_gets_its_turn_and_no_two_share_a_frame(start, monkeypatch):
-    monkeypatch.setattr(Player, "has_time_to_spare", False)
+    monkeypatch.setattr(FrameScheduler, "has_time_to_spare", False)
     hands = start()
     hands.press("Space")
     hands.until(lambda: hands.run.state.step > 20)
@@ -54,7 +55,7 @@ def test_what_was_kept_from_earlier_frames_looks_as_if_drawn_afresh(start, name)
     hands = start()
     pixels(hands.view(name))
     hands.click(5.5, 5.5)
-    hands.desk.set(hidden=(3,), activation="relu")
+    commands.change_settings(hands.desk, hidden=(3,), activation="relu")
     hands.settle()
     hands.click(-5.5, 5.5)
     afresh = start(hands.run)

@@ -13,8 +13,6 @@ from support import assert_same_points, assert_same_state
 from nnsim import NnsimError
 from nnsim.ui import startup, system_libraries
 
-# Only the newest Qt has another way to make this event.
-pytestmark = pytest.mark.filterwarnings("ignore:.*QDragEnterEvent:DeprecationWarning")
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="only Linux lacks Qt's libraries")
 
 
@@ -42,7 +40,7 @@ def test_undoing_an_open_returns_to_the_earlier_work_and_its_own_file(start, tmp
     hands.click(5.5, 5.5)
     drop(hands, tmp_path / "line.nnsim")
     hands.press("Ctrl+Z")
-    assert (hands.player.document.path.name, len(hands.run.points)) == ("circle.nnsim", 201)
+    assert (hands.desk.document.path.name, len(hands.run.points)) == ("circle.nnsim", 201)
     assert hands.window.isWindowModified()
 
 
@@ -82,7 +80,7 @@ def test_space_on_an_empty_canvas_says_that_there_are_no_points(start):
     hands = start()
     hands.push("Clear")
     hands.press("Space")
-    hands.until(lambda: not hands.player.playing)
+    hands.until(lambda: not hands.transport.playing)
     assert hands.status == "There are no points to train on."
 
 

@@ -11,6 +11,7 @@ from PySide6.QtTest import QTest
 
 from nnsim.data.real import real_points
 from nnsim.experiment import changes
+from nnsim.ui.session import commands
 from nnsim.ui.tabs import TABS
 
 
@@ -23,9 +24,9 @@ def showing(start, tab, source, **choices):
 
 def remove_unseen(hands, ids):
     """No event is processed after this, so no view has had its turn."""
-    hands.player.speed = math.inf
-    hands.player.play()
-    hands.player.change("Remove", lambda run: changes.remove_points(run, ids))
+    hands.transport.speed = math.inf
+    hands.transport.play()
+    hands.queue.edit_points("Remove", lambda run: changes.remove_points(run, ids))
 
 
 def test_the_table_never_types_into_another_point_than_the_one_it_shows(start):
@@ -81,20 +82,20 @@ def test_a_removed_digit_cannot_be_selected(start):
 )
 def test_every_tab_can_be_painted_before_it_hears_that_the_points_are_gone(start, source, choices):
     hands = start(source, threaded=False, steps=3, **choices)
-    for tab in [tab for tab in TABS if tab.is_offered(hands.player.document.work)]:
+    for tab in [tab for tab in TABS if tab.is_offered(hands.desk.document.work)]:
         hands.desk.look(tab=tab.key)
         remove_unseen(hands, hands.run.points.ids)
         assert not hands.view(tab.key).grab().isNull()
-        hands.player.pause()
-        hands.player.submit(lambda document: document.undone())
+        hands.transport.pause()
+        hands.queue.submit(lambda document: document.undone())
 
 
 @pytest.mark.parametrize("where", ["table", "canvas"])
 def test_an_edit_that_waited_behind_a_change_of_data_is_refused(start, where):
     hands, go_on = start("line"), threading.Event()
     hands.desk.show_tab("table")
-    hands.player.run_errand(lambda: go_on.wait(10))
-    hands.desk.choose_model("neuron")
+    hands.queue.run_task(lambda: go_on.wait(10))
+    commands.choose_model(hands.desk, "neuron")
     if where == "table":
         table = hands.view("table").model
         table.setData(table.index(0, 0), "1.5")
@@ -107,9 +108,9 @@ def test_an_edit_that_waited_behind_a_change_of_data_is_refused(start, where):
 
 def test_no_class_is_added_to_values_that_took_the_place_of_classes(start):
     hands, go_on = start(), threading.Event()
-    hands.player.run_errand(lambda: go_on.wait(10))
-    hands.player.change_work("Change task", lambda work: work.with_task("regression"))
-    hands.desk.add_class()
+    hands.queue.run_task(lambda: go_on.wait(10))
+    hands.queue.change_work("Change task", lambda work: work.with_task("regression"))
+    commands.add_class(hands.desk)
     go_on.set()
     hands.settle()
     assert "not classes" in hands.status and hands.run.points.task == "regression"

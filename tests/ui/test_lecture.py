@@ -30,11 +30,11 @@ def test_two_clicked_classes_and_space_move_the_boundary_loss_weights_and_deltas
 
     hands.press("Space")
     hands.until(lambda: hands.run.scores.training.loss < first.scores.training.loss / 5)
-    assert hands.player.playing
+    assert hands.transport.playing
     assert all(hands.picture(name) != old for name, old in zip(VIEWS, pictures, strict=True))
     hands.press("Space")
 
-    assert not hands.player.playing and hands.run.scores.training.accuracy == 1
+    assert not hands.transport.playing and hands.run.scores.training.accuracy == 1
     assert (hands.run.state.weights != first.state.weights).all()
     assert not np.array_equal(np.vstack(hands.canvas.backdrop.lines), boundary)
     for now, then in zip(hands.view("weights").deltas(), deltas, strict=True):
@@ -54,7 +54,7 @@ def test_playing_stops_at_the_chosen_epoch_with_the_bits_of_an_unbroken_run(star
     hands = start(threaded=threaded)
     hands.type(hands.window.top_bar.stop_at, "7")
     hands.press("+", "+", "+", "Space")
-    hands.until(lambda: not hands.player.playing)
+    hands.until(lambda: not hands.transport.playing)
     assert hands.window.top_bar.epochs.text() == "Epoch 7"
     assert_same_state(hands.run.state, run_on("circle", steps=7 * 16).state)
 
@@ -76,7 +76,7 @@ def test_space_trains_whichever_button_has_the_focus(start):
     hands = start()
     hands.named("Linear").setFocus()
     hands.press("Space")
-    assert hands.player.playing and hands.run.settings.model == "mlp"
+    assert hands.transport.playing and hands.run.settings.model == "mlp"
 
 
 def test_points_settings_and_undo_leave_training_running(start):
@@ -127,7 +127,7 @@ def test_a_weight_can_be_dragged_on_the_diagram_and_typed_in_its_matrix(start):
     hands.drag_in(network, middle, middle - QPointF(0, 50))
     assert hands.run.state.weights[1] == pytest.approx(before.state.weights[1] + 1, abs=0.03)
     assert hands.run.scores.training.loss != before.scores.training.loss
-    assert len(hands.player.document.undos) == 1
+    assert len(hands.desk.document.undos) == 1
     hands.click_in(weights, weights.matrices[0].cell(0, 0).center())
     hands.type(weights.field, "-2.5")
     assert hands.run.state.weights[0] == -2.5 and not weights.field.isVisible()

@@ -167,7 +167,7 @@ def test_a_lesson_of_format_1_opens_whole(start, monkeypatch):
     answer_with(monkeypatch, SAVED)
     hands.press("Ctrl+O")
     for expected in json.loads(SAVED.with_suffix(".json").read_text()):
-        hands.until(lambda: not hands.player.playing)
+        hands.until(lambda: not hands.transport.playing)
         hands.settle()
         runs = [run for run in (hands.run, hands.desk.rival) if run]
         assert all(words in on_screen(hands) for words in expected["words"])

@@ -38,14 +38,14 @@ def test_page_down_alone_plays_a_lesson_to_its_end(start):
         for done, work in enumerate(played_out(stage)):
             if done:
                 hands.press("PgDown")
-                if hands.player.playing:
-                    hands.player.set_speed(float("inf"))
+                if hands.transport.playing:
+                    hands.transport.set_speed(float("inf"))
                 hands.until(lambda done=done: course.done == done)
                 hands.settle()
             assert course.number == number
             assert hands.run.state.weights.tolist() == work.run.state.weights.tolist()
         hands.press("PgDown")
-    assert course.finished and not hands.player.document.modified
+    assert course.finished and not hands.desk.document.modified
 
 
 def test_the_answer_replaces_the_question_and_page_up_brings_it_back(start):

@@ -204,7 +204,7 @@ def test_every_tab_and_overlay_draws_with_points_and_without(start, run):
     hands.desk.look(overlays=frozenset(OVERLAYS))
     for _ in range(2):
         for each in TABS:
-            if each.is_offered(hands.player.document.work):
+            if each.is_offered(hands.desk.document.work):
                 hands.desk.look(tab=each.key)
                 hands.settle()
                 assert hands.view(each.key).isVisible() and not hands.window.grab().isNull()

@@ -10,9 +10,9 @@ from file_dialogs import answer_with
 from PySide6.QtWidgets import QMenu, QMessageBox
 from support import assert_same_points, assert_same_state, run_on
 
-from nnsim.experiment.document import Work
 from nnsim.experiment.loading import load
 from nnsim.experiment.saving import save
+from nnsim.experiment.work import Work
 from nnsim.ui import recovery
 
 APP_WITH_ONE_MORE_POINT = """
@@ -21,14 +21,15 @@ from pathlib import Path
 from PySide6.QtCore import QSettings
 from nnsim.data.generators import default_recipe, generate
 from nnsim.experiment.changes import add_points, new_run
-from nnsim.experiment.document import Document, Work
+from nnsim.experiment.document import Document
+from nnsim.experiment.work import Work
 from nnsim.ui.app import application, make_window
 
 folder, x = Path(sys.argv[1]), float(sys.argv[2])
 document = Document.of(Work(new_run(generate(default_recipe("circle")))))
 preferences = QSettings(str(folder.parent / "other.ini"), QSettings.IniFormat)
 window = make_window(document, preferences, recovery=folder)
-window.desk.player.change("Add", lambda run: add_points(run, [[x, 0]], [[1]]))
+window.desk.queue.edit_points("Add", lambda run: add_points(run, [[x, 0]], [[1]]))
 application().exec()
 """
 
@@ -91,11 +92,13 @@ def test_a_change_is_copied_unasked_even_at_top_speed_and_not_into_the_users_fil
     hands.window.files.save_to(own := tmp_path / "own.nnsim")
     hands.settle()
     before = own.read_bytes()
-    hands.player.set_speed(float("inf"))
+    hands.transport.set_speed(float("inf"))
     hands.press("Space")
     hands.click(5.5, 5.5)
     hands.until(lambda: [len(load(c).run.newest.points) for c in copies(folder)] == [201])
-    assert hands.player.playing and own.read_bytes() == before and hands.window.isWindowModified()
+    assert (
+        hands.transport.playing and own.read_bytes() == before and hands.window.isWindowModified()
+    )
 
 
 def test_the_copy_follows_edits_and_training_and_goes_once_the_work_is_saved(
@@ -143,7 +146,7 @@ def test_the_work_of_two_killed_apps_is_offered_and_that_of_a_living_one_is_not(
     assert on_offer(hands) == 2 and "File > Recover has more" in hands.status
     hands.push("Bring it back")
     found = [hands.run.points.x[-1, 0]]
-    assert hands.window.isWindowModified() and hands.player.document.path is None
+    assert hands.window.isWindowModified() and hands.desk.document.path is None
 
     later = start("line", recovery=folder)
     assert on_offer(later) == 1
@@ -157,8 +160,9 @@ def test_discarding_spares_the_copy_of_an_open_window(start, folder):
     working, other = start(recovery=folder), start(recovery=folder)
     working.click(5.5, 5.5)
     copy_now(working)
+    (own,) = set(copies(folder)) - {folder / "lost.nnsim"}
     other.choose("File", "Recover", "Discard")
-    assert copies(folder) == [working.window.recovery.path]
+    assert copies(folder) == [own]
 
 
 def test_work_comes_back_on_a_full_disk_and_undo_returns_to_what_was_open(
@@ -194,7 +198,7 @@ def test_a_damaged_copy_is_refused_and_kept(start, folder):
 
 def test_a_failure_to_copy_is_said_once_and_made_good_later(start, folder, monkeypatch):
     hands, said = start(recovery=folder), []
-    hands.player.refused.connect(said.append)
+    hands.queue.refused.connect(said.append)
     with monkeypatch.context() as patch:
         patch.setattr(os, "fsync", disk_full)
         for x in (5.5, -5.5):

@@ -143,7 +143,7 @@ def test_typing_survives_training_and_training_survives_typing(start):
     hands.until(lambda: sheet.index(0, 3).data() != seen)
     assert isinstance(QApplication.focusWidget(), QLineEdit)
     sheet.type(".5\n")
-    assert hands.run.points.y[0, 0] == 4.5 and hands.player.playing
+    assert hands.run.points.y[0, 0] == 4.5 and hands.transport.playing
 
 
 def test_of_many_rows_only_those_on_screen_are_predicted(start, monkeypatch):

@@ -5,9 +5,11 @@ from importlib.resources import files
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
 from nnsim._errors import NnsimError
 from nnsim.experiment import loading, saving
+from nnsim.experiment.schema import FORMAT, Saved, SavedComparison
 from nnsim.teaching.lessons.schema import Lesson
 
 
@@ -40,9 +42,18 @@ def read_lesson(path: Path) -> Lesson:
 
 
 def write_lesson(lesson: Lesson, path: Path) -> None:
-    content = msgspec.json.encode(lesson)
+    stages = [replace(stage, saved=_without_spare_points(stage.saved)) for stage in lesson.stages]
+    content = msgspec.json.encode(replace(lesson, format=FORMAT, stages=stages))
     try:
         msgspec.json.decode(content, type=Lesson)
     except msgspec.ValidationError as error:
         raise NnsimError(f"This lesson cannot be saved: {error}.") from error
     saving.write(path, content)
+
+
+def _without_spare_points(saved: Saved | None) -> Saved | None:
+    """A lesson is handed to others, and the other task's points may be a table of their marks."""
+    if isinstance(saved, SavedComparison):
+        run, rival = (replace(each, spare_points=None) for each in (saved.run, saved.rival))
+        return replace(saved, run=run, rival=rival)
+    return saved and replace(saved, spare_points=None)

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
-from nnsim.experiment.schema import SavedComparison, SavedExperiment
+from nnsim.experiment.schema import Saved
 
 Line = Annotated[str, Meta(max_length=120)]
 Prose = Annotated[str, Meta(max_length=2000)]
@@ -102,7 +102,7 @@ class Stage(_Strict, frozen=True):
     question: Prose = ""
     options: Options = {}
     points: Clicks | None = None
-    saved: SavedExperiment | SavedComparison | None = None
+    saved: Saved | None = None
     """A captured run, in place of options and points."""
     rival: Options | None = None
     """The settings in which a second run, beside the first, differs."""

@@ -4,14 +4,15 @@ from dataclasses import replace
 
 from nnsim._errors import NnsimError
 from nnsim.data.points import SIGNED_CLASSES, Columns, Points, numbered_inputs, numbered_targets
-from nnsim.experiment import changes, loading, playback
-from nnsim.experiment.document import Work
+from nnsim.experiment import changes, loading, playback, saving
+from nnsim.experiment.edits import RemovePoints
 from nnsim.experiment.given import given_numbers
 from nnsim.experiment.options import prepare
 from nnsim.experiment.playback import Goal
 from nnsim.experiment.run import Run
+from nnsim.experiment.schema import Saved
 from nnsim.experiment.settings import SPECS
-from nnsim.experiment.stepper import KeepGoing, always
+from nnsim.experiment.work import Work
 from nnsim.learning.arrays import Floats
 from nnsim.learning.weights import flatten, shape_name
 from nnsim.teaching.lessons import schema
@@ -29,7 +30,7 @@ def stage_of(lesson: Lesson, number: int) -> Stage:
     return lesson.stages[number - 1]
 
 
-def set_stage(stage: Stage, keep_going: KeepGoing = always) -> Work:
+def set_stage(stage: Stage) -> Work:
     if stage.saved:
         with loading.checking("This stage"):
             return loading.work_from(stage.saved)
@@ -40,7 +41,21 @@ def set_stage(stage: Stage, keep_going: KeepGoing = always) -> Work:
     if stage.rival is not None:
         rival = changes.change_settings(work.run, **_settings(stage.rival))
         work = replace(work, rival=rival).with_run(changes.restart(work.run))
-    return work.advanced(replace(job.goal, step=min(job.goal.step, _MOST_PREPARATION)), keep_going)
+    return work.advanced(replace(job.goal, step=min(job.goal.step, _MOST_PREPARATION)))
+
+
+def capture_work(work: Work) -> Saved:
+    """What a stage holds of the work on screen: its runs, but not the other task's points."""
+    return saving.saved_work(replace(work, spare=None))
+
+
+def erased_points(run: Run) -> int:
+    """How many points are not on screen, yet saved with the run so that it can be replayed."""
+    log = run.experiment.log
+    erased = {
+        i for entry in log if isinstance(entry.change, RemovePoints) for i in entry.change.ids
+    }
+    return len(erased.difference(run.points.ids.tolist()))
 
 
 def goal_of(action: schema.Train, run: Run) -> Goal:
@@ -49,10 +64,10 @@ def goal_of(action: schema.Train, run: Run) -> Goal:
     return Goal(epoch=run.state.epoch + action.epochs)
 
 
-def acted(work: Work, action: Action, keep_going: KeepGoing = always) -> Work:
+def acted(work: Work, action: Action) -> Work:
     """The work after an action, at once."""
     if isinstance(action, schema.Train):
-        return work.advanced(goal_of(action, work.leader), keep_going)
+        return work.advanced(goal_of(action, work.leader))
     if isinstance(action, schema.Change):
         return work.with_run(changes.change_settings(work.run, **_settings(action.settings)))
     if isinstance(action, schema.Add):
@@ -62,7 +77,7 @@ def acted(work: Work, action: Action, keep_going: KeepGoing = always) -> Work:
     if isinstance(action, schema.Wire):
         return work.with_run(changes.set_weights(work.run, _weights(action, work.run)))
     if isinstance(action, schema.Correct):
-        return work.moved(lambda run: playback.to_next_correction(run, keep_going))
+        return work.moved(playback.to_next_correction)
     if isinstance(action, schema.Walk) and not action.presses:
         return work.advanced(Goal(work.leader.state.step + 1))
     return work

@@ -20,7 +20,9 @@ from nnsim.experiment.options import OPTIONS
 from nnsim.experiment.run import Run
 from nnsim.teaching.digits import are_digits
 from nnsim.teaching.numbers import counted, significant
-from nnsim.ui.desk import Desk, Follower
+from nnsim.ui.session import commands
+from nnsim.ui.session.redrawing import ViewUpdater
+from nnsim.ui.session.session import Desk
 from nnsim.ui.theme import LIGHT
 from nnsim.ui.widgets.controls import (
     Segment,
@@ -86,7 +88,12 @@ class DataPanel(QWidget):
         self.menu = self._menu()
         self.more.setMenu(self.menu)
         self.more.setStyleSheet("padding-left: 0; padding-right: 14px; text-align: left")
-        self.clear = button("Clear", "Remove every point, to click your own.", desk.clear, "flat")
+        self.clear = button(
+            "Clear",
+            "Remove every point, to click your own.",
+            partial(commands.clear_points, desk),
+            "flat",
+        )
         importer = button("Import…", "Read points from a table.", self.import_asked.emit, "flat")
         self.count = SliderField("Points", "How many points to generate.", _COUNTS)
         self.noise = SliderField("Noise", OPTIONS["noise"].help, [n / 20 for n in range(21)])
@@ -112,12 +119,12 @@ class DataPanel(QWidget):
         self.count.asked.connect(partial(self._regenerate, "count", "points"))
         self.noise.asked.connect(partial(self._regenerate, "noise", "noise"))
         self.share.asked.connect(self._hold_out)
-        Follower(self, desk, self._refresh, rest=1.0)
+        ViewUpdater(self, desk, self._refresh, interval=1.0)
 
     def load(self, name: str, zero_one: bool = False) -> None:
         recipe = replace(default_recipe(name), zero_one=zero_one)
         self._refresh()  # a tile is on only once the document says so
-        self._desk.use_points("Choose data", lambda: generate(recipe))
+        commands.use_points(self._desk, "Choose data", lambda: generate(recipe))
 
     def load_real(self, name: str) -> None:
         desk, data = self._desk, REAL_DATA[name]
@@ -130,12 +137,8 @@ class DataPanel(QWidget):
             gaps = f" Left out for missing values: {counted(skipped, 'row')}." * bool(skipped)
             desk.say(f"{data.credit}{gaps}")
 
-        desk.player.pause()
-        desk.player.submit(
-            lambda doc: doc.changed(
-                "Choose data", lambda work: work.with_points(real_points(name))
-            ),
-            then=loaded,
+        commands.start_over(
+            desk, "Choose data", lambda work: work.with_points(real_points(name)), loaded
         )
 
     def _menu(self) -> QMenu:
@@ -145,7 +148,9 @@ class DataPanel(QWidget):
             parent.addAction(text).triggered.connect(lambda: action())
 
         def empty(task: Task, inputs: int) -> Callable[[], None]:
-            return lambda: self._desk.use_points("Clear", lambda: empty_canvas(task, inputs))
+            return lambda: commands.use_points(
+                self._desk, "Clear", lambda: empty_canvas(task, inputs)
+            )
 
         for classes in (True, False):
             for name, each in DATA_SETS.items():
@@ -181,15 +186,14 @@ class DataPanel(QWidget):
         return menu
 
     def _single_out(self, name: str) -> None:
-        self._desk.player.pause()
-        self._desk.player.change_work(
+        commands.start_over(
+            self._desk,
             "Merge classes",
             lambda work: work.with_points(one_against_rest(work.run.newest.points, name)),
         )
 
     def _choose_task(self, task: Task) -> None:
-        self._desk.player.pause()
-        self._desk.player.change_work("Change task", lambda work: work.with_task(task))
+        commands.start_over(self._desk, "Change task", lambda work: work.with_task(task))
 
     def _regenerate(self, field: str, option: str, value: object, gesture: object) -> None:
         def change(run: Run) -> Run:
@@ -199,14 +203,14 @@ class DataPanel(QWidget):
             wanted: dict[str, Any] = {field: parse(option.title(), kind, value)}
             return changes.regenerate(run, replace(recipe, **wanted))
 
-        self._desk.player.change(f"Change {option}", change, gesture)
+        self._desk.queue.change_run(f"Change {option}", change, gesture)
 
     def _hold_out(self, value: object, gesture: object) -> None:
         def change(run: Run) -> Run:
             share = parse("The held-out percentage", Number(0, 99), str(value).rstrip("% "))
             return changes.hold_out_share(run, share / 100)
 
-        self._desk.player.change("Hold out", change, gesture)
+        self._desk.queue.change_run("Hold out", change, gesture)
 
     def _refresh(self) -> None:
         points = self._desk.run.points

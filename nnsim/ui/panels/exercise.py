@@ -15,13 +15,13 @@ from PySide6.QtWidgets import (
 
 from nnsim import _limits as limits
 from nnsim._errors import NnsimError
-from nnsim.experiment.document import Work
 from nnsim.experiment.settings import HIDDEN_ACTIVATIONS, SPECS
 from nnsim.learning.activations import ACTIVATIONS
 from nnsim.teaching.choices import NAMES
 from nnsim.teaching.exercise import Exercise, read_shape
 from nnsim.teaching.numbers import counted
-from nnsim.ui.desk import Desk
+from nnsim.ui.session import commands
+from nnsim.ui.session.session import Desk
 from nnsim.ui.widgets.controls import boxed, button, column, described, label, row
 
 
@@ -111,10 +111,11 @@ class ExerciseDialog(QDialog):
             return
         self.fault.clear()
         self.accept()
-        self._desk.player.pause()
-        self._desk.player.submit(
-            lambda document: document.changed("Exercise", lambda work: Work(run)),
-            then=lambda: self._desk.look(tab="backprop", enlarged="explanation", selection=()),
+        commands.start_over(
+            self._desk,
+            "Exercise",
+            lambda work: work.with_only(run),
+            lambda: self._desk.look(tab="backprop", enlarged="explanation", selection=()),
         )
 
 

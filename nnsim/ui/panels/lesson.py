@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QWidget
 
 from nnsim.teaching.lessons.schema import Stage
 from nnsim.ui.course import Course
-from nnsim.ui.desk import Desk, Follower
+from nnsim.ui.session.redrawing import ViewUpdater
+from nnsim.ui.session.session import Desk
 from nnsim.ui.theme import colors
 from nnsim.ui.widgets.controls import button, column, described, label, row
 from nnsim.ui.widgets.painting import elided, pen
@@ -121,7 +122,7 @@ class LessonPanel(QWidget):
         layout.setStretchFactor(self.text, 1)
         self.setLayout(layout)
         self._shown: tuple[object, ...] = ()
-        Follower(self, desk, self._refresh)
+        ViewUpdater(self, desk, self._refresh)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         QTimer.singleShot(0, self, self._refresh)  # not in the middle of a layout

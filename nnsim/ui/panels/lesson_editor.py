@@ -18,13 +18,15 @@ from PySide6.QtWidgets import (
 )
 
 from nnsim._errors import NnsimError
-from nnsim.experiment import loading, saving
+from nnsim.experiment import loading
+from nnsim.experiment.document import Source
 from nnsim.experiment.schema import FORMAT
 from nnsim.teaching.lessons.library import is_lesson, read_lesson, write_lesson
 from nnsim.teaching.lessons.schema import MOST_STAGES, Lesson, Stage
+from nnsim.teaching.lessons.staging import capture_work, erased_points
 from nnsim.teaching.numbers import counted
 from nnsim.ui.course import Course, captured_view
-from nnsim.ui.desk import Desk
+from nnsim.ui.session.session import Desk
 from nnsim.ui.widgets.controls import button, column, described, label, row
 from nnsim.ui.widgets.stage_form import StageForm
 
@@ -40,6 +42,8 @@ class Files(Protocol):
 
     def choose_target(self, title: str, suggested: Path, kinds: str) -> Path | None: ...
 
+    def confirm_overwrite(self, path: Path, kinds: str) -> Path | None: ...
+
 
 class LessonEditor(QDialog):
     """It floats beside the window, which stays usable. Closing it loses nothing."""
@@ -49,7 +53,7 @@ class LessonEditor(QDialog):
         self._desk, self._course, self._files = desk, course, files
         self.stages: list[Stage] = []
         self._saved = _BLANK
-        self._path: Path | None = None
+        self._source = Source()
         self._played: Lesson | None = None
         """The lesson on screen, once it has been taken up or was made here."""
         self._removed: list[tuple[int, Stage]] = []
@@ -77,7 +81,9 @@ class LessonEditor(QDialog):
         ]
         self._put_back = button("Put back", "Bring back the stage last removed.", self._restore)
         again = button(
-            "Capture again", "Keep the words, and take what the window shows now.", self._recapture
+            "Capture again",
+            "Keep the words, and take what the window shows now.",
+            lambda: desk.queue.when_idle(self._recapture),
         )
         finishing = [
             button("Try it", "Play the lesson from this stage.", self._try),
@@ -144,6 +150,9 @@ class LessonEditor(QDialog):
         return True
 
     def capture(self) -> None:
+        self._desk.queue.when_idle(self._capture)
+
+    def _capture(self) -> None:
         if self._has_room():
             stage = self._as_on_screen(Stage(f"Stage {len(self.stages) + 1}"))
             controls = self._desk.focus.controls
@@ -152,6 +161,7 @@ class LessonEditor(QDialog):
                 place, replace(stage, controls=None if controls is None else list(controls))
             )
             self._list_stages(place)
+            self._warn_of_erased_points()
             self.form.heading.setFocus()
             self.form.heading.selectAll()
 
@@ -160,14 +170,17 @@ class LessonEditor(QDialog):
             if len(stage.text) > _MOST_LETTERS:
                 self._list_stages(index)  # which says what is wrong with it
                 return
-        suggested = self._path or self._files.folder() / f"lesson{loading.SUFFIX}"
-        if path := self._files.choose_target("Save the lesson", suggested, _KINDS):
+        suggested = self._source.path or self._files.folder() / f"lesson{loading.SUFFIX}"
+        path = self._files.choose_target("Save the lesson", suggested, _KINDS)
+        if path and self._source.changed_on_disk(path):
+            path = self._files.confirm_overwrite(path, _KINDS)
+        if path:
             try:
                 write_lesson(self.lesson, path)
             except NnsimError as error:
                 self._complain(str(error))
             else:
-                self._saved, self._path = self.lesson, path
+                self._saved, self._source = self.lesson, Source.of(path)
                 self._complain("")
                 self._desk.say(f"Saved {path.name}.")
 
@@ -185,7 +198,7 @@ class LessonEditor(QDialog):
         return not self.modified
 
     def _take_up(self, lesson: Lesson, path: Path | None, chosen: int) -> None:
-        self._saved, self._path, self._removed = lesson, path, []
+        self._saved, self._source, self._removed = lesson, Source.of(path), []
         self.title.setText(lesson.title)
         self.stages = list(lesson.stages)
         self._list_stages(chosen)
@@ -209,7 +222,7 @@ class LessonEditor(QDialog):
             if self.may_close():
                 self._played = self._course.lesson
                 # Saving first may have written this very file.
-                self._take_up(read_lesson(path) if path == self._path else lesson, path, 0)
+                self._take_up(read_lesson(path) if path == self._source.path else lesson, path, 0)
         except NnsimError as error:
             self._complain(str(error))
 
@@ -219,13 +232,20 @@ class LessonEditor(QDialog):
 
     def _as_on_screen(self, stage: Stage) -> Stage:
         desk = self._desk
-        desk.player.flush()
-        saved, view = saving.saved_work(desk.player.document.work), captured_view(desk)
+        saved, view = capture_work(desk.document.work), captured_view(desk)
         return replace(stage, saved=saved, view=view, options={}, points=None, rival=None)
 
     def _recapture(self) -> None:
         self._change(self._as_on_screen)
+        self._warn_of_erased_points()
         self._desk.say(f"Stage {self.list.currentRow() + 1} now starts from what is on screen.")
+
+    def _warn_of_erased_points(self) -> None:
+        if erased := erased_points(self._desk.run):
+            self._complain(
+                f"Students can rewind this stage to {counted(erased, 'point')} that you erased. "
+                "To leave those out, restart with R and capture again."
+            )
 
     def _has_room(self) -> bool:
         if len(self.stages) >= MOST_STAGES:

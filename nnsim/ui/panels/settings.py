@@ -13,7 +13,9 @@ from nnsim.experiment.run import Run
 from nnsim.experiment.settings import SPECS
 from nnsim.teaching.bases import BASES, Terms
 from nnsim.teaching.choices import STOPS, TYPED_TOO, options_for, term_chips, text_of
-from nnsim.ui.desk import Desk, Follower
+from nnsim.ui.session import commands
+from nnsim.ui.session.redrawing import ViewUpdater
+from nnsim.ui.session.session import Desk
 from nnsim.ui.theme import font, icon
 from nnsim.ui.widgets.controls import boxed, button, column, described, heading, label, row
 from nnsim.ui.widgets.fields import ChoiceField, SliderField, TextField
@@ -70,13 +72,13 @@ class SettingsPanel(QWidget):
                 gap=4,
             )
         )
-        Follower(self, desk, self._refresh, rest=1.0)
+        ViewUpdater(self, desk, self._refresh, interval=1.0)
 
     def _row(self, name: str) -> QWidget:
         spec, desk = SPECS[name], self._desk
 
         def ask(value: object, gesture: object = None) -> None:
-            desk.set(gesture, **{name: None if value == "" else value})
+            commands.change_settings(desk, gesture, **{name: None if value == "" else value})
 
         def value(run: Run) -> object:
             return getattr(run.settings, name)
@@ -126,12 +128,14 @@ class SettingsPanel(QWidget):
         if not terms:
             self._desk.refuse("The model needs at least one term.")
         elif terms == order[: run.points.x.shape[1]]:
-            self._desk.set(terms=None, degree=None)
+            commands.change_settings(self._desk, terms=None, degree=None)
         else:
-            self._desk.set(terms=terms, degree=None)
+            commands.change_settings(self._desk, terms=terms, degree=None)
 
     def _use_basis(self, make: Callable[[Points], Terms]) -> None:
-        self._desk.set(None, **({"degree": None, "terms": None} | make(self._desk.run.points)))
+        commands.change_settings(
+            self._desk, None, **({"degree": None, "terms": None} | make(self._desk.run.points))
+        )
 
     def _type_terms(self) -> None:
         self._desk.look(enlarged="")

@@ -4,14 +4,16 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtWidgets import QProgressBar, QSizePolicy, QWidget
 
+from nnsim._progress import Monitor
 from nnsim.experiment.cautions import thin_data
 from nnsim.experiment.run import Run
 from nnsim.teaching.diagnoses import Diagnosis, diagnose
 from nnsim.teaching.numbers import counted, percent
 from nnsim.teaching.status import fit_sentence
-from nnsim.ui.desk import Desk, Follower
+from nnsim.ui.session.redrawing import ViewUpdater
+from nnsim.ui.session.session import Desk
 from nnsim.ui.theme import font
 from nnsim.ui.widgets.controls import button, described, label, restyle, row
 from nnsim.ui.widgets.painting import elided, text_width
@@ -31,7 +33,12 @@ class StatusLine(QWidget):
         self.remedy = button("", "Make this change now. Undo takes it back.", self._cure, "remedy")
         self._diagnosis: Diagnosis | None = None
         self._diagnosed: object = None
-        layout = row(self.sentence, self.remedy, self.hint)
+        self.progress = described(
+            QProgressBar(textVisible=False), "Progress", "How much of this work is done."
+        )
+        self.progress.setFixedWidth(220)
+        self.progress.hide()
+        layout = row(self.sentence, self.progress, self.remedy, self.hint)
         layout.setStretchFactor(self.hint, 1)
         layout.setContentsMargins(14, 0, 10, 0)
         self.setLayout(layout)
@@ -43,7 +50,9 @@ class StatusLine(QWidget):
         self._offer: tuple[str, Callable[[], object]] | None = None
         desk.said.connect(self._notify)
         desk.offered.connect(self._make_offer)
-        Follower(self, desk, self._refresh, rest=0.2)
+        desk.queue.noticed.connect(self._add_notice)
+        desk.queue.progressed.connect(self._refresh)
+        ViewUpdater(self, desk, self._refresh, interval=0.2)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         QTimer.singleShot(0, self, self._refresh)  # not in the middle of a layout
@@ -53,6 +62,11 @@ class StatusLine(QWidget):
         self._timer.start()
         self._refresh()
 
+    def _add_notice(self, message: str) -> None:
+        """It goes before whatever the same command has just said."""
+        fresh = self._notice and self._timer.remainingTime() > _NOTICE_MILLISECONDS - 100
+        self._notify(f"{message} {self.text}" if fresh else message, False)
+
     def _make_offer(self, message: str, text: str, act: Callable[[], object]) -> None:
         self._notice, self._offer = (message, False, self._moment()), (text, act)
         self._timer.stop()
@@ -60,8 +74,8 @@ class StatusLine(QWidget):
 
     def _moment(self) -> object:
         """A notice is out of date once the user has done something else."""
-        player = self._desk.player
-        return player.run.experiment, player.playing or player.run.state.step
+        run = self._desk.run
+        return run.experiment, self._desk.transport.playing or run.state.step
 
     def _drop_notice(self) -> None:
         self._notice = None
@@ -76,7 +90,10 @@ class StatusLine(QWidget):
         if self._diagnosed is not run:
             self._diagnosed, self._diagnosis = run, diagnose(run)
         hint = remedy = ""
-        if self._notice:
+        self._show_progress(monitor := self._desk.queue.progress)
+        if monitor:
+            self.text, bad, hint = f"{monitor.activity}…", False, "Esc stops it."
+        elif self._notice:
             self.text, bad, _ = self._notice
             remedy = self._offer[0] if self._offer else ""
         elif self._diagnosis:
@@ -100,6 +117,13 @@ class StatusLine(QWidget):
         described(self.sentence, "Status", self.text)
         self.hint.setText(hint if text_width(self.text + hint, face) < self.width() - 40 else "")
 
+    def _show_progress(self, monitor: Monitor | None) -> None:
+        self.progress.setVisible(monitor is not None)
+        if monitor:
+            fraction = monitor.fraction
+            self.progress.setMaximum(0 if fraction is None else 100)  # 0 makes the bar sway
+            self.progress.setValue(round(100 * (fraction or 0)))
+
     def _cure(self) -> None:
         if self._notice and self._offer:
             self._offer[1]()
@@ -111,14 +135,14 @@ class StatusLine(QWidget):
             found = diagnose(run) or offered
             return found.remedy.apply(run) if found and found.remedy else run
 
-        self._desk.player.pause()
-        self._desk.player.change("Remedy", apply)
+        self._desk.transport.pause()
+        self._desk.queue.change_run("Remedy", apply)
 
     def _state(self, run: Run) -> str:
         if not run.scores.training:
             return ""
         mistakes = f", after {counted(run.state.updates, 'mistake')}" if run.state.pocket else ""
-        if self._desk.player.playing:
+        if self._desk.transport.playing:
             return "Replaying." if run.rewound else f"Training{mistakes}."
         if run.rewound:
             return f"Rewound to step {run.state.step:,} of {run.end.step:,}."
@@ -136,7 +160,7 @@ class StatusLine(QWidget):
             return "Drag a point and the fit follows." if solved else "Space finds the best fit."
         if run.rewound:
             return "Space plays on, and an edit goes on differently."
-        if self._desk.player.playing:
+        if self._desk.transport.playing:
             return "Edit anything while it runs. Space pauses."
         if run.points.task == "regression":
             return "Click adds a point, Space trains."

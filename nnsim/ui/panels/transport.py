@@ -1,6 +1,7 @@
 """The top bar: the model, the transport buttons, the speed and the clock."""
 
 import math
+from functools import partial
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QResizeEvent
@@ -8,8 +9,10 @@ from PySide6.QtWidgets import QFrame
 
 from nnsim._errors import NnsimError
 from nnsim.experiment.kinds import Number, parse
-from nnsim.ui.desk import Desk, Follower
-from nnsim.ui.player import SPEEDS
+from nnsim.ui.session import commands
+from nnsim.ui.session.redrawing import ViewUpdater
+from nnsim.ui.session.session import Desk
+from nnsim.ui.session.transport import SPEEDS
 from nnsim.ui.theme import font
 from nnsim.ui.widgets.controls import (
     IconButton,
@@ -37,7 +40,7 @@ class TopBar(QFrame):
     def __init__(self, desk: Desk) -> None:
         super().__init__()
         described(self, "Model and transport", look="bar")
-        self._desk, player = desk, desk.player
+        self._desk, transport = desk, desk.transport
         self.models = Segments("Model", MODELS, size=14)
         self.restart = IconButton("restart", "Restart", "Back to the same starting weights (R).")
         self.back = IconButton("back", "Step back", "Undo one update of the weights (←).")
@@ -56,7 +59,9 @@ class TopBar(QFrame):
         self.stop_at.setFixedSize(76, 22)
         self.lessons = button("Lessons", "A gallery of lessons, to teach from with a clicker.")
         self.compare = button(
-            "Compare", "Fork this run, to set two models side by side.", desk.toggle_comparison
+            "Compare",
+            "Fork this run, to set two models side by side.",
+            partial(commands.toggle_comparison, desk),
         )
         self.compare.setCheckable(True)
         self.present = button(
@@ -83,15 +88,15 @@ class TopBar(QFrame):
         ]
         self.setMinimumWidth(1)
 
-        self.models.chosen.connect(desk.choose_model)
-        self.restart.clicked.connect(lambda: desk.restart())
-        self.back.clicked.connect(lambda: player.step(-1))
-        self.play.clicked.connect(desk.play_or_pause)
-        self.step.clicked.connect(lambda: player.step(1))
-        self.epoch.clicked.connect(player.epoch_on)
-        self.speed.asked.connect(player.set_speed)
+        self.models.chosen.connect(partial(commands.choose_model, desk))
+        self.restart.clicked.connect(lambda: commands.restart(desk))
+        self.back.clicked.connect(lambda: transport.step(-1))
+        self.play.clicked.connect(partial(commands.play_or_pause, desk))
+        self.step.clicked.connect(lambda: transport.step(1))
+        self.epoch.clicked.connect(transport.epoch_on)
+        self.speed.asked.connect(transport.set_speed)
         self.stop_at.asked.connect(self._set_stop)
-        Follower(self, desk, self._refresh, rest=0.05)
+        ViewUpdater(self, desk, self._refresh, interval=0.05)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         QTimer.singleShot(0, self, self._refresh)  # not in the middle of a layout
@@ -99,18 +104,18 @@ class TopBar(QFrame):
     def _set_stop(self, text: str) -> None:
         try:
             epochs = Number(1, 10**9, whole=True)
-            self._desk.player.stop_at = parse("The epoch", epochs, text) if text else None
+            self._desk.transport.stop_at = parse("The epoch", epochs, text) if text else None
         except NnsimError as error:
             self._desk.refuse(str(error))
         self._refresh()
 
     def _refresh(self) -> None:
-        player, run = self._desk.player, self._desk.player.leader
-        self.models.show_choice(player.run.settings.model)
+        transport, run = self._desk.transport, self._desk.transport.leader
+        self.models.show_choice(self._desk.run.settings.model)
         self.compare.setChecked(self._desk.rival is not None)
         self.present.setText("Exit" if self._desk.focus.presenting else "Present")
         self.present.setAccessibleName(self.present.text())
-        if self.play.accessibleName() != (name := "Pause" if player.playing else "Play"):
+        if self.play.accessibleName() != (name := "Pause" if transport.playing else "Play"):
             self.play.setAccessibleName(name)
             self.play.show_picture(name.lower())
         # A narrow window leaves out what the menus also offer.
@@ -121,11 +126,11 @@ class TopBar(QFrame):
             part.setSizePolicy(policy)
             part.setVisible(fits and (part not in self._stepwise or run.settings.rule != "exact"))
         self.back.setEnabled(run.state.step > 0)
-        self.speed.show_value(player.speed)
-        plural = "step" if player.speed == 1 else "steps"
+        self.speed.show_value(transport.speed)
+        plural = "step" if transport.speed == 1 else "steps"
         self.pace.setText(
-            "flat out" if player.speed == math.inf else f"{player.speed:.0f} {plural}/s"
+            "flat out" if transport.speed == math.inf else f"{transport.speed:.0f} {plural}/s"
         )
         self.epochs.setText(f"Epoch {run.state.epoch:,}")
         self.steps.setText(f"step {run.state.step:,}")
-        self.stop_at.show_value("" if player.stop_at is None else str(player.stop_at))
+        self.stop_at.show_value("" if transport.stop_at is None else str(transport.stop_at))

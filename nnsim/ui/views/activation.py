@@ -10,7 +10,10 @@ from nnsim.learning.network import forward
 from nnsim.teaching.choices import STOPS, text_of
 from nnsim.teaching.names import neuron_name
 from nnsim.teaching.series import round_up
-from nnsim.ui.desk import Desk, Follower, Unit
+from nnsim.ui.session import commands
+from nnsim.ui.session.redrawing import ViewUpdater
+from nnsim.ui.session.session import Desk
+from nnsim.ui.session.view_state import Unit
 from nnsim.ui.theme import colors
 from nnsim.ui.widgets import painting
 from nnsim.ui.widgets.controls import column, row
@@ -78,8 +81,10 @@ class ActivationView(QWidget):
         self.steepness = SliderField(spec.label, spec.help, STOPS["steepness"], width=116)
         self.setLayout(column(row(self.neuron, self.steepness, gap=14), self.plot))
         self.neuron.asked.connect(self._choose)
-        self.steepness.asked.connect(lambda k, gesture: desk.set(gesture, steepness=k))
-        Follower(self, desk, self._refresh, rest=0.05)
+        self.steepness.asked.connect(
+            lambda k, gesture: commands.change_settings(desk, gesture, steepness=k)
+        )
+        ViewUpdater(self, desk, self._refresh, interval=0.05)
 
     def _choose(self, key: str) -> None:
         self._chosen = key

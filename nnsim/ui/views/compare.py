@@ -1,15 +1,15 @@
 """The other run of a comparison, and how its settings differ."""
 
-from dataclasses import replace
-
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
 from nnsim.experiment.comparison import differences
 from nnsim.experiment.settings import SPECS
+from nnsim.experiment.work import Work
 from nnsim.teaching.choices import setting_text
 from nnsim.teaching.numbers import percent, steady
-from nnsim.ui.desk import Desk, Follower
+from nnsim.ui.session.redrawing import ViewUpdater
+from nnsim.ui.session.session import Desk
 from nnsim.ui.widgets.controls import button, column, described, label, row
 
 
@@ -25,12 +25,10 @@ class CompareView(QWidget):
         layout = column(canvas, row(self.summary, None, swap), gap=0)
         layout.setStretchFactor(canvas, 1)
         self.setLayout(layout)
-        Follower(self, desk, self._refresh, rest=0.15)
+        ViewUpdater(self, desk, self._refresh, interval=0.15)
 
     def _swap(self) -> None:
-        self._desk.player.change_work(
-            "Swap", lambda w: replace(w, run=w.rival, rival=w.run) if w.rival else w
-        )
+        self._desk.queue.change_work("Swap", Work.swapped)
 
     def _refresh(self) -> None:
         run, rival = self._desk.run, self._desk.rival

@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QWidget
 from nnsim.learning.arrays import Ints
 from nnsim.learning.network import output_sums
 from nnsim.teaching.names import class_names
-from nnsim.ui.desk import Desk, Follower
+from nnsim.ui.session.redrawing import ViewUpdater
+from nnsim.ui.session.session import Desk
 from nnsim.ui.theme import colors, font
 from nnsim.ui.widgets import painting
 from nnsim.ui.widgets.controls import Segment, Segments, column, described, row
@@ -29,7 +30,7 @@ class ConfusionView(QWidget):
         self.sets = Segments("Points to count", _SETS)
         self.sets.chosen.connect(self._choose)
         self.setLayout(column(row(self.sets, None), None))
-        Follower(self, desk, self._refresh, rest=0.15)
+        ViewUpdater(self, desk, self._refresh, interval=0.15)
 
     def _choose(self, key: str) -> None:
         self._held_out = key == "held"

@@ -8,7 +8,8 @@ from nnsim.learning.arrays import Floats
 from nnsim.teaching import least_squares_by_hand as by_hand
 from nnsim.teaching.numbers import significant
 from nnsim.teaching.worked.notation import Equation, Token
-from nnsim.ui.desk import Desk, Follower
+from nnsim.ui.session.redrawing import ViewUpdater
+from nnsim.ui.session.session import Desk
 from nnsim.ui.theme import colors, font, math_font
 from nnsim.ui.widgets.controls import described
 from nnsim.ui.widgets.painting import RIGHT, draw_text, pen, text_width
@@ -22,7 +23,7 @@ class FormulaView(QWidget):
         super().__init__()
         described(self, "The fitted formula")
         self._desk = desk
-        Follower(self, desk, self.update, rest=0.1)
+        ViewUpdater(self, desk, self.update, interval=0.1)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         run = self._desk.run

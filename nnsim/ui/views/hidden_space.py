@@ -10,7 +10,8 @@ from PySide6.QtWidgets import QWidget
 from nnsim.teaching.fields import target_span, zero_lines
 from nnsim.teaching.hidden_space import HiddenSpace, hidden_space
 from nnsim.teaching.series import round_up
-from nnsim.ui.desk import Desk, Follower
+from nnsim.ui.session.redrawing import ViewUpdater
+from nnsim.ui.session.session import Desk
 from nnsim.ui.theme import colors, faded
 from nnsim.ui.widgets import painting
 from nnsim.ui.widgets.controls import column, label, row
@@ -82,7 +83,7 @@ class HiddenSpaceView(QWidget):
                 gap=2,
             )
         )
-        Follower(self, desk, self._refresh, rest=0.04)
+        ViewUpdater(self, desk, self._refresh, interval=0.04)
 
     def _choose(self, field: ChoiceField, key: str) -> None:
         self._chosen[field] = key

@@ -10,11 +10,13 @@ from nnsim.experiment.run import Run
 from nnsim.learning.arrays import Floats
 from nnsim.teaching.landscape import Landscape, Pair, survey, usual_pair, weight_names
 from nnsim.teaching.numbers import significant
-from nnsim.ui.desk import Desk, Follower
+from nnsim.ui.session.background_task import BackgroundTask
+from nnsim.ui.session.gestures import Gesture
+from nnsim.ui.session.redrawing import ViewUpdater
+from nnsim.ui.session.session import Desk
 from nnsim.ui.theme import colors, faded, font
 from nnsim.ui.widgets import painting
 from nnsim.ui.widgets.controls import column, label, row
-from nnsim.ui.widgets.errand import Errand
 from nnsim.ui.widgets.fields import ChoiceField
 from nnsim.ui.widgets.plot import Plot, Scale
 from nnsim.ui.widgets.stamps import draw_mark
@@ -26,7 +28,7 @@ class LandscapePlot(Plot):
     def __init__(self, desk: Desk) -> None:
         super().__init__("Loss landscape")
         self._desk = desk
-        self._gesture: object = None
+        self._gesture: Gesture | None = None
         self.land: Landscape | None = None
         self._contours: list[Floats] = []
 
@@ -60,7 +62,7 @@ class LandscapePlot(Plot):
         painting.draw_legend(painter, box.adjusted(7, 0, -7, 0), low, high, _STRENGTH, start=0)
 
     def pressed(self, at: QPointF, event: QMouseEvent) -> None:
-        self._gesture = object()
+        self._gesture = self._desk.queue.begin_gesture()
         self.moved(at, event)
 
     def moved(self, at: QPointF | None, event: QMouseEvent | None) -> None:
@@ -73,7 +75,7 @@ class LandscapePlot(Plot):
                 weights[pair] = place
                 return changes.start_from_weights(run, weights)
 
-            self._desk.player.change_weights("Start from here", start_here, self._gesture)
+            self._desk.queue.edit_weights("Start from here", start_here, self._gesture)
 
     def released(self, at: QPointF, event: QMouseEvent) -> None:
         self._gesture = None
@@ -97,9 +99,9 @@ class LandscapeView(QWidget):
         self.setLayout(column(top, self.plot, gap=2))
         self._model: object = None
         self._pair: Pair = (0, 0)
-        self._errand = Errand[tuple[object, Landscape]](desk.player, self._show)
-        Follower(self, desk, self._refresh, rest=0.25)
-        Follower(self, desk, self.plot.redraw, rest=0.03)
+        self._errand = BackgroundTask[tuple[object, Landscape]](desk.queue, self._show)
+        ViewUpdater(self, desk, self._refresh, interval=0.25)
+        ViewUpdater(self, desk, self.plot.redraw, interval=0.03)
 
     def _choose(self, index: int, place: int) -> None:
         pair = list(self._pair)
@@ -148,5 +150,5 @@ class LandscapeView(QWidget):
             notes.append(f"Measured on {land.points:,} of the points.")
         notes += ["★ is the lowest point."] * (land is not None and land.best is not None)
         self.note.setText(" ".join([*notes, "Click to start from there."]))
-        if not self._desk.player.playing and self.isVisible():
+        if not self._desk.transport.playing and self.isVisible():
             self._refresh()

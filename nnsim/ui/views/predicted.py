@@ -12,7 +12,8 @@ from nnsim.experiment.scores import r_squared
 from nnsim.teaching.numbers import fixed, significant
 from nnsim.teaching.plane import span_of
 from nnsim.teaching.point_cells import predictions
-from nnsim.ui.desk import Desk, Follower
+from nnsim.ui.session.redrawing import ViewUpdater
+from nnsim.ui.session.session import Desk
 from nnsim.ui.theme import colors, font
 from nnsim.ui.widgets import painting
 from nnsim.ui.widgets.controls import column, described, label, row, shortened
@@ -106,7 +107,7 @@ class PredictedView(QWidget):
         self.figures.setMinimumWidth(1)
         self.setLayout(column(row(4, self.figures, None, self.target), self.plot, gap=2))
         self.target.asked.connect(self._choose)
-        Follower(self, desk, self._refresh, rest=0.1)
+        ViewUpdater(self, desk, self._refresh, interval=0.1)
 
     def _choose(self, key: str) -> None:
         self._target = int(key)

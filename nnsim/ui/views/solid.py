@@ -11,7 +11,8 @@ from PySide6.QtWidgets import QWidget
 from nnsim.learning.arrays import Floats
 from nnsim.teaching.numbers import significant
 from nnsim.teaching.solid import EDGES, Solid, camera, has_solid, solid_of
-from nnsim.ui.desk import Desk, Follower
+from nnsim.ui.session.redrawing import ViewUpdater
+from nnsim.ui.session.session import Desk
 from nnsim.ui.theme import colors, faded, font
 from nnsim.ui.widgets import painting
 from nnsim.ui.widgets.controls import described, shortened
@@ -30,7 +31,7 @@ class SolidView(QWidget):
         self._grabbed = QPointF()
         self.setCursor(Qt.CursorShape.OpenHandCursor)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        Follower(self, desk, self.update, rest=0.06)
+        ViewUpdater(self, desk, self.update, interval=0.06)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._grabbed = event.position()

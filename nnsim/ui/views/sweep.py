@@ -1,7 +1,6 @@
 """Several values of one setting, as a grid of small canvases."""
 
 import time
-from dataclasses import replace
 from functools import lru_cache
 from itertools import chain, repeat
 
@@ -10,6 +9,7 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QGridLayout, QProgressBar, QPushButton, QSizePolicy, QWidget
 
 from nnsim._errors import NnsimError
+from nnsim._progress import Stopped
 from nnsim.experiment.kinds import Number, parse
 from nnsim.experiment.problem import Problem
 from nnsim.experiment.run import Run
@@ -23,7 +23,9 @@ from nnsim.teaching.sweep import (
     settings_to_try,
     split_values,
 )
-from nnsim.ui.desk import Desk, Follower
+from nnsim.ui.session import commands
+from nnsim.ui.session.redrawing import ViewUpdater
+from nnsim.ui.session.session import Desk
 from nnsim.ui.theme import colors, font
 from nnsim.ui.widgets.backdrop import Backdrop, model_backdrop
 from nnsim.ui.widgets.controls import button, column, described, label, row
@@ -137,7 +139,7 @@ class SweepView(QWidget):
         for field in (self.values, self.epochs):
             field.asked.connect(field.show_value)
         self.values.asked.connect(self._show_sweep)
-        Follower(self, desk, self._refresh, rest=1.0)
+        ViewUpdater(self, desk, self._refresh, interval=1.0)
 
     def _choose(self, setting: str) -> None:
         self._setting, self.sweep, self.running = setting, None, False
@@ -157,7 +159,9 @@ class SweepView(QWidget):
         self._show_sweep()
 
     def _start_or_cancel(self) -> None:
-        self._desk.player.flush()
+        self._desk.queue.when_idle(self._toggle)
+
+    def _toggle(self) -> None:
         self.running = not self.running
         if self.running:
             try:
@@ -169,7 +173,7 @@ class SweepView(QWidget):
         self._go_on()
 
     def _go_on(self) -> None:
-        """Each slice waits its turn on the player's thread, so edits get through between them."""
+        """Each slice waits its turn in the command queue, so edits get through between them."""
         sweep, outcome = self.sweep, list[Sweep | NnsimError]()
         self.running &= sweep is not None and sweep.progress < 1
         self._show_sweep()
@@ -182,6 +186,8 @@ class SweepView(QWidget):
                 outcome.append(sweep.further(lambda: time.perf_counter() < deadline))
             except NnsimError as error:
                 outcome.append(error)
+            except Stopped:
+                outcome.append(NnsimError("Stopped."))
 
         def sliced() -> None:
             if self.sweep is not sweep:
@@ -193,7 +199,7 @@ class SweepView(QWidget):
                 self.sweep = outcome[0]
             QTimer.singleShot(1, self, self._go_on)
 
-        self._desk.player.run_errand(train_a_slice, sliced)
+        self._desk.queue.run_task(train_a_slice, sliced)
 
     def _show_sweep(self) -> None:
         sweep = self.sweep
@@ -221,10 +227,9 @@ class SweepView(QWidget):
         self._refresh()  # the points may have changed since this view's last turn
         desk, chosen, title = self._desk, tile.run, tile.accessibleName()
         if chosen:
-            desk.player.pause()
-            desk.player.submit(
-                lambda document: document.changed(
-                    "Adopt a run", lambda work: replace(work, run=chosen, rival=None)
-                ),
-                then=lambda: desk.say(f"Adopted “{title}”. Undo brings back the run before it."),
+            commands.start_over(
+                desk,
+                "Adopt a run",
+                lambda work: work.with_only(chosen),
+                lambda: desk.say(f"Adopted “{title}”. Undo brings back the run before it."),
             )

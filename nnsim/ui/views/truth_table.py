@@ -13,7 +13,8 @@ from nnsim.learning.network import winners
 from nnsim.teaching.gates import INPUTS, is_truth_table, regated
 from nnsim.teaching.names import class_names, input_name
 from nnsim.teaching.numbers import counted, significant
-from nnsim.ui.desk import Desk, Follower
+from nnsim.ui.session.redrawing import ViewUpdater
+from nnsim.ui.session.session import Desk
 from nnsim.ui.theme import colors, font
 from nnsim.ui.widgets.controls import (
     PlusMinus,
@@ -60,7 +61,7 @@ class TruthTable(QWidget):
         grid.setVerticalSpacing(0)
         self._grid = grid
         self.setLayout(column(row(self.inputs, self.coding, None), grid))
-        Follower(self, desk, self._refresh, rest=0.1)
+        ViewUpdater(self, desk, self._refresh, interval=0.1)
 
     def _change_inputs(self, by: int) -> None:
         self._regate(self._shown.x.shape[1] + by, bool(self._shown.x.min() == 0))
@@ -84,13 +85,14 @@ class TruthTable(QWidget):
 
         def change(run: Run) -> Run:
             labels = run.points.labels[run.points.among(point)]
-            return changes.set_targets(run, point, 1 - labels[0]) if len(labels) else run
+            whole = len(labels) and is_truth_table(run.points)
+            return changes.set_targets(run, point, 1 - labels[0]) if whole else run
 
-        self._change("Change a target", change)
+        self._desk.queue.edit_points("Change a target", change)
 
     def _change(self, label: str, change: Callable[[Run], Run]) -> None:
         """An edit that this view has yet to hear of may have left no truth table."""
-        self._desk.player.change(
+        self._desk.queue.change_run(
             label, lambda run: change(run) if is_truth_table(run.points) else run
         )
 

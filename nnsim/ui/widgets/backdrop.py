@@ -10,7 +10,7 @@ from nnsim.experiment.problem import Problem
 from nnsim.learning.arrays import Floats
 from nnsim.teaching.fields import field_of, neuron_values, reach_of, target_span, zero_lines
 from nnsim.teaching.plane import Plane
-from nnsim.ui.desk import Unit
+from nnsim.ui.session.view_state import Unit
 from nnsim.ui.theme import colors
 from nnsim.ui.widgets.painting import PALE, Ink, class_image, signed_image, stroke
 from nnsim.ui.widgets.plot import Scale

@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QFrame
 
-from nnsim.ui.desk import Desk
+from nnsim.ui.session.session import Desk
 from nnsim.ui.widgets.controls import IconButton, Part, column, described, row
 
 

@@ -6,7 +6,7 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu
 
-from nnsim.ui.desk import Desk
+from nnsim.ui.session.session import Desk
 
 Key = QKeySequence.StandardKey
 

@@ -14,7 +14,9 @@ from nnsim.experiment.kinds import Number, parse
 from nnsim.learning.arrays import Floats
 from nnsim.learning.weights import layers_of
 from nnsim.teaching.names import weight_name
-from nnsim.ui.desk import Desk, Place
+from nnsim.ui.session.gestures import Gesture
+from nnsim.ui.session.session import Desk
+from nnsim.ui.session.view_state import Place
 from nnsim.ui.theme import colors
 from nnsim.ui.widgets.fields import TextField
 from nnsim.ui.widgets.sheet import Sheet
@@ -28,6 +30,7 @@ class _Drag:
     place: Place
     start: QPointF
     value: float
+    gesture: Gesture
     moved: bool = False
 
 
@@ -100,7 +103,7 @@ class WeightSurface(QWidget):
         place = self.weight_at(event.position())
         value = self.value_of(place)
         if place and value is not None and event.button() == Qt.MouseButton.LeftButton:
-            self._drag = _Drag(place, event.position(), value)
+            self._drag = _Drag(place, event.position(), value, self.desk.queue.begin_gesture())
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         drag = self._drag
@@ -113,7 +116,7 @@ class WeightSurface(QWidget):
         drag.moved |= abs(rise) > 3
         if drag.moved:
             value = drag.value + rise * _PER_PIXEL * max(1.0, abs(drag.value) / 5)
-            self._set(drag.place, round(value, 2), drag)
+            self._set(drag.place, round(value, 2), drag.gesture)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         drag, self._drag = self._drag, None
@@ -139,10 +142,8 @@ class WeightSurface(QWidget):
         except NnsimError as error:
             self.desk.refuse(str(error))
 
-    def _set(self, place: Place, value: float, gesture: object = None) -> None:
+    def _set(self, place: Place, value: float, gesture: Gesture | None = None) -> None:
         change = SetWeight(
             *place, 0.0 - value if self.desk.focus.thresholds and not place[1] else value
         )
-        self.desk.player.change_weights(
-            "Set weight", lambda run: changes.edit(run, change), gesture
-        )
+        self.desk.queue.edit_weights("Set weight", lambda run: changes.edit(run, change), gesture)

@@ -10,10 +10,10 @@ from nnsim.data.cells import listed
 from nnsim.data.preview import Preview, Source, Wishes
 from nnsim.teaching.import_words import summary, without_options
 from nnsim.teaching.numbers import counted
-from nnsim.ui.desk import Desk
 from nnsim.ui.panels.importing.choices import Choices
 from nnsim.ui.panels.importing.grid import Grid
 from nnsim.ui.panels.importing.loader import Loader
+from nnsim.ui.session.session import Desk
 from nnsim.ui.widgets.controls import button, column, described, label, restyle, row, shortened
 
 
@@ -29,7 +29,7 @@ class ImportDialog(QDialog):
         self._desk, self._on_import = desk, on_import
         self._name = shortened(source.name, 60) if isinstance(source, Path) else "pasted text"
         self._preview: Preview | None = None
-        self._loader = Loader(desk.player, source, self)
+        self._loader = Loader(desk.queue, source, self)
         self.setWindowTitle(f"Import {self._name}")
         self.choices, self.grid = Choices(), Grid()
         self.verdict = described(label(size=14, bold=True), "What was understood")
@@ -63,7 +63,7 @@ class ImportDialog(QDialog):
 
     def begin(self) -> None:
         """The dialog appears once there is a table to show, or a wait to explain."""
-        self._desk.player.pause()
+        self._desk.transport.pause()
         for each in (self.notes, self.only_left_out):
             each.hide()
         self.choices.setEnabled(False)
@@ -133,7 +133,4 @@ class ImportDialog(QDialog):
             desk.say(message)
 
         self.accept()
-        desk.player.submit(
-            lambda document: document.changed("Import", lambda work: work.with_points(points)),
-            then=imported,
-        )
+        desk.queue.change_work("Import", lambda work: work.with_points(points), imported)

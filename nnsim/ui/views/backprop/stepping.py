@@ -8,7 +8,8 @@ from nnsim.teaching.worked.notation import Ref
 from nnsim.teaching.worked.scene import Scene
 from nnsim.teaching.worked.update import next_update
 from nnsim.teaching.worked.working import Place, Working
-from nnsim.ui.desk import Desk
+from nnsim.ui.session import commands
+from nnsim.ui.session.session import Desk
 
 _AUTOPLAY_MILLISECONDS = 2200
 _OF_A_WEIGHT = ("weight", "gradient", "mean", "penalty", "velocity", "moments", "update")
@@ -64,9 +65,11 @@ class Stepping(QObject):
 
     def move(self, by: int) -> None:
         """Past the last step the update is made, and before the first the last one is undone."""
+        self._desk.transport.pause()
+        self._desk.queue.when_idle(lambda: self._move(by))
+
+    def _move(self, by: int) -> None:
         desk = self._desk
-        desk.player.pause()
-        desk.player.flush()
         self.refresh()
         if self.working is None:
             self.timer.stop()
@@ -78,8 +81,8 @@ class Stepping(QObject):
             self.apply()
         elif desk.run.state.step:
             desk.look(selection=())
-            desk.player.step(-1)
-            desk.player.run_errand(lambda: None, then=lambda: self._arrive(_LAST))
+            desk.transport.step(-1)
+            desk.queue.run_task(lambda: None, then=lambda: self._arrive(_LAST))
 
     def go_to(self, index: int) -> None:
         self.index, self.detour = index, None
@@ -100,18 +103,17 @@ class Stepping(QObject):
             return
         if desk.run.status != "stopped":
             self.timer.stop()
-            desk.play_or_pause()  # which says why training cannot go on
+            commands.play_or_pause(desk)  # which says why training cannot go on
         elif working.update.what_if:
             point = int(working.update.sample.ids[0])
-            desk.player.submit(
-                lambda document: document.edited(
-                    "Train on a point", lambda run: changes.train_on(run, point)
-                ),
+            desk.queue.edit_points(
+                "Train on a point",
+                lambda run: changes.train_on(run, point),
                 then=lambda: self._arrive(0),
             )
         else:
-            desk.player.step(1)
-            desk.player.run_errand(lambda: None, then=lambda: self._arrive(0))
+            desk.transport.step(1)
+            desk.queue.run_task(lambda: None, then=lambda: self._arrive(0))
 
     def _arrive(self, index: int) -> None:
         self._desk.look(selection=())

@@ -7,7 +7,8 @@ from PySide6.QtGui import QHideEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QBoxLayout, QFrame, QSizePolicy, QWidget
 
 from nnsim.teaching.numbers import counted
-from nnsim.ui.desk import Desk, Follower
+from nnsim.ui.session.redrawing import ViewUpdater
+from nnsim.ui.session.session import Desk
 from nnsim.ui.views.backprop.sheets import Diagram, Formula, Stages
 from nnsim.ui.views.backprop.stepping import Stepping
 from nnsim.ui.widgets.controls import PlusMinus, boxed, button, column, described, label, row
@@ -49,7 +50,7 @@ class BackpropView(QWidget):
         self.obstacle.setWordWrap(True)
         self.setLayout(column(self._body, self.obstacle))
         stepping.changed.connect(self._show)
-        Follower(self, desk, stepping.refresh, rest=0.15)
+        ViewUpdater(self, desk, stepping.refresh, interval=0.15)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._desk.walker = self.stepping.move

@@ -4,7 +4,8 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QMenu
 
-from nnsim.ui.desk import Desk, Follower
+from nnsim.ui.session.redrawing import ViewUpdater
+from nnsim.ui.session.session import Desk
 from nnsim.ui.views.canvas.overlays import OVERLAYS
 from nnsim.ui.views.canvas.palette import Palette
 from nnsim.ui.views.canvas.plot import Canvas
@@ -39,7 +40,7 @@ class CanvasCard(Card):
             [self.tools, None, self._beside, self.extras], self._below, self.slicer, self.canvas
         )
         self.setMinimumWidth(340)
-        Follower(self, desk, self._refresh, rest=0.5)
+        ViewUpdater(self, desk, self._refresh, interval=0.5)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         QTimer.singleShot(0, self, self._place_palette)  # not in the middle of a layout

@@ -11,7 +11,7 @@ from PySide6.QtGui import QPainter
 from nnsim.experiment import changes
 from nnsim.learning.arrays import Floats
 from nnsim.teaching.plain_line import is_boundary_line, is_fitted_line, line_of, weights_for
-from nnsim.ui.desk import Desk
+from nnsim.ui.session.session import Desk
 from nnsim.ui.theme import colors
 from nnsim.ui.views.canvas.tools import Tool
 from nnsim.ui.widgets.painting import around, draw_box
@@ -102,6 +102,8 @@ class Pull(Tool):
             line = self._handle.line_through(*self.scale.data(at))
             if not self.desk.run.points.measured:
                 line = np.array([float(f"{each:.3g}") for each in line])
-            self.desk.player.change_weights(
-                "Set the line", lambda run: changes.set_weights(run, weights_for(run, line)), self
+            self.desk.queue.edit_weights(
+                "Set the line",
+                lambda run: changes.set_weights(run, weights_for(run, line)),
+                self.gesture,
             )

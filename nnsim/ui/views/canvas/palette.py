@@ -9,7 +9,8 @@ from nnsim.experiment.kinds import Number, parse
 from nnsim.teaching.fields import target_span
 from nnsim.teaching.names import class_names, class_order
 from nnsim.teaching.numbers import significant
-from nnsim.ui.desk import Desk
+from nnsim.ui.session import commands
+from nnsim.ui.session.session import Desk
 from nnsim.ui.theme import colors
 from nnsim.ui.widgets.controls import Segment, Segments, row, shortened
 from nnsim.ui.widgets.fields import SliderField
@@ -66,7 +67,7 @@ class Palette(QWidget):
 
     def _choose(self, key: str) -> None:
         if key == _NEW:
-            self._desk.add_class()
+            commands.add_class(self._desk)
         else:
             self._desk.look(label=int(key))
 

@@ -14,7 +14,8 @@ from nnsim.teaching.names import axis_names, neuron_name
 from nnsim.teaching.numbers import significant
 from nnsim.teaching.plane import Plane, is_viewable, widened
 from nnsim.teaching.probe import probe_lines
-from nnsim.ui.desk import Desk, Follower
+from nnsim.ui.session.redrawing import ViewUpdater
+from nnsim.ui.session.session import Desk
 from nnsim.ui.theme import colors, faded, font
 from nnsim.ui.views.canvas.handles import Pull, handle_near, handles_of
 from nnsim.ui.views.canvas.overlays import OVERLAYS, Easel
@@ -49,7 +50,7 @@ class Canvas(Plot):
         self.key: list[tuple[str, str]] = []
         """What the overlays stand for."""
         self.box.sigResized.connect(self.refresh)
-        Follower(self, desk, self.refresh)
+        ViewUpdater(self, desk, self.refresh)
 
     @property
     def run(self) -> Run:
@@ -72,7 +73,7 @@ class Canvas(Plot):
         for axis, name in zip((self.across, self.up), axis_names(run.points, plane), strict=True):
             axis.name(name)
         self._size = mark_size(len(run.points), min(self.box.width(), self.box.height()))
-        fine = not self.desk.player.playing and self._tool is None
+        fine = not self.desk.transport.playing and self._tool is None
         drawn = run.state, run.problem, plane, focus.neuron, focus.preview, fine, colors()
         if drawn != self._drawn:
             self._drawn, self.backdrop, self.ghost = drawn, self._backdrop(plane, fine), None
@@ -105,7 +106,7 @@ class Canvas(Plot):
         desk = self.desk
         if not len(self.run.points) or desk.focus.neuron or self.ghost:
             return []
-        easel = Easel(painter, scale, self.run, self.backdrop.plane, desk.player.is_fast)
+        easel = Easel(painter, scale, self.run, self.backdrop.plane, desk.transport.is_fast)
         wanted = (each for key, each in OVERLAYS.items() if key in desk.focus.overlays)
         drawn = [
             each.draw(easel) for each in wanted if each.over == over and each.applies(self.run)

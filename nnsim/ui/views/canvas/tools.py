@@ -1,5 +1,6 @@
 """What the mouse does on the canvas. A tool object lives for one press and drag."""
 
+from collections.abc import Callable
 from typing import ClassVar
 
 import numpy as np
@@ -8,8 +9,9 @@ from PySide6.QtGui import QMouseEvent, QPainter
 
 from nnsim.data.points import Points
 from nnsim.experiment import changes
+from nnsim.experiment.run import Run
 from nnsim.learning.arrays import Floats
-from nnsim.ui.desk import Desk
+from nnsim.ui.session.session import Desk
 from nnsim.ui.theme import colors, faded
 from nnsim.ui.widgets.painting import draw_box
 from nnsim.ui.widgets.plot import Scale
@@ -37,6 +39,7 @@ class Tool:
         self.desk, self.scale, self.start, self.at = desk, scale, at, at
         self.other = event.button() == Qt.MouseButton.RightButton
         self.extends = bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
+        self.gesture = desk.queue.begin_gesture()
         self.press()
 
     def press(self) -> None:
@@ -50,6 +53,9 @@ class Tool:
 
     def draw(self, painter: QPainter) -> None:
         """Shows the drag so far."""
+
+    def edit(self, label: str, change: Callable[[Run], Run], cumulative: bool = False) -> None:
+        self.desk.queue.edit_points(label, change, self.gesture, cumulative)
 
     def add(self, x: Floats, y: Floats) -> None:
         """Adds points at these pixels."""
@@ -69,8 +75,7 @@ class Tool:
             targets[:, 0] = -focus.value if self.other else focus.value
         inputs = focus.plane.inputs_at(u, v)
         self.desk.look(selection=())
-        add = changes.meant_for(points, lambda run: changes.add_points(run, inputs, targets))
-        self.desk.player.change("Add points", add, self, adds=True)
+        self.edit("Add points", lambda run: changes.add_points(run, inputs, targets), True)
 
 
 def _rounded(values: Floats, span: tuple[float, float]) -> Floats:
@@ -100,7 +105,7 @@ class Move(Tool):
         self._held = desk.run.points.only(desk.run.points.among(selection))
         if self.other and classes:
             label = (int(near.labels[0]) + 1) % classes
-            desk.player.change("Change class", lambda r: changes.set_targets(r, selection, label))
+            self.edit("Change class", lambda run: changes.set_targets(run, selection, label))
             self._held = self._held.only(np.zeros(0, dtype=np.int64))
 
     def press_on_nothing(self) -> None:
@@ -138,8 +143,7 @@ class Move(Tool):
         elif held.task == "regression":
             y[:, 0] = _rounded(y[:, 0] + dv, scale.v)
         ids = held.ids.tolist()
-        move = changes.meant_for(held, lambda run: changes.move_points(run, ids, x, y))
-        self.desk.player.change("Move points", move, self)
+        self.edit("Move points", lambda run: changes.move_points(run, ids, x, y))
 
 
 class Add(Move):
@@ -183,9 +187,7 @@ class Erase(Tool):
         along = np.linspace(0, 1, 2 + int(path.length() / self.radius))
         near = [points_near(self.desk, self.scale, path.pointAt(t), self.radius) for t in along]
         if ids := np.concatenate([each.ids for each in near]).tolist():
-            self.desk.player.change(
-                "Erase points", lambda run: changes.remove_points(run, ids), self, adds=True
-            )
+            self.edit("Erase points", lambda run: changes.remove_points(run, ids), True)
 
 
 class Probe(Tool):

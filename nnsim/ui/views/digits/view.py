@@ -10,7 +10,8 @@ from nnsim.teaching.digits import are_digits, misread_rows, output_names, weight
 from nnsim.teaching.handwriting import pixels_of
 from nnsim.teaching.names import class_names
 from nnsim.teaching.point_cells import predictions
-from nnsim.ui.desk import Desk, Follower
+from nnsim.ui.session.redrawing import ViewUpdater
+from nnsim.ui.session.session import Desk
 from nnsim.ui.views.digits.images import Tile, Tiles, digit_image
 from nnsim.ui.views.digits.outputs import Outputs
 from nnsim.ui.views.digits.pad import Pad
@@ -66,7 +67,7 @@ class DigitsView(QWidget):
         self.pad.changed.connect(self._reader.start)
         self.kinds.chosen.connect(self._choose_kind)
         self.misread.clicked.connect(self._pick)
-        Follower(self, desk, self._refresh, rest=0.15)
+        ViewUpdater(self, desk, self._refresh, interval=0.15)
 
     def _read_pad(self) -> None:
         if self.pad.strokes:

@@ -5,7 +5,8 @@ from PySide6.QtGui import QResizeEvent
 
 from nnsim.experiment.scores import Score
 from nnsim.teaching.numbers import percent, steady
-from nnsim.ui.desk import Desk, Follower
+from nnsim.ui.session.redrawing import ViewUpdater
+from nnsim.ui.session.session import Desk
 from nnsim.ui.theme import font
 from nnsim.ui.views.loss.degrees import DegreePlot
 from nnsim.ui.views.loss.plot import LossPlot
@@ -44,14 +45,14 @@ class LossCard(Card):
         )
         self.measures.chosen.connect(lambda measure: desk.look(measure=measure))
         self.log.toggled.connect(self._refresh)
-        Follower(self, desk, self._refresh, rest=0.1)
+        ViewUpdater(self, desk, self._refresh, interval=0.1)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         QTimer.singleShot(0, self, self._refresh)  # not in the middle of a layout
 
     def _refresh(self) -> None:
         run = self.desk.run
-        stepwise = self.desk.player.leader.settings.rule != "exact"
+        stepwise = self.desk.transport.leader.settings.rule != "exact"
         applies = [True, stepwise and run.points.task == "classification", stepwise]
         offered = [segment for segment, yes in zip(_MEASURES, applies, strict=True) if yes]
         by_degree = not stepwise and run.settings.model == "polynomial" and not self.desk.rival

@@ -8,10 +8,12 @@ from PySide6.QtGui import QMouseEvent, QPainter
 
 from nnsim.learning.arrays import Floats
 from nnsim.teaching.degrees import losses_by_degree
-from nnsim.ui.desk import Desk, Follower
+from nnsim.ui.session import commands
+from nnsim.ui.session.background_task import BackgroundTask
+from nnsim.ui.session.redrawing import ViewUpdater
+from nnsim.ui.session.session import Desk
 from nnsim.ui.theme import colors
 from nnsim.ui.widgets import painting
-from nnsim.ui.widgets.errand import Errand
 from nnsim.ui.widgets.plot import Plot, Scale
 
 # An exact hit has a loss near 0, and a wild swing a huge one. Either would flatten the rest.
@@ -25,13 +27,13 @@ class DegreePlot(Plot):
         )
         self._desk = desk
         self._gesture: object = None
-        self.errand = Errand[Floats](desk.player, self._refresh)
+        self.errand = BackgroundTask[Floats](desk.queue, self._refresh)
         self.across.name("degree")
         self.across.least_spacing = 1
         self.up.logarithmic = True
         self.up.setWidth(46)
         self.viewport().setCursor(Qt.CursorShape.SplitHCursor)
-        Follower(self, desk, self._refresh)
+        ViewUpdater(self, desk, self._refresh)
 
     def _refresh(self) -> None:
         problem, s = self._desk.run.problem, self._desk.run.settings
@@ -71,7 +73,7 @@ class DegreePlot(Plot):
     def moved(self, at: QPointF | None, event: QMouseEvent | None) -> None:
         if self._gesture and at is not None and self.errand.result is not None:
             degree = min(round(self.scale_now().data(at)[0]), len(self.errand.result) - 1)
-            self._desk.set(self._gesture, degree=max(degree, 0))
+            commands.change_settings(self._desk, self._gesture, degree=max(degree, 0))
 
     def released(self, at: QPointF, event: QMouseEvent) -> None:
         self._gesture = None

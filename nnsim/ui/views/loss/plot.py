@@ -15,7 +15,8 @@ from nnsim.experiment.run import Run
 from nnsim.learning.arrays import Floats
 from nnsim.teaching.numbers import percent
 from nnsim.teaching.series import outline, round_up
-from nnsim.ui.desk import Desk, Follower
+from nnsim.ui.session.redrawing import ViewUpdater
+from nnsim.ui.session.session import Desk
 from nnsim.ui.theme import colors, faded, font
 from nnsim.ui.widgets import painting
 from nnsim.ui.widgets.plot import Plot, Scale
@@ -48,10 +49,10 @@ class LossPlot(Plot):
         self.across.name("epoch")
         self.up.setWidth(46)
         self.box.sigResized.connect(self.refresh)
-        Follower(self, desk, self.refresh, rest=0.05)
+        ViewUpdater(self, desk, self.refresh, interval=0.05)
 
     def refresh(self) -> None:
-        run = self.desk.player.leader
+        run = self.desk.transport.leader
         stepwise = run.settings.rule != "exact"
         self.viewport().setCursor(
             Qt.CursorShape.SplitHCursor if run.end.step else Qt.CursorShape.ArrowCursor
@@ -138,7 +139,7 @@ class LossPlot(Plot):
         return max(min(low, math.floor(high) - 1), math.floor(high) - _DECADES), high
 
     def draw_under(self, painter: QPainter, scale: Scale) -> None:
-        if self.desk.player.leader.settings.rule == "exact":
+        if self.desk.transport.leader.settings.rule == "exact":
             text = (
                 "Exact least squares goes straight to the lowest loss, so there is no curve. "
                 "Choose gradient descent to watch it get there step by step."
@@ -168,7 +169,7 @@ class LossPlot(Plot):
             right = box.left()
 
     def _draw_timeline(self, painter: QPainter, scale: Scale) -> None:
-        run, theme, y = self.desk.player.leader, colors(), scale.height - 7
+        run, theme, y = self.desk.transport.leader, colors(), scale.height - 7
         start, now, end = (
             scale.point(epoch, 0).x()
             for epoch in (0, epoch_of(run.problem, run.state), epoch_of(run.newest, run.end))
@@ -189,19 +190,19 @@ class LossPlot(Plot):
         painting.draw_box(painter, painting.around(QPointF(now, y), 14, 14), theme.focus, radius=7)
 
     def edit_epochs(self) -> Floats:
-        run = self.desk.player.leader
+        run = self.desk.transport.leader
         rows, steps = run.history.rows, [entry.step for entry in run.experiment.log]
         return np.asarray(np.interp(steps, rows[:, STEP], rows[:, EPOCH]), dtype=np.float64)
 
     def pressed(self, at: QPointF, event: QMouseEvent) -> None:
-        if event.button() == Qt.MouseButton.LeftButton and self.desk.player.leader.end.step:
+        if event.button() == Qt.MouseButton.LeftButton and self.desk.transport.leader.end.step:
             self._held = self.scale_now().u
             self.moved(at, event)
 
     def moved(self, at: QPointF | None, event: QMouseEvent | None) -> None:
         if self._held and at is not None:
-            player = self.desk.player
-            player.seek(round(step_at(player.leader, self.scale_now().data(at)[0])))
+            transport = self.desk.transport
+            transport.seek(round(step_at(transport.leader, self.scale_now().data(at)[0])))
 
     def released(self, at: QPointF, event: QMouseEvent) -> None:
         self._held = None

@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF
 
 from nnsim.learning.weights import Shape
-from nnsim.ui.desk import Place, Unit
+from nnsim.ui.session.view_state import Place, Unit
 from nnsim.ui.widgets.painting import around
 
 CAPTION = 16

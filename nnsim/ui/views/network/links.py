@@ -7,7 +7,7 @@ from PySide6.QtCore import QLineF
 from PySide6.QtGui import QPainter
 
 from nnsim.learning.arrays import Floats
-from nnsim.ui.desk import Focus
+from nnsim.ui.session.view_state import Focus
 from nnsim.ui.theme import colors, faded
 from nnsim.ui.views.network.layout import Layout
 from nnsim.ui.widgets.painting import is_vector, pen

@@ -8,7 +8,7 @@ from nnsim import _limits as limits
 from nnsim.experiment import changes
 from nnsim.experiment.run import Run
 from nnsim.teaching.numbers import counted
-from nnsim.ui.desk import Desk
+from nnsim.ui.session.session import Desk
 from nnsim.ui.views.network.layout import Layout
 from nnsim.ui.widgets.controls import PlusMinus
 
@@ -39,7 +39,7 @@ class Shaping:
             hidden[layer : layer + 1] = [size + by for size in hidden[layer : layer + 1]]
             return changes.reshape(run, hidden)
 
-        self._desk.player.change("Change neurons", change)
+        self._desk.queue.change_run("Change neurons", change)
 
     def _change_layers(self, by: int) -> None:
         def change(run: Run) -> Run:
@@ -47,4 +47,4 @@ class Shaping:
             new = hidden[-1] if hidden else 4
             return changes.reshape(run, [*hidden, new] if by > 0 else hidden[:-1])
 
-        self._desk.player.change("Change layers", change)
+        self._desk.queue.change_run("Change layers", change)

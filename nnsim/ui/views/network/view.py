@@ -8,7 +8,9 @@ from nnsim.learning.arrays import Floats
 from nnsim.teaching.formula import formulas, term_labels
 from nnsim.teaching.numbers import compact, significant
 from nnsim.teaching.probe import flow_of
-from nnsim.ui.desk import Desk, Follower, Place
+from nnsim.ui.session.redrawing import ViewUpdater
+from nnsim.ui.session.session import Desk
+from nnsim.ui.session.view_state import Place
 from nnsim.ui.theme import colors, faded, font
 from nnsim.ui.views.network.layout import Column, Layout
 from nnsim.ui.views.network.links import draw_links
@@ -47,7 +49,7 @@ class NetworkView(WeightSurface):
         self._pictures: Pictures | None = None
         self.probed: list[Floats] | None = None
         """Each layer's x for the input under the probe."""
-        Follower(self, desk, self._refresh, rest=0.045)
+        ViewUpdater(self, desk, self._refresh, interval=0.045)
 
     def sizeHint(self) -> QSize:
         return QSize(520, 420)
@@ -84,10 +86,10 @@ class NetworkView(WeightSurface):
     def draw(self, painter: QPainter) -> None:
         self._lay_out()
         run, desk = self.desk.run, self.desk
-        pictured = run.state, run.problem, desk.focus.plane, desk.player.playing
+        pictured = run.state, run.problem, desk.focus.plane, desk.transport.playing
         if pictured != self._pictured or self._pictures is None:
             self._pictured = pictured
-            self._pictures = Pictures(run, desk.focus.plane, fine=not desk.player.playing)
+            self._pictures = Pictures(run, desk.focus.plane, fine=not desk.transport.playing)
         self.probed = flow_of(run, desk.focus.probe) if desk.focus.probe else None
         weights = self.shown_weights()
         carried = self._carried(weights)

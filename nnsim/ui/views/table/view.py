@@ -13,7 +13,8 @@ from nnsim.experiment import changes
 from nnsim.experiment.run import Run
 from nnsim.teaching.numbers import counted
 from nnsim.teaching.point_cells import cells_of, write_cells
-from nnsim.ui.desk import Desk, Follower
+from nnsim.ui.session.redrawing import ViewUpdater
+from nnsim.ui.session.session import Desk
 from nnsim.ui.views.table.cells import Cells
 from nnsim.ui.views.table.model import PointsModel
 from nnsim.ui.widgets.controls import button, column, described, label, row
@@ -42,8 +43,8 @@ class TableView(QWidget):
         self.cells.copy_asked.connect(self._copy)
         self.cells.paste_asked.connect(self._paste)
         self.cells.selectionModel().selectionChanged.connect(self._select)
-        Follower(self, desk, self._refresh, rest=0.4)
-        Follower(self, desk, self._follow_points)
+        ViewUpdater(self, desk, self._refresh, interval=0.4)
+        ViewUpdater(self, desk, self._follow_points)
 
     def _follow_points(self) -> None:
         """Cells are written by row, so the rows cannot wait their turn as the predictions do."""
@@ -91,7 +92,7 @@ class TableView(QWidget):
 
     def _remove(self) -> None:
         ids = self._desk.focus.selection
-        self._desk.player.change("Remove points", lambda run: changes.remove_points(run, ids))
+        self._desk.queue.edit_points("Remove points", lambda run: changes.remove_points(run, ids))
 
     def _blank(self) -> list[float]:
         """A new point starts in the canvas's slice, with the class that a click would add."""
@@ -115,8 +116,7 @@ class TableView(QWidget):
         )
 
     def _edit(self, name: str, change: Callable[[Run], Run], then: Callable[[], object]) -> None:
-        checked = changes.meant_for(self.model.run.points, change)
-        self._desk.player.submit(lambda document: document.edited(name, checked), then=then)
+        self._desk.queue.edit_points(name, change, then=then)
 
     def _copy(self) -> None:
         run, titles = self.model.run, self.model.titles
@@ -136,7 +136,7 @@ class TableView(QWidget):
             QApplication.clipboard().setText(copied[0])
             self._desk.say(f"Copied {counted(len(rows), 'row')}.")
 
-        self._desk.player.run_errand(write_out, done)
+        self._desk.queue.run_task(write_out, done)
 
     def _paste(self) -> None:
         desk, text, blank = self._desk, QApplication.clipboard().text(), self._blank()

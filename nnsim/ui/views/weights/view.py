@@ -8,7 +8,9 @@ from nnsim.experiment.scores import deltas_of
 from nnsim.learning.arrays import Floats
 from nnsim.teaching.formula import term_labels
 from nnsim.teaching.numbers import compact, fixed, significant
-from nnsim.ui.desk import Desk, Follower, Place
+from nnsim.ui.session.redrawing import ViewUpdater
+from nnsim.ui.session.session import Desk
+from nnsim.ui.session.view_state import Place
 from nnsim.ui.theme import colors, font
 from nnsim.ui.views.weights.matrices import LEGIBLE_WIDTH, TITLE, Matrix, lay_out
 from nnsim.ui.widgets.card import Card
@@ -40,7 +42,7 @@ class WeightsView(WeightSurface):
         described(self, "Weights and δ")
         self.setObjectName("weights")
         self.setMinimumSize(300, 90)
-        Follower(self, desk, self.update, rest=0.06)
+        ViewUpdater(self, desk, self.update, interval=0.06)
 
     def sizeHint(self) -> QSize:
         return QSize(520, 160)
@@ -176,7 +178,7 @@ class WeightsCard(Card):
         )
         title = described(label("Weights and δ", bold=True), "Weights and δ", tip)
         self.arrange([title, None, self.note], self.view)
-        Follower(self, desk, self._refresh, rest=0.3)
+        ViewUpdater(self, desk, self._refresh, interval=0.3)
 
     def _refresh(self) -> None:
         desk = self.desk

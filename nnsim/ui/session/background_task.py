@@ -1,28 +1,28 @@
-"""Work that is too slow for the window's thread, and that changes nothing in the document."""
+"""Something that a view needs, and that takes too long to work out on the window's thread."""
 
 from collections.abc import Callable
 from typing import Generic, TypeVar
 
-from nnsim.ui.player import Player
+from nnsim.ui.session.command_queue import CommandQueue
 
-Result = TypeVar("Result")
+T = TypeVar("T")
 
 
-class Errand(Generic[Result]):
+class BackgroundTask(Generic[T]):
     """One is under way at a time. `done` should ask again, in case things have moved on."""
 
-    def __init__(self, player: Player, done: Callable[[], object]) -> None:
-        self._player, self._done = player, done
-        self.result: Result | None = None
+    def __init__(self, queue: CommandQueue, done: Callable[[], object]) -> None:
+        self._queue, self._done = queue, done
+        self.result: T | None = None
         self._key: object = None
         self._under_way = False
 
-    def ask(self, key: object, work: Callable[[], Result]) -> None:
+    def ask(self, key: object, work: Callable[[], T]) -> None:
         """Nothing is done while `key` stays the same."""
         if self._under_way or key == self._key:
             return
         self._key, self._under_way = key, True
-        found: list[Result] = []
+        found: list[T] = []
 
         def find() -> None:
             try:
@@ -34,4 +34,4 @@ class Errand(Generic[Result]):
             self.result, self._under_way = found[0], False
             self._done()
 
-        self._player.run_errand(find, finish)
+        self._queue.run_task(find, finish)

@@ -1,0 +1,136 @@
+"""What one file holds: a run, perhaps a second one beside it, and what switching set aside."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+
+from nnsim import _progress as progress
+from nnsim.data.generators import default_recipe, generate
+from nnsim.data.points import Points, Task
+from nnsim.experiment import changes, comparison
+from nnsim.experiment.playback import Goal, advance
+from nnsim.experiment.presets import resolve
+from nnsim.experiment.run import Run
+from nnsim.experiment.settings import CLASSIFIERS, Settings
+from nnsim.experiment.stepper import KeepGoing
+
+_FIRST_DATA: dict[Task, str] = {"classification": "circle", "regression": "line"}
+
+
+@dataclass(frozen=True, eq=False)
+class Work:
+    run: Run
+    spare: Points | None = None
+    """The points of the other task, kept for when the user switches back."""
+    last_settings: Mapping[tuple[Task, str], Settings] = field(default_factory=dict)
+    """The settings that each model had when it was last left."""
+    rival: Run | None = None
+    """The other run of a comparison."""
+    notice: str = ""
+    """What nnsim changed unasked to make this work. Whoever tells the user clears it."""
+
+    @property
+    def leader(self) -> Run:
+        """The run whose steps the transport counts."""
+        return (
+            self.run if self.rival is None or comparison.leads(self.run, self.rival) else self.rival
+        )
+
+    @property
+    def version(self) -> object:
+        """Changes with each edit, but not with training or seeking."""
+        return self.run.experiment, self.rival and self.rival.experiment
+
+    def with_run(self, run: Run) -> "Work":
+        """After an edit of the run. Every edit passes here, so that a rival always follows."""
+        if self.rival is None or run is self.run:
+            return replace(self, run=run)
+        run, rival = comparison.after_edit(run, self.rival)
+        return replace(self, run=run, rival=rival)
+
+    def with_comparison_toggled(self) -> "Work":
+        return replace(self, rival=None if self.rival else self.run)
+
+    def swapped(self) -> "Work":
+        return replace(self, run=self.rival, rival=self.run) if self.rival else self
+
+    def with_only(self, run: Run) -> "Work":
+        """Puts an unrelated run in place of this one, which ends any comparison."""
+        return replace(self, run=run, rival=None, spare=self._spare_beside(run.points))
+
+    def moved(self, move: Callable[[Run], Run]) -> "Work":
+        """Plays or seeks the leader, and brings any other run to the same epoch."""
+        leader = move(self.leader)
+        if self.rival is None:
+            return replace(self, run=leader)
+        if self.leader is self.run:
+            return replace(self, run=leader, rival=comparison.caught_up(self.rival, leader))
+        return replace(self, run=comparison.caught_up(self.run, leader), rival=leader)
+
+    def advanced(
+        self,
+        goal: Goal,
+        keep_going: KeepGoing = progress.raise_if_stopped,
+        record_steps: bool = False,
+    ) -> "Work":
+        def until(epoch: int) -> Callable[[Run], Run]:
+            return lambda run: advance(
+                run, replace(goal, epoch=min(goal.epoch, epoch)), keep_going, record_steps
+            )
+
+        if self.rival is None:
+            return self.moved(until(goal.epoch))
+        # An epoch at a time, so that a slow run is never left far behind a quick one.
+        work, first = self, self.leader.state.epoch
+        epochs = max(1.0, goal.steps_from(self.leader) / max(1, self.leader.problem.steps_an_epoch))
+        while True:
+            epoch = work.leader.state.epoch
+            try:
+                with progress.part((epoch - first) / epochs, (epoch + 1 - first) / epochs):
+                    work = work.moved(until(epoch + 1))
+            except progress.Stopped:
+                keep_going()  # raises again unless the caller wants what was trained so far
+                return work
+            if not keep_going() or work.leader.status != "stopped":
+                return work
+            if goal.reached(work.leader.state) or not work.leader.problem.training_count:
+                return work
+
+    def with_model(self, model: str) -> "Work":
+        points = self.run.newest.points
+        if model == self.run.settings.model:
+            return self
+        if model in CLASSIFIERS and points.task == "regression":
+            points = self._points_for("classification")
+        return self._switched(points, model)
+
+    def with_task(self, task: Task) -> "Work":
+        return self if task == self.run.points.task else self.with_points(self._points_for(task))
+
+    def with_points(self, points: Points) -> "Work":
+        if points.task == self.run.points.task:
+            return self._restarted(points, self.run.newest.settings)
+        model = self.run.settings.model
+        if model not in CLASSIFIERS or points.task == "classification":
+            return self._switched(points, model)
+        notice = f"The {model} model is for classes, so the model is now linear."
+        return replace(self, notice=notice)._switched(points, "linear")
+
+    def _points_for(self, task: Task) -> Points:
+        return generate(default_recipe(_FIRST_DATA[task])) if self.spare is None else self.spare
+
+    def _spare_beside(self, points: Points) -> Points | None:
+        old = self.run.newest.points
+        return self.spare if points.task == old.task else old
+
+    def _switched(self, points: Points, model: str) -> "Work":
+        old = self.run.newest
+        last = {**self.last_settings, (old.points.task, old.settings.model): old.settings}
+        settings = last.get((points.task, model))
+        if settings is None:
+            settings = resolve({"model": model, "seed": old.settings.seed}, points)
+        work = self._restarted(points, settings)
+        return replace(work, spare=self._spare_beside(points), last_settings=last)
+
+    def _restarted(self, points: Points, settings: Settings) -> "Work":
+        run, notice = changes.fit_model_to(self.run, points, settings)
+        return replace(self.with_run(run), notice=notice or self.notice)

@@ -1,0 +1,125 @@
+"""The one object that all panels and views of a window share."""
+
+import logging
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+
+from nnsim.data.points import Points
+from nnsim.experiment.document import Document
+from nnsim.experiment.run import Run
+from nnsim.teaching.plane import home_plane, view_key
+from nnsim.ui.session.command_queue import CommandQueue
+from nnsim.ui.session.redrawing import RedrawScheduler
+from nnsim.ui.session.transport import Transport
+from nnsim.ui.session.view_state import Focus
+
+
+class Desk(QObject):
+    """Views read `run` and `focus`, edit through `queue`, and play through `transport`."""
+
+    said = Signal(str, bool)
+    """A message for the status line, and whether it is bad news."""
+    offered = Signal(str, str, object)
+    """A message with a button: the button's text, and what it does."""
+
+    def __init__(self, document: Document, threaded: bool = True) -> None:
+        super().__init__()
+        self.queue = CommandQueue(document, threaded)
+        self.transport = Transport(self.queue)
+        self.redraws = RedrawScheduler(self.transport.frames, self._layout_key)
+        self.changed, self.trained = self.redraws.changed, self.redraws.trained
+        self.focus = Focus(home_plane(self.run.points))
+        self.walker: Callable[[int], None] | None = None
+        """While the debugger is shown, the arrow keys move it rather than the run."""
+        self.at_first_step: Callable[[], bool] = lambda: True
+        self._data_key = view_key(self.run.points)
+        self._controls_key: object = None
+        self.transport.changed.connect(self._on_changed)
+        self.transport.trained.connect(self._on_trained)
+        self.queue.refused.connect(self.refuse)
+        self.queue.failed.connect(self.report)
+
+    @property
+    def document(self) -> Document:
+        return self.queue.document
+
+    @property
+    def run(self) -> Run:
+        return self.document.run
+
+    @property
+    def rival(self) -> Run | None:
+        return self.document.work.rival
+
+    @property
+    def ringed(self) -> Points:
+        """The point whose δ is shown: the debugger's, the selected, or the latest trained on."""
+        run = self.run
+        ids = [self.focus.spotlight, *self.focus.selection[-1:], run.state.latest]
+        return run.points.only(run.points.among([each for each in ids if each is not None][:1]))
+
+    def look(self, **changed: Any) -> None:
+        view = replace(self.focus, **changed)
+        if view != self.focus:
+            self.focus = view
+            self.redraws.notify()
+
+    def show_tab(self, key: str) -> None:
+        """The debugger needs the whole window, and gives it back."""
+        enlarged = "" if self.focus.tab == "backprop" else self.focus.enlarged
+        self.look(tab=key, enlarged="explanation" if key == "backprop" else enlarged)
+
+    def start_afresh(self) -> None:
+        """Forgets what was selected and zoomed to, as suits other data."""
+        self._data_key = ()
+        self._on_changed()
+
+    def say(self, message: str) -> None:
+        self.said.emit(message, False)
+
+    def refuse(self, message: str) -> None:
+        self.said.emit(message, True)
+
+    def report(self, error: BaseException) -> None:
+        logger = logging.getLogger("nnsim")
+        logger.error("Unexpected error", exc_info=error)
+        logs = [h.baseFilename for h in logger.handlers if isinstance(h, logging.FileHandler)]
+        self.refuse(
+            f"Something went wrong, but your work is intact. The details are in {logs[0]}."
+            if logs
+            else f"Something went wrong, but your work is intact: {error!r}"
+        )
+
+    def close(self) -> None:
+        self.transport.pause()
+        self.transport.stop_moves()
+        self.queue.close()
+
+    def _layout_key(self) -> object:
+        """In fast play, all that a mere edit of points or weights leaves as it is."""
+        if not self.transport.is_fast:
+            return None
+        run, rival = self.run, self.rival
+        runs = run.settings, run.points.columns, run.points.origin, rival and rival.settings
+        return *runs, self.focus, self.transport.speed
+
+    def _controls_key_now(self) -> object:
+        """What training alone can change in the menus, the title and the panels."""
+        leader, modified = self.transport.leader, self.document.modified
+        return self.run.problem, leader.problem, leader.rewound, leader.state.step > 0, modified
+
+    def _on_trained(self) -> None:
+        if self._controls_key_now() == self._controls_key:
+            self.trained.emit()
+        else:
+            self._on_changed()
+
+    def _on_changed(self) -> None:
+        points, self._controls_key = self.run.points, self._controls_key_now()
+        if view_key(points) != self._data_key:
+            self._data_key, self.focus = view_key(points), self.focus.reset_for(points)
+        self.focus = self.focus.valid_for(self.run)
+        self.redraws.notify()
