@@ -148,8 +148,8 @@ def test_from_zero_weights_tanh_moves_only_the_output_bias():
 
 
 def test_from_zero_weights_sigmoid_neurons_move_but_stay_identical():
-    first = np.array(
-        nnsim.train(dataset="circle", init="zero", activation="sigmoid", epochs=3).weights[0]
-    )
+    with pytest.warns(UserWarning, match="act as one neuron"):
+        result = nnsim.train(dataset="circle", init="zero", activation="sigmoid", epochs=3)
+    first = np.array(result.weights[0])
     assert first[1:].all()
     np.testing.assert_allclose(first, first[:, :1].repeat(6, axis=1))
