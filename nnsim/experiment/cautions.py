@@ -1,8 +1,10 @@
-"""Warnings about data that is legal but thin, and about settings that have no effect."""
+"""Warnings about data that is thin or unsuited, and about settings that have no effect."""
 
 import numpy as np
 
+from nnsim.experiment.problem import Problem
 from nnsim.experiment.run import Run
+from nnsim.experiment.separability import POOR_WRONG, needs_more_than_a_line
 from nnsim.experiment.settings import SPECS, Settings
 
 _RULE_NAMES = {
@@ -32,7 +34,26 @@ def thin_data(run: Run) -> str | None:
         )
     if weights > count and not (run.settings.hidden or run.settings.l2):
         return f"There are {weights:,} weights but only {count:,} points, so the fit is not unique."
-    return None
+    return _beyond_an_exact_line(run)
+
+
+def _beyond_an_exact_line(run: Run) -> str | None:
+    """Models that train by steps get this as a diagnosis, once they have had their chance."""
+    score, solved = run.scores.training, run.settings.rule == "exact" and run.status == "converged"
+    if not (solved and score and score.wrong is not None):
+        return None
+    if len(score.wrong) <= POOR_WRONG * score.count or not needs_more_than_a_line(run.problem):
+        return None
+    return (
+        f"{no_line_words(run.problem)}: {len(score.wrong):,} of {score.count:,} are on the wrong "
+        "side. Add terms, or choose mlp."
+    )
+
+
+def no_line_words(problem: Problem) -> str:
+    """With other terms than the inputs, the model's line is a curve on the canvas."""
+    plain = not problem.settings.terms and problem.settings.degree == 1
+    return "No line separates these points" + ("" if plain else " in the model's terms")
 
 
 def idle_choices(settings: Settings) -> list[str]:

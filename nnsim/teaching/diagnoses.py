@@ -6,25 +6,30 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from nnsim.experiment.cautions import no_line_words
 from nnsim.experiment.history import ACCURACY, HELD_OUT_LOSS, LOSS, STEP
 from nnsim.experiment.problem import Problem
 from nnsim.experiment.run import Run
+from nnsim.experiment.separability import POOR_WRONG, draws_lines, needs_more_than_a_line
 from nnsim.learning.arrays import Floats
 from nnsim.learning.weights import layers_of
 from nnsim.teaching import remedies, vitals
+from nnsim.teaching.early_stopping import lowest_recorded
 from nnsim.teaching.numbers import counted, percent, significant
 from nnsim.teaching.remedies import Remedy
 from nnsim.teaching.trend import Trend, trend_of
 
 # Neither the rate nor the neurons are blamed before this much training since the last edit.
 _EVIDENCE_EPOCHS, _EVIDENCE_STEPS = 5, 64
-# A poor fit has this share of its points wrong, or this share of the loss of guessing.
-_POOR_WRONG, _POOR_LOSS = 0.1, 0.2
+# A poor regression has this share of the loss of guessing.
+_POOR_LOSS = 0.2
 _SATURATED, _STILL_SATURATED = 0.9, 0.75
 _RECENT_SPANS = 8
 _TINY_RATE = 0.02  # as a share of a sound rate
 _SLOW_FALL, _WORTHWHILE_FALL = 0.001, 0.0002  # as shares of the loss, in one step
 _CYCLING_EPOCHS, _CYCLING_STEPS = 100, 20_000
+# A single layer is a line on purpose, so it is left to settle before the line is blamed.
+_SETTLING_EPOCHS, _SETTLING_STEPS = 150, 20_000
 # The rise of the held-out loss: as a share of its lowest value, and of the loss of guessing.
 _RISE_OF_LOWEST, _RISE_OF_GUESSING = 0.25, 0.1
 _ENOUGH_HELD_OUT = 30  # with fewer points, a larger rise can be chance
@@ -46,7 +51,16 @@ def diagnose(run: Run) -> Diagnosis | None:
     # Until the first update, the user may be typing in weights or wiring a network by hand.
     if run.state.step == 0 and not (run.status == "diverged" or run.settings.init == "zero"):
         return None
-    checks = (_diverged, _no_slope, _alike_start, _dead, _saturated, _tiny_rate, _overfitting)
+    checks = (
+        _diverged,
+        _no_slope,
+        _alike_start,
+        _dead,
+        _saturated,
+        _tiny_rate,
+        _no_line,
+        _overfitting,
+    )
     with np.errstate(all="ignore"):
         trend = trend_of(run)
         if run.settings.rule == "perceptron":
@@ -143,6 +157,8 @@ def _saturated(run: Run, trend: Trend) -> Diagnosis | None:
         return None  # the flat ends are then the best that the output can do
     for layer, (peak, share) in enumerate(_lately(run, trend, vitals.flat_share)):
         if peak >= _SATURATED and share >= _STILL_SATURATED:
+            if _line_falls_short(run):
+                return _blame_the_line(run)  # the flat ends are its way of giving up on points
             subject = f"Layer {layer + 1} is saturated: {percent(share)} of its outputs lie"
             if layer == len(names) - 1:
                 subject = f"The output is saturated: {percent(share)} of the error lies"
@@ -177,7 +193,7 @@ def _fits_poorly(run: Run, trend: Trend) -> bool:
     if len(trend.spans) < _EVIDENCE_EPOCHS or trend.ends[-1] - trend.since < _EVIDENCE_STEPS:
         return False
     if run.points.task == "classification":
-        return bool(1 - trend.spans[-1, ACCURACY] > _POOR_WRONG)
+        return bool(1 - trend.spans[-1, ACCURACY] > POOR_WRONG)
     return bool(trend.spans[-1, LOSS] > _POOR_LOSS * vitals.guessing_loss(run.problem) > 0)
 
 
@@ -199,6 +215,30 @@ def _tiny_rate(run: Run, trend: Trend) -> Diagnosis | None:
         f"{counted(int(steps), 'step')} {effect if fall > 1e-12 else 'left the loss as it was'}."
     )
     return Diagnosis("tiny-rate", sentence, remedies.raise_rate(sound))
+
+
+def _no_line(run: Run, trend: Trend) -> Diagnosis | None:
+    steps = run.state.step - trend.since
+    settled = steps >= min(_SETTLING_EPOCHS * run.problem.steps_an_epoch, _SETTLING_STEPS)
+    if not ((settled or run.settings.hidden) and _fits_poorly(run, trend)):
+        return None
+    # One fair span settles it for good, or else a borderline fit would make this come and go.
+    always_poor = 1 - trend.spans[:, ACCURACY].max() > POOR_WRONG
+    return _blame_the_line(run) if always_poor and _line_falls_short(run) else None
+
+
+def _line_falls_short(run: Run) -> bool:
+    return draws_lines(run.problem) and needs_more_than_a_line(run.problem)
+
+
+def _blame_the_line(run: Run) -> Diagnosis:
+    limit = "one neuron draws only a line"
+    if run.settings.hidden:
+        limit = "identity layers add up to just one line"
+    elif run.problem.shape[-1] > 1 or run.settings.is_linear:
+        limit = "this model draws only lines"
+    sentence = f"{no_line_words(run.problem)}, and {limit}: some points will stay wrong."
+    return Diagnosis("no-line", sentence, remedies.bend_boundary(run))
 
 
 def _overfitting(run: Run, trend: Trend) -> Diagnosis | None:
@@ -225,17 +265,13 @@ def _overfitting(run: Run, trend: Trend) -> Diagnosis | None:
     # A model that has not fitted half of its training data is not fitting it too well.
     if not rising or training[start:].min() > guessing / 2:
         return None
-    # One lucky epoch elsewhere may be lower still, but says less about new points.
-    edges = [trend.since, *trend.ends][best : best + 2]
-    first, stop = np.searchsorted(trend.rows[:, STEP], edges, side="right")
-    rows = trend.rows[min(first, max(0, stop - 1)) : max(1, stop)]
-    lowest = rows[rows[:, HELD_OUT_LOSS].argmin()]
+    lowest = lowest_recorded(run)
     sentence = (
-        f"Overfitting: since step {int(lowest[STEP]):,} the held-out loss has risen from "
-        f"{significant(lowest[HELD_OUT_LOSS], 2)} to about {significant(held[-1], 2)}, "
+        f"Overfitting: since step {lowest.step:,} the held-out loss has risen from "
+        f"{significant(lowest.loss, 2)} to about {significant(held[-1], 2)}, "
         "while the training loss fell."
     )
-    return Diagnosis("overfitting", sentence, remedies.stop_early(int(lowest[STEP])))
+    return Diagnosis("overfitting", sentence, remedies.stop_early(lowest))
 
 
 def _cycling(run: Run, trend: Trend) -> Diagnosis | None:
@@ -246,8 +282,9 @@ def _cycling(run: Run, trend: Trend) -> Diagnosis | None:
         return None
     straight = run.problem.shape == (2, 1) and len(run.points.columns.inputs) == 2
     boundary = "line" if straight and not run.settings.terms else "boundary it can draw"
+    doubt = "" if needs_more_than_a_line(run.problem) else "probably "
     sentence = (
         f"The perceptron keeps cycling, with {counted(pocket.fewest_wrong, 'point')} wrong at "
-        f"best: probably no {boundary} separates the classes."
+        f"best: {doubt}no {boundary} separates the classes."
     )
     return Diagnosis("cycling", sentence, remedies.take_pocket())

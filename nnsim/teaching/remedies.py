@@ -9,10 +9,11 @@ import numpy as np
 from nnsim.experiment import changes
 from nnsim.experiment.history import LOSS, STEP
 from nnsim.experiment.playback import seek
-from nnsim.experiment.presets import adapt
+from nnsim.experiment.presets import adapt, resolve
 from nnsim.experiment.run import Run
 from nnsim.learning.arrays import Floats
 from nnsim.learning.weights import random_weights
+from nnsim.teaching.early_stopping import Lowest, rewound_to_best
 from nnsim.teaching.numbers import significant
 from nnsim.teaching.trend import Trend
 from nnsim.teaching.vitals import round_rate, sample_of, sound_rate
@@ -21,6 +22,7 @@ _SMOOTH = {"sign": "tanh", "step": "sigmoid"}
 # The defaults are made for terms within about ±5.
 _LARGE_TERM = 15.0
 _SWELLING = 100
+_KEPT_FOR_A_NETWORK = ("degree", "terms", "scale", "seed")
 
 
 @dataclass(frozen=True)
@@ -148,5 +150,21 @@ def _with_pocket_weights(run: Run) -> Run:
     return changes.set_weights(run, pocket.best_weights) if pocket else run
 
 
-def stop_early(step: int) -> Remedy:
-    return Remedy(f"Rewind to step {step:,}", partial(seek, step=step))
+def bend_boundary(run: Run) -> Remedy:
+    """Gives a model that draws only lines the hidden layers that can bend them."""
+    if run.settings.hidden:
+        tanh = partial(changes.restart_with, activation="tanh", init="random")
+        return Remedy("Restart with tanh", tanh)
+
+    def apply(run: Run) -> Run:
+        # What was chosen for a single layer, such as a zero start, need not suit a network.
+        old = run.newest.settings
+        kept = {name: v for name, v in old.choices().items() if name in _KEPT_FOR_A_NETWORK}
+        return changes.restart(run, settings=resolve(kept | {"model": "mlp"}, run.newest.points))
+
+    return Remedy("Restart with hidden layers", apply)
+
+
+def stop_early(lowest: Lowest) -> Remedy:
+    label = f"Rewind to step {lowest.step:,}" if lowest.certain else "Rewind to the best step"
+    return Remedy(label, rewound_to_best)
