@@ -58,6 +58,17 @@ def to_number(cell: str) -> float:
     return value if math.isfinite(value) else math.nan
 
 
+def whole_number(cell: str, value: float) -> int | float:
+    """A cell that was read as this whole value, with the digits that the float has lost.
+
+    One that is written with an exponent is no label with many digits, and stays a float.
+    """
+    digits = re.sub(r"\D", "", re.sub(r"\.0+$|,0{1,2}$", "", cell.strip()))
+    if not 0 < len(digits) < _LONGEST_NUMBER or float(digits) != abs(value):
+        return value
+    return -int(digits) if value < 0 else int(digits)
+
+
 def numeral(cell: str) -> Numeral | None:
     """Reads 1,234.5 and 1.234,5 and (3.5) and $12 and 12 kg."""
     if not cell.isascii():
@@ -106,6 +117,19 @@ def lines_are(lines: Sequence[int]) -> str:
     return f"Line {lines[0]} is" if len(lines) == 1 else f"Lines {listed(lines)} are"
 
 
-def shortened(text: str) -> str:
-    """Users' text as a message quotes it: on one line, and not too long."""
-    return re.sub(r"[\s\x00-\x1f]+", " ", text[:40])
+def shortened(text: str, most: int = 40) -> str:
+    """Users' text as a message quotes it: on one line, printable, and not too long."""
+    return re.sub(r"[\s\x00-\x1f]+", " ", text[:most]).encode(errors="backslashreplace").decode()
+
+
+def quoted(value: object) -> str:
+    """Any Python value as a message quotes it."""
+    try:
+        return shortened(str(value), 60)
+    except (ValueError, RecursionError):  # Python prints no int of over 4,300 digits
+        return "a value too large to print"
+
+
+def is_storable(text: str) -> bool:
+    """UTF-8 has no lone surrogates, and numpy drops a null character from the end of a label."""
+    return not re.search(r"[\0\ud800-\udfff]", text)

@@ -4,39 +4,77 @@ import contextlib
 import os
 import secrets
 import shutil
+import stat
+from collections.abc import Iterator
 from pathlib import Path
 
 from nnsim import _limits as limits
 from nnsim._errors import NnsimError
+from nnsim.data.cells import quoted, shortened
+
+
+def as_path(value: object) -> Path:
+    """The path that a Python program gave."""
+    if not isinstance(value, str | os.PathLike):
+        raise NnsimError(f"“{quoted(value)}” is not the path of a file.")
+    return Path(os.fsdecode(value))
+
+
+def same_file(one: Path, other: Path) -> bool:
+    """Sees through symbolic and hard links. The files need not exist yet."""
+    try:
+        return one.samefile(other)
+    except OSError:
+        return os.path.realpath(one) == os.path.realpath(other)
 
 
 def read_bytes(path: Path) -> bytes:
-    try:
-        with path.open("rb") as file:
-            too_large = os.fstat(file.fileno()).st_size > limits.FILE_BYTES
-            content = b"" if too_large else file.read(limits.FILE_BYTES + 1)
-    except OSError as error:
-        raise NnsimError(f"Cannot read {path}: {error.strerror}.") from error
+    with _failing_to("read", path), path.open("rb") as file:
+        too_large = os.fstat(file.fileno()).st_size > limits.FILE_BYTES
+        content = b"" if too_large else file.read(limits.FILE_BYTES + 1)
     if too_large or len(content) > limits.FILE_BYTES:
         raise NnsimError(f"{path.name} is past the limit of {limits.FILE_BYTES // 10**6} MB.")
     return content
 
 
+def require_writable(path: Path) -> Path:
+    """Returns the file that the path leads to. Worth calling before long work, too."""
+    with _failing_to("save", path):
+        target = Path(os.path.realpath(path))
+        if not target.parent.is_dir():
+            raise NnsimError(f"Cannot save {path}: there is no such folder.")
+        with contextlib.suppress(FileNotFoundError):
+            if not (stat.S_ISREG(target.stat().st_mode) and os.access(target, os.W_OK)):
+                raise NnsimError(f"Cannot save {path}: it is read-only, or not a file.")
+        if not os.access(target.parent, os.W_OK):
+            raise NnsimError(f"Cannot save {path}: its folder is read-only.")
+    return target
+
+
 def write_atomically(path: Path, content: bytes) -> None:
     """Writes beside the file, then swaps, so a failure leaves any earlier file as it was."""
-    target = Path(os.path.realpath(path))
+    target = require_writable(path)
     draft = target.parent / f".nnsim-{secrets.token_hex(6)}.tmp"
     try:
-        if target.exists() and not (target.is_file() and os.access(target, os.W_OK)):
-            raise NnsimError(f"Cannot save {path}: it is read-only, or not a file.")
-        with draft.open("xb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        with contextlib.suppress(OSError):  # a new file, or a drive that has no permissions
-            shutil.copymode(target, draft)
-        draft.replace(target)
-    except OSError as error:
+        with _failing_to("save", path):
+            with draft.open("xb") as file:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+            with contextlib.suppress(OSError):  # a new file, or a drive that has no permissions
+                shutil.copymode(target, draft)
+            draft.replace(target)
+    except BaseException:  # Ctrl-C included
         with contextlib.suppress(OSError):
             draft.unlink()
-        raise NnsimError(f"Cannot save {path}: {error.strerror}.") from error
+        raise
+
+
+@contextlib.contextmanager
+def _failing_to(verb: str, path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise NnsimError(f"Cannot {verb} {shortened(str(path), 500)}: {error.strerror}.") from error
+    except ValueError as error:  # a null character, or one that the system cannot encode
+        raise NnsimError(f"“{quoted(path)}” is not the path of a file.") from error

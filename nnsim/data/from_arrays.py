@@ -2,6 +2,8 @@
 
 import contextlib
 from dataclasses import replace
+from itertools import islice
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -10,10 +12,11 @@ from numpy.typing import ArrayLike, NDArray
 from nnsim import _limits as limits
 from nnsim._errors import NnsimError
 from nnsim.data import text_inputs
-from nnsim.data.cells import is_number, shortened
-from nnsim.data.names import find
+from nnsim.data.array_likes import plain_array, real_array
+from nnsim.data.cells import is_number, listed, shortened
+from nnsim.data.names import distinct_names, find, input_columns, named
 from nnsim.data.points import Columns, Points, numbered_inputs, numbered_targets
-from nnsim.data.targets import Reading, labelled_points
+from nnsim.data.targets import Reading, has_long_integers, labelled_points
 from nnsim.data.text_inputs import Values, only, present
 
 _SHAPE = "x must hold real numbers or text, in rows of equal length."
@@ -30,14 +33,16 @@ def points_from_arrays(x: ArrayLike, y: ArrayLike, reading: Reading) -> tuple[Po
         raise NnsimError("x and y each need at least one column.")
     if reading.target:
         raise NnsimError("With arrays, y is the target, so the option target has no use.")
-    names = tuple(map(str, getattr(x, "columns", numbered_inputs(cells.shape[1]))))
+    names = _column_names(x, 1)
+    if len(names) != cells.shape[1]:
+        names = list(numbered_inputs(cells.shape[1]))
     chosen = [find(names, name) if isinstance(name, str) else name for name in reading.inputs]
     chosen = chosen or list(range(len(names)))
     inputs = [_values(cells[:, j], names[j]) for j in chosen]
     whole = has_target & np.all([present(values) for values in inputs], axis=0)
     inputs = [only(values, whole) for values in inputs]
     target_names = numbered_targets(targets.shape[1])
-    columns = text_inputs.columns_for([names[j] for j in chosen], inputs, target_names)
+    columns = text_inputs.columns_for(distinct_names(names, chosen), inputs, target_names)
     matrix = text_inputs.encoded(columns, inputs)
     points = labelled_points(columns, matrix, targets[whole], reading.task)
     skipped = int(np.count_nonzero(~whole))
@@ -48,39 +53,71 @@ def points_from_arrays(x: ArrayLike, y: ArrayLike, reading: Reading) -> tuple[Po
 def inputs_from_array(x: ArrayLike, columns: Columns) -> NDArray[np.float64]:
     """What a model takes. A text input may be given as text, or as its 0/1 inputs."""
     sources = text_inputs.sources(columns)
-    wanted, names = [name for name, _ in sources], list(map(str, getattr(x, "columns", [])))
-    cells = _matrix(x, len(wanted))
-    for known in (wanted, columns.inputs):
-        if set(known) <= set(names):
-            cells = cells[:, [names.index(name) for name in known]]
-            break
+    cells, names = _matrix(x, len(sources)), _column_names(x, len(sources))
+    if names and len(names) == cells.shape[1]:
+        cells = _in_models_order(cells, names, columns)
     if cells.dtype != object and cells.shape[1] == len(columns.inputs):
         inputs = cells
-    elif cells.shape[1] == len(wanted):
+    elif cells.shape[1] == len(sources):
         values = [
             _labels(column) if text else _numbers(column, name)
             for (name, text), column in zip(sources, cells.T, strict=True)
         ]
         inputs = text_inputs.encoded(columns, values)
     else:
-        raise NnsimError(f"The model takes {len(wanted)} inputs, not {cells.shape[1]}.")
+        raise NnsimError(f"The model takes {len(sources)} inputs, not {cells.shape[1]}.")
     if not np.isfinite(inputs).all():
         unseen = ", or text that the model was not trained on" if columns.text_inputs else ""
         raise NnsimError(f"x holds a value that is missing or infinite{unseen}.")
     return inputs
 
 
+def _column_names(x: object, inputs: int) -> list[str]:
+    """Those of a data frame, or of one of its rows. Other arrays have none."""
+    is_row = inputs > 1 and getattr(x, "ndim", None) == 1
+    names = getattr(x, "index" if is_row else "columns", ())
+    try:
+        return [str(name) for name in islice(names, 100 * limits.COLUMNS)]
+    except (TypeError, ValueError) as error:
+        raise NnsimError("The names of x's columns must be a list of text.") from error
+
+
+def _in_models_order(cells: NDArray[Any], names: list[str], columns: Columns) -> NDArray[Any]:
+    """By name if every input is named. Else by position, unless some name speaks against it."""
+    sources = [name for name, _ in text_inputs.sources(columns)]
+    for wanted in (sources, list(columns.inputs)):
+        found = input_columns(names, wanted, columns.targets)
+        if None not in found:
+            return cells[:, [j for j in found if j is not None]]
+    wanted = sources if len(names) == len(sources) else list(columns.inputs)
+    if len(names) != len(wanted) or names == [str(j) for j in range(len(names))]:
+        return cells  # a data frame numbers the columns that nobody has named
+    # A target that came as an array is called y, which says nothing about a column of that name.
+    targets = () if columns.targets == numbered_targets(len(columns.targets)) else columns.targets
+    for name in (*wanted, *targets):
+        for j in named(names, name):
+            if j not in named(names, wanted[j]):
+                raise NnsimError(
+                    f"The model takes {listed(wanted)}, but x has {listed(names)}: "
+                    f"“{shortened(names[j])}” stands where “{shortened(wanted[j])}” belongs. "
+                    "Give the columns the model's names."
+                )
+    return cells
+
+
 def _matrix(x: ArrayLike, inputs: int) -> NDArray[Any]:
     """Numbers if all are, else objects. A flat list is many points of one input, else one point."""
     try:
-        if np.iscomplexobj(x):
-            raise NnsimError(_SHAPE)
-        matrix = np.array(x, dtype=np.float64)
+        x = plain_array(x)
+    except (ValueError, OverflowError):
+        raise NnsimError(_SHAPE) from None
+    try:
+        matrix: NDArray[Any] = real_array(x)
     except (TypeError, ValueError, OverflowError):
         matrix = np.empty(0, dtype=object)
-        with contextlib.suppress(ValueError):
+        with contextlib.suppress(TypeError, ValueError):
             matrix = np.array(x, dtype=object)
-        if not any(isinstance(cell, str) for cell in matrix.flat):
+        if not any(isinstance(cell, str) for cell in matrix.ravel()):
             raise NnsimError(_SHAPE) from None
     if matrix.ndim > 2:
         raise NnsimError(f"x must have a row for each point, not {matrix.ndim} dimensions.")
@@ -100,13 +137,16 @@ def _values(column: NDArray[Any], name: str) -> Values:
 
 def _numbers(column: NDArray[Any], name: str) -> NDArray[np.float64]:
     try:
-        return np.asarray(column, dtype=np.float64)
+        return real_array(column)
     except (TypeError, ValueError, OverflowError) as error:
         raise NnsimError(f"“{shortened(name)}” holds text where numbers are needed.") from error
 
 
 def _labels(column: NDArray[Any]) -> list[str]:
-    return ["" if _is_gap(cell) else str(cell).strip() for cell in column]
+    try:
+        return ["" if _is_gap(cell) else str(cell).strip() for cell in column]
+    except (ValueError, RecursionError) as error:
+        raise NnsimError(_SHAPE) from error
 
 
 def _is_gap(cell: object) -> bool:
@@ -116,6 +156,12 @@ def _is_gap(cell: object) -> bool:
 def _target_matrix(y: ArrayLike) -> tuple[NDArray[Any], NDArray[np.bool_]]:
     """Returns the targets as numbers, truth values or text, and which rows have one."""
     try:
+        if isinstance(y, np.ma.MaskedArray) and y.dtype.kind == "b" and y.ndim:
+            # Truth values have no NaN, and would turn into numbers beside one.
+            truths, has_target = _target_matrix(y.data)
+            has_target &= ~np.ma.getmaskarray(y).reshape(truths.shape).any(axis=1)
+            return truths, has_target
+        y = plain_array(y)
         targets = np.asarray(y)
         if targets.ndim not in (1, 2) or targets.dtype.kind not in "biufUSO":
             raise ValueError("shape or type")
@@ -124,11 +170,23 @@ def _target_matrix(y: ArrayLike) -> tuple[NDArray[Any], NDArray[np.bool_]]:
             cells = np.asarray(y, dtype=object).reshape(targets.shape)
             if any(isinstance(cell, str | bytes) for cell in cells.flat):
                 present = [all(c is not None and c == c for c in row) for row in cells]
-                return cells.astype(str), np.array(present, dtype=bool)
+                labels = np.frompyfunc(_label, 1, 1)(cells)
+                return labels, np.array(present, dtype=bool)
         if targets.dtype.kind != "b":
-            targets = targets.astype(np.float64)
-    except (TypeError, ValueError, OverflowError) as error:
+            targets = real_array(targets)
+    except (TypeError, ValueError, ArithmeticError) as error:
         raise NnsimError("y must hold a label, a number or a row of numbers per point.") from error
     if np.isinf(targets).any():
         raise NnsimError("y holds an infinite value.")
-    return targets, ~np.isnan(targets).any(axis=1)
+    has_target = np.asarray(~np.isnan(targets).any(axis=1))
+    if has_long_integers(targets[has_target]):
+        given = zip(np.asarray(y, dtype=object).flat, targets[:, 0].tolist(), strict=True)
+        exact = [int(cell) if isinstance(cell, Integral) else value for cell, value in given]
+        targets = np.array(exact, dtype=object)[:, None]
+    return targets, has_target
+
+
+def _label(cell: object) -> str:
+    if isinstance(cell, list | tuple | np.ndarray):
+        raise ValueError("a sequence among labels")
+    return cell.decode() if isinstance(cell, bytes) else str(cell)

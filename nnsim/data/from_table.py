@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -11,14 +12,14 @@ from numpy.typing import NDArray
 
 from nnsim._errors import NnsimError
 from nnsim.data import text_inputs
-from nnsim.data.cells import listed, shortened
+from nnsim.data.cells import listed, shortened, whole_number
 from nnsim.data.column import Column
 from nnsim.data.ids import all_differ
 from nnsim.data.layout import UnclearError
-from nnsim.data.names import find, named
+from nnsim.data.names import distinct_names, find, input_columns, named
 from nnsim.data.points import Columns, Points, Task, numbered_inputs
 from nnsim.data.table import Table
-from nnsim.data.targets import Reading, labelled_points, usual_task
+from nnsim.data.targets import Reading, has_long_integers, labelled_points, usual_task
 from nnsim.data.text_inputs import Values, only, present
 
 _UNNAMED = re.compile(r"column \d+")
@@ -49,7 +50,11 @@ def select(table: Table, reading: Reading) -> Selection:
     whole = _whole_rows([_values(columns[j]) for j in (*inputs, *targets)])
     numbers = [found[whole] for j in targets if (found := columns[j].numbers) is not None]
     labelled = len(numbers) < len(targets) or columns[targets[0]].nominal or not whole.any()
-    task = reading.task or ("classification" if labelled else usual_task(np.array(numbers).T))
+    task = reading.task or (
+        "classification"
+        if labelled
+        else usual_task(_with_all_digits(np.array(numbers).T, columns[targets[0]], whole))
+    )
     return Selection(inputs, targets, task, tuple(np.array(table.lines)[~whole].tolist()))
 
 
@@ -78,15 +83,18 @@ def points_from_table(table: Table, reading: Reading) -> tuple[Points, list[str]
         values = [only(each, whole) for each in values]
     warnings += _oddities(values, int(np.array(table.lines)[whole][-1]))
     x, y = values[: len(inputs)], values[len(inputs) :]
-    columns = text_inputs.columns_for([c.name for c in inputs], x, [c.name for c in targets])
-    points = labelled_points(columns, text_inputs.encoded(columns, x), _stacked(y), chosen.task)
+    names = distinct_names(table.names, chosen.inputs, chosen.targets)
+    columns = text_inputs.columns_for(names, x, [c.name for c in targets])
+    stacked = _with_all_digits(_stacked(y), targets[0], whole)
+    points = labelled_points(columns, text_inputs.encoded(columns, x), stacked, chosen.task)
     return replace(points, skipped_rows=len(chosen.left_out)), warnings
 
 
 def inputs_from_table(table: Table, columns: Columns) -> tuple[NDArray[np.float64], list[str]]:
     """Returns the inputs that a model was trained on, with NaN for what is missing, and notes."""
     sources = text_inputs.sources(columns)
-    found = [table.columns[j] for j in _matched(table, [name for name, _ in sources])]
+    wanted = [name for name, _ in sources]
+    found = [table.columns[j] for j in _matched(table, wanted, columns.targets)]
     values: list[Values] = []
     for (_, text), column in zip(sources, found, strict=True):
         if text:
@@ -96,6 +104,11 @@ def inputs_from_table(table: Table, columns: Columns) -> tuple[NDArray[np.float6
         else:
             values.append(_numbers(column))
     notes = [*table.notes, *(note for column in found for note in column.notes)]
+    notes += [
+        f"The last column “{shortened(name)}” is taken for the target, and not for an input."
+        for name in dict.fromkeys(columns.targets)
+        if table.names.count(name) > wanted.count(name) > 0
+    ]
     return text_inputs.encoded(columns, values), notes
 
 
@@ -165,6 +178,15 @@ def _stacked(targets: Sequence[Values]) -> NDArray[Any]:
     return np.array(targets, dtype=object if isinstance(targets[0], list) else np.float64).T
 
 
+def _with_all_digits(y: NDArray[Any], column: Column, rows: NDArray[np.bool_]) -> NDArray[Any]:
+    """Whole numbers that a float would round are read again from their cells, as Python ints."""
+    if not has_long_integers(y):
+        return y
+    cells = compress(column.cells(), rows)
+    exact = [whole_number(c, value) for c, value in zip(cells, y[:, 0].tolist(), strict=True)]
+    return np.array(exact, dtype=object)[:, None]
+
+
 def _oddities(values: Sequence[Values], last_line: int) -> list[str]:
     """Warnings about what is read as it is written, but may not be meant so."""
     warnings = []
@@ -182,21 +204,21 @@ def _oddities(values: Sequence[Values], last_line: int) -> list[str]:
     return warnings
 
 
-def _matched(table: Table, wanted: list[str]) -> list[int]:
+def _matched(table: Table, wanted: list[str], targets: Sequence[str]) -> list[int]:
     """By name. If either side has no names, a table of just the inputs is taken in order."""
     names = table.names
     numbered = tuple(wanted) == numbered_inputs(len(wanted)) or all(map(_UNNAMED.fullmatch, wanted))
     nameless = all(map(_UNNAMED.fullmatch, names))
-    matches = [named(names, name) for name in wanted]
-    if len(names) == len(wanted) and (nameless or (numbered and not any(matches))):
+    if len(names) == len(wanted) and (
+        nameless or (numbered and not any(named(names, name) for name in wanted))
+    ):
         return list(range(len(names)))
-    found = []
-    for i, (name, match) in enumerate(zip(wanted, matches, strict=True)):
-        if len(match) != wanted.count(name):
-            raise NnsimError(
-                f"The model needs {listed(wanted)}, but the table has "
-                f"{len(match) or 'no'} column{'s' * (len(match) > 1)} “{shortened(name)}” "
-                f"among {listed(names)}."
-            )
-        found.append(match[wanted[:i].count(name)])
-    return found
+    found = input_columns(names, wanted, targets)
+    if None in found:
+        name = wanted[found.index(None)]
+        count = len([j for j in named(names, name) if j not in found])
+        raise NnsimError(
+            f"The model needs {listed(wanted)}, but the table has "
+            f"{count or 'no'} column{'s' * (count > 1)} “{shortened(name)}” among {listed(names)}."
+        )
+    return [j for j in found if j is not None]

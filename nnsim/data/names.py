@@ -2,10 +2,13 @@
 
 import re
 import unicodedata
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 
 from nnsim._errors import NnsimError
 from nnsim.data.cells import listed, shortened
+
+_NUMBERED = re.compile(r"(.+) #([1-9][0-9]{0,3})")
 
 
 def find(names: Sequence[str], wanted: str) -> int:
@@ -29,6 +32,56 @@ def named(names: Sequence[str], wanted: str) -> list[int]:
             return found
     bare = [_run_together(re.sub(r"[(\[][^()\[\]]*[)\]]$", "", name)) for name in names]
     return [i for i, name in enumerate(bare) if name and name == _run_together(wanted)]
+
+
+def distinct_names(
+    names: Sequence[str], inputs: Sequence[int], targets: Sequence[int] = ()
+) -> list[str]:
+    """Names for these input columns, by which `input_columns` finds the same columns again.
+
+    Columns that share a name keep it if they are all used, in order, with any target last.
+    Otherwise each input is told apart by its place among them: “a #2” is the second “a”.
+    """
+    places = defaultdict[str, list[int]](list)
+    for j, name in enumerate(names):
+        places[name].append(j)
+
+    def distinct(j: int) -> str:
+        namesakes = places[names[j]]
+        if len(namesakes) == 1 or namesakes == [i for i in (*inputs, *targets) if i in namesakes]:
+            return names[j]
+        return f"{names[j]} #{namesakes.index(j) + 1}"
+
+    return [distinct(j) for j in inputs]
+
+
+def input_columns(
+    names: Sequence[str], inputs: Sequence[str], targets: Sequence[str]
+) -> list[int | None]:
+    """For each of a model's inputs, the column that clearly has its name. None serves twice."""
+    found: list[int | None] = []
+    for i, name in enumerate(inputs):
+        matches, place, repeats = named(names, name), inputs[:i].count(name), inputs.count(name)
+        if not matches and (numbered := _NUMBERED.fullmatch(name)):
+            matches, place = named(names, numbered[1]), int(numbered[2]) - 1
+            used = sorted(
+                int(other[2]) - 1
+                for other in map(_NUMBERED.fullmatch, inputs)
+                if other and other[1] == numbered[1]
+            )
+            if len(matches) == len(used):  # the other namesakes were left out of this table
+                place = used.index(place)
+            elif len(matches) <= used[-1]:
+                matches = []
+        elif len(matches) not in (repeats, repeats + targets.count(name)):
+            matches = []
+        found.append(matches[place] if matches else None)
+    # “Length” and “length” both find a lone “length”, which belongs to the one spelled like it.
+    claims = Counter(found)
+    return [
+        j if j is not None and (claims[j] == 1 or names[j] == name) else None
+        for j, name in zip(found, inputs, strict=True)
+    ]
 
 
 def _folded(name: str) -> str:

@@ -10,6 +10,7 @@ import charset_normalizer
 
 from nnsim import _limits as limits
 from nnsim._errors import NnsimError
+from nnsim._progress import raise_if_stopped, report
 from nnsim.data.arff import is_arff, read_arff
 from nnsim.data.cells import listed, shortened
 from nnsim.data.column import JOINT, Column, Marks, marks_seen, read_column
@@ -49,8 +50,13 @@ class Table:
         return list(zip(*(column.cells(count) for column in self.columns), strict=True))
 
 
+def _tell_monitor(share: float) -> None:
+    report("Reading the table", share)
+    raise_if_stopped()
+
+
 def read_table(
-    path: Path, layout: Layout = _WORKED_OUT, on_progress: Progress = unwatched
+    path: Path, layout: Layout = _WORKED_OUT, on_progress: Progress = _tell_monitor
 ) -> Table:
     """The content decides the format, since a name such as .xls or .dta often misleads."""
     content = read_bytes(path)

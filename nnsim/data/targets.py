@@ -1,5 +1,6 @@
 """Turning measured inputs and raw targets into points: which task, and which classes."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -8,10 +9,12 @@ from numpy.typing import NDArray
 
 from nnsim import _limits as limits
 from nnsim._errors import NnsimError
-from nnsim.data.cells import listed, shortened, to_number
+from nnsim.data.cells import is_storable, listed, shortened, to_number, whole_number
 from nnsim.data.points import Columns, LabelType, Points, Task
 
 _MOST_WHOLE_CLASSES = 10
+# Past this, a float cannot hold every whole number.
+_EXACT_INTEGERS = 2**53
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,13 @@ class Reading:
     """Text is a column's name, or its number from 1. An int is its index, from 0."""
 
 
+def has_long_integers(y: NDArray[Any]) -> bool:
+    """Whether one column of floats holds whole numbers so long that two might have merged."""
+    if y.dtype.kind != "f" or y.shape[1] != 1:
+        return False
+    return bool((np.abs(y) >= _EXACT_INTEGERS).any() and (y == y.round()).all())
+
+
 def number_name(value: float) -> str:
     return str(int(value)) if value.is_integer() and abs(value) < 1e16 else repr(value)
 
@@ -31,10 +41,14 @@ def number_name(value: float) -> str:
 def labelled_points(
     columns: Columns, x: NDArray[np.float64], y: NDArray[Any], task: Task | None
 ) -> Points:
-    """`y` has a column for each target, and holds numbers, truth values or text."""
+    """`y` has a column for each target, and holds numbers, truth values or text.
+
+    Long integers come as Python ints, so that they stay apart as labels.
+    """
     if len(x) == 0:
         raise NnsimError("There are no points to train on.")
-    is_text = y.dtype.kind in "UO"
+    _require_storable((*columns.inputs, *columns.targets))
+    is_text = _is_text(y)
     task = task or usual_task(y)
     if task == "regression":
         if is_text:
@@ -46,7 +60,8 @@ def labelled_points(
     limits.require_at_most(limits.CLASSES, count, f"classes in “{shortened(columns.targets[0])}”")
     values, labels = np.unique(y[:, 0], return_inverse=True)
     kind: LabelType = "text" if is_text else "truth" if y.dtype.kind == "b" else "number"
-    names = [number_name(float(value)) if kind == "number" else str(value) for value in values]
+    names = [number_name(v) if isinstance(v, float) else str(v) for v in values.tolist()]
+    _require_storable(names)
     if is_text and not np.isnan(numbers := [to_number(name) for name in names]).any():
         order = np.argsort(numbers, kind="stable")
         names, labels = [names[i] for i in order], order.argsort()[labels]
@@ -61,10 +76,12 @@ def one_against_rest(points: Points, name: str) -> Points:
     found = [i for i, each in enumerate(classes) if each == name] or [
         i
         for i, each in enumerate(classes)
-        if each.casefold() == name.strip().casefold() or to_number(each) == to_number(name)
+        if each.casefold() == name.strip().casefold() or _exact(each) == _exact(name)
     ]
     if len(found) != 1:
-        raise NnsimError(f"There is no class “{name}”. The classes are {listed(classes)}.")
+        raise NnsimError(
+            f"There is no class “{shortened(name)}”. The classes are {listed(classes)}."
+        )
     chosen = classes[found[0]]
     columns = replace(points.columns, classes=(f"not {chosen}", chosen), label_type="text")
     return replace(points, columns=columns, y=(points.y == found[0]).astype(float), recipe=None)
@@ -77,17 +94,41 @@ def class_values(columns: Columns) -> NDArray[Any]:
     if columns.label_type == "truth":
         return np.array([name == "True" for name in columns.classes])
     values = np.array([to_number(name) for name in columns.classes])
-    whole = (values == values.round()).all() and np.abs(values).max() < 2**53
-    return values.astype(np.int64) if whole else values
+    if (values == values.round()).all() and np.abs(values).max() < _EXACT_INTEGERS:
+        return values.astype(np.int64)
+    exact = [_exact(name) for name in columns.classes]
+    if not any(isinstance(each, int) and abs(each) >= _EXACT_INTEGERS for each in exact):
+        return values
+    fits = all(isinstance(each, int) and abs(each) < 2**63 for each in exact)
+    return np.array(exact, dtype=np.int64 if fits else object)
 
 
 def usual_task(y: NDArray[Any]) -> Task:
     """Classification for labels, or for a few whole numbers that each repeat."""
-    if y.dtype.kind in "UO" or (y.dtype.kind == "b" and y.shape[1] == 1):
+    if _is_text(y) or (y.dtype.kind == "b" and y.shape[1] == 1):
         return "classification"
     if y.shape[1] != 1:
         return "regression"
     values, counts = np.unique(y, return_counts=True)
     few = len(values) <= _MOST_WHOLE_CLASSES
-    classes = few and (values == values.round()).all() and counts.min() > 1
+    classes = few and (values % 1 == 0).all() and counts.min() > 1
     return "classification" if classes else "regression"
+
+
+def _is_text(y: NDArray[Any]) -> bool:
+    return y.size > 0 and isinstance(y.flat[0], str)
+
+
+def _exact(name: str) -> int | float:
+    """The number that a class is named for, or NaN."""
+    value = to_number(name)
+    return whole_number(name, value) if value.is_integer() else value
+
+
+def _require_storable(names: Iterable[str]) -> None:
+    for name in names:
+        if not is_storable(name):
+            raise NnsimError(
+                f"“{shortened(name)}” holds a null character or a lone surrogate, "
+                "which a name or a label cannot have."
+            )

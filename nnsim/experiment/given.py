@@ -2,7 +2,7 @@
 
 import codecs
 import os
-from itertools import pairwise
+from itertools import islice, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,8 @@ import numpy as np
 
 from nnsim import _limits as limits
 from nnsim._errors import NnsimError
-from nnsim.data.files import read_bytes
+from nnsim.data.array_likes import plain_array, real_array
+from nnsim.data.files import as_path, read_bytes
 from nnsim.data.points import Points
 from nnsim.experiment.experiment import Given, set_up
 from nnsim.experiment.loading import is_experiment, load
@@ -28,8 +29,8 @@ def start_from(weights: object, points: Points, choices: dict[str, Any]) -> Run:
     """`weights` is a path or nested lists. The network's shape follows from them."""
     if "init" in choices:
         raise NnsimError("Give either init or weights, not both.")
-    if isinstance(weights, str | os.PathLike) and is_experiment(Path(weights)):
-        earlier = load(Path(weights)).run
+    if isinstance(weights, str | os.PathLike) and is_experiment(as_path(weights)):
+        earlier = load(as_path(weights)).run
         problem, before = earlier.problem, earlier.settings
         given = Given(layers_of(earlier.state.weights, problem.shape), problem.scaling)
         model = choices.get("model", before.model)
@@ -40,7 +41,7 @@ def start_from(weights: object, points: Points, choices: dict[str, Any]) -> Run:
         settings = adapt(base, points, **choices, init="given")
     else:
         given = given_numbers(
-            _read(Path(weights)) if isinstance(weights, str | os.PathLike) else weights
+            _read(as_path(weights)) if isinstance(weights, str | os.PathLike) else weights
         )
         shaped = {"hidden": given.shape[1:-1]}
         settings = resolve(shaped | choices | {"init": "given"}, points)
@@ -53,7 +54,9 @@ def start_from(weights: object, points: Points, choices: dict[str, Any]) -> Run:
 
 def given_numbers(matrices: Any) -> Given:
     try:
-        layers = [np.array(matrix, dtype=np.float64) for matrix in matrices]
+        # One layer too many is enough for the limit on hidden layers to refuse.
+        first = islice(matrices, limits.HIDDEN_LAYERS + 2)
+        layers = [real_array(plain_array(matrix)) for matrix in first]
     except (TypeError, ValueError, OverflowError):
         layers = []
     if not layers or any(w.ndim != 2 or w.size == 0 for w in layers):

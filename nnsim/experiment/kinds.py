@@ -5,11 +5,13 @@ import numbers
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any, Protocol
 
 import numpy as np
 
 from nnsim._errors import NnsimError
+from nnsim.data.cells import is_storable, quoted
 
 
 class Kind(Protocol):
@@ -23,9 +25,9 @@ class Kind(Protocol):
 def parse(name: str, kind: Kind, value: object) -> Any:
     try:
         return kind.parse(value)
-    except (ValueError, OverflowError):
+    except (ValueError, TypeError, OverflowError, RecursionError):
         label = name.replace("_", "-")
-        raise NnsimError(f"{label} must be {kind.expects}, not “{str(value)[:60]}”.") from None
+        raise NnsimError(f"{label} must be {kind.expects}, not “{quoted(value)}”.") from None
 
 
 @dataclass(frozen=True)
@@ -86,10 +88,12 @@ class Flag:
 
 @dataclass(frozen=True)
 class Text:
-    expects = "text"
+    expects = "UTF-8 text"
 
     def parse(self, value: object) -> str:
         if not isinstance(value, str | numbers.Real | np.bool_) or not str(value).strip():
+            raise ValueError(value)
+        if not is_storable(str(value)):
             raise ValueError(value)
         return str(value).strip()
 
@@ -108,7 +112,7 @@ class Several:
     def parse(self, value: object) -> tuple[Any, ...]:
         if isinstance(value, str):
             value = [] if value.strip().lower() == "none" else _split_outside_brackets(value)
-        items = list(value) if isinstance(value, Iterable) else [value]
+        items = list(islice(value, self.most + 1)) if isinstance(value, Iterable) else [value]
         if len(items) > self.most:
             raise ValueError(value)
         return tuple(self.item.parse(item) for item in items)
