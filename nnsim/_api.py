@@ -2,18 +2,20 @@
 
 import os
 import warnings
-from pathlib import Path
 from typing import Any
 
 from numpy.typing import ArrayLike, NDArray
 
 from nnsim._errors import NnsimError
+from nnsim.data.files import as_path, require_writable
 from nnsim.data.from_arrays import inputs_from_array
 from nnsim.experiment import loading, report, saving
 from nnsim.experiment.cautions import thin_data
 from nnsim.experiment.document import Work
 from nnsim.experiment.options import DEFAULT_EPOCHS, prepare
+from nnsim.experiment.replacing import replacement_warning
 from nnsim.learning.blas import one_thread
+from nnsim.teaching.diagnoses import diagnose
 
 
 class Result:
@@ -44,8 +46,15 @@ class Result:
         return f"<nnsim.Result: {self.model}, {self.status} at step {self.steps}, loss {self.loss}>"
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Writes a .nnsim file that the window, the commands and `load` can open."""
-        saving.save(self._work, _as_path(path))
+        """Writes a .nnsim file that the window, the commands and `load` can open.
+
+        It warns before it replaces a lesson, or a file that is not nnsim's.
+        """
+        file = as_path(path)
+        require_writable(file)
+        if message := replacement_warning(file):
+            warnings.warn(message, stacklevel=2)
+        saving.save(self._work, file)
 
     def predict(self, x: ArrayLike) -> NDArray[Any]:
         """A label or a value for each row of x, or a row of values if there are several targets."""
@@ -61,7 +70,9 @@ def train(x: ArrayLike | None = None, y: ArrayLike | None = None, **options: Any
     with one_thread():
         job = prepare(None if x is None or y is None else (x, y), options, DEFAULT_EPOCHS)
         work = job.trained()
-    for message in filter(None, [*job.warnings, thin_data(work.run)]):
+        diagnosis = diagnose(work.run)
+        messages = [*job.warnings, thin_data(work.run), diagnosis.sentence if diagnosis else None]
+    for message in filter(None, messages):
         warnings.warn(message, stacklevel=2)
     return Result(work)
 
@@ -69,7 +80,7 @@ def train(x: ArrayLike | None = None, y: ArrayLike | None = None, **options: Any
 def load(path: str | os.PathLike[str]) -> Result:
     """Opens a .nnsim file, at the step where it was saved."""
     with one_thread():
-        return Result(loading.load(_as_path(path)))
+        return Result(loading.load(as_path(path)))
 
 
 def show(result: Result) -> None:
@@ -79,9 +90,3 @@ def show(result: Result) -> None:
     from nnsim.ui.launch import open_window
 
     open_window(result._work)
-
-
-def _as_path(value: object) -> Path:
-    if not isinstance(value, str | os.PathLike) or "\0" in str(value):
-        raise NnsimError(f"“{str(value)[:60]}” is not the path of a file.")
-    return Path(value)

@@ -8,7 +8,16 @@ from typing import Any
 import click
 
 from nnsim._errors import NnsimError
-from nnsim.cli.shared import DIVERGED, FILE, job_for, run_options, trained, warn
+from nnsim.cli.outputs import Output, check_outputs
+from nnsim.cli.shared import (
+    DIVERGED,
+    FILE,
+    note_scaling,
+    prepared,
+    print_remarks,
+    run_options,
+    trained,
+)
 from nnsim.experiment.kinds import Number, parse
 from nnsim.teaching.worked.printing import as_text
 from nnsim.teaching.worked.update import next_update, update_figures
@@ -35,18 +44,24 @@ def explain(
         raise NnsimError("Give either json or output, not both.")
     if output:
         check_worksheet_name(output)
+        check_outputs(source, options, Output("--output", output, "worksheet"))
     places = parse("decimals", Number(0, 12, whole=True), decimals)
-    if options["solver"] is None and job_for(source, options).work.run.settings.rule == "exact":
-        warn("Exact least squares makes no updates, so this is a step of gradient descent.")
-        options["solver"] = "gradient"
-    run, chosen = trained(source, options).run, None
+    job = prepared(source, options)
+    if options["solver"] is None and job.work.run.settings.rule == "exact":
+        job = prepared(source, options | {"solver": "gradient"})
+        job.warnings.insert(
+            0, "Exact least squares makes no updates, so this is a step of gradient descent."
+        )
+    run, chosen = trained(job).run, None
     if point is not None:
         number = parse("point", Number(1, len(run.points), whole=True), point)
         chosen = int(run.points.ids[number - 1])
     update = next_update(run, chosen)
     if output:
         save_worksheet(Worksheet(update, places), output)
-    else:
+    print_remarks(job, run)
+    note_scaling(run)
+    if not output:
         click.echo(
             json.dumps(update_figures(update)) if as_json else as_text(Worksheet(update, places))
         )

@@ -1,19 +1,23 @@
 """The nnsim command. With no subcommand it opens the window."""
 
-import io
 import json
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import click
 
 from nnsim._errors import NnsimError
+from nnsim._progress import Stopped
 from nnsim._version import __version__
 from nnsim.cli.explain import explain
+from nnsim.cli.interrupts import INTERRUPTED, interrupt_exits
 from nnsim.cli.predict import predict
 from nnsim.cli.render import render
-from nnsim.cli.shared import BAD_INPUT, chosen_stage, run_options, trained
+from nnsim.cli.shared import BAD_INPUT, chosen_stage, prepared, print_remarks, run_options, trained
+from nnsim.cli.streams import guard_streams
 from nnsim.cli.train import train
 from nnsim.experiment.loading import is_experiment
 from nnsim.learning.blas import one_thread
@@ -24,19 +28,28 @@ from nnsim.ui import launch, startup
 _WELCOME_SEED = "3"
 
 
+@contextmanager
+def _exit_status() -> Iterator[None]:
+    try:
+        yield
+    except NnsimError as error:
+        click.echo(f"Error: {error}", err=True)
+        sys.exit(BAD_INPUT)
+    except (KeyboardInterrupt, Stopped):
+        click.echo("Interrupted.", err=True)
+        sys.exit(INTERRUPTED)
+
+
 class _Commands(click.Group):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         if not args or args[0] not in (*self.commands, "--help", "-h", "--version"):
             args = ["open", *args]
-        return super().parse_args(ctx, args)
+        with _exit_status():  # --help and --version print from here
+            return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
-        try:
-            with one_thread():
-                return super().invoke(ctx)
-        except NnsimError as error:
-            click.echo(f"Error: {error}", err=True)
-            sys.exit(BAD_INPUT)
+        with _exit_status(), one_thread():
+            return super().invoke(ctx)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -61,7 +74,10 @@ def open_window(source: Path | None, **options: Any) -> None:
     untouched = all(value is None for value in options.values())
     stage = chosen_stage(source, options)
     saved_at = source if source and is_experiment(source) and untouched and not stage else None
-    launch.open_window(trained(source, options), saved_at, stage)
+    job = prepared(source, options)
+    work = trained(job)
+    print_remarks(job, work.run)
+    launch.open_window(work, saved_at, stage)
 
 
 @commands.command()
@@ -79,9 +95,10 @@ def lessons(as_json: bool) -> None:
 def selftest() -> None:
     """Check this installation: open the window, train, draw, save and reopen."""
     startup.require_qt(offscreen_will_do=True)
-    from nnsim.ui.selftest import run_selftest
+    with interrupt_exits():
+        from nnsim.ui.selftest import run_selftest
 
-    sys.exit(0 if run_selftest(click.echo) else 1)
+        sys.exit(0 if run_selftest(click.echo) else 1)
 
 
 commands.add_command(train)
@@ -91,7 +108,5 @@ commands.add_command(render)
 
 
 def main() -> None:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8")  # Windows pipes default to a code page without δ
+    guard_streams()
     commands(prog_name="nnsim")

@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from nnsim.cli.progress import showing_progress
 from nnsim.cli.shared import FILE, warn
 from nnsim.data.table import read_table
 from nnsim.experiment.export import predictions_csv
@@ -22,6 +23,7 @@ from nnsim.experiment.options import OF_FILES, OPTIONS, layout_of, parsed
 def predict(saved: Path, table_path: Path, **options: Any) -> None:
     """Print a table as CSV, with a saved model's predictions added."""
     layout = layout_of(parsed(options))
-    text, warnings = predictions_csv(load(saved).run, read_table(table_path, layout))
+    with showing_progress():
+        text, warnings = predictions_csv(load(saved).run, read_table(table_path, layout))
     warn(*warnings)
     click.echo(text.encode(errors="replace"), nl=False)

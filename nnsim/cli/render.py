@@ -8,7 +8,18 @@ from typing import Any
 import click
 
 from nnsim._errors import NnsimError
-from nnsim.cli.shared import DIVERGED, FILE, chosen_stage, run_options, trained
+from nnsim.cli.interrupts import interrupt_exits
+from nnsim.cli.outputs import Output, check_outputs
+from nnsim.cli.progress import showing_progress
+from nnsim.cli.shared import (
+    DIVERGED,
+    FILE,
+    chosen_stage,
+    prepared,
+    print_remarks,
+    run_options,
+    trained,
+)
 from nnsim.data.files import write_atomically
 from nnsim.ui.startup import require_qt_without_display
 
@@ -36,12 +47,16 @@ def render(source: Path | None, view: str, size: str | None, output: Path, **opt
             f"The name of a figure must end in {', '.join(_KINDS)}, unlike {output.name}."
         )
     pixels = _read_size(size, _LARGEST_ANIMATED if suffix == ".gif" else _LARGEST) if size else None
-    work = trained(source, options)
-    require_qt_without_display()
-    from nnsim.ui import rendering
+    check_outputs(source, options, Output("--output", output, "figure"))
+    job = prepared(source, options)
+    work, stage = trained(job), chosen_stage(source, options)
+    with interrupt_exits(), showing_progress():
+        require_qt_without_display()
+        from nnsim.ui import rendering
 
-    stage = chosen_stage(source, options)
-    write_atomically(output, rendering.render(work, view.strip().lower(), pixels, suffix, stage))
+        figure = rendering.render(work, view.strip().lower(), pixels, suffix, stage)
+    write_atomically(output, figure)
+    print_remarks(job, work.run)
     if work.run.status == "diverged":
         sys.exit(DIVERGED)
 

@@ -1,20 +1,18 @@
-"""What the commands share: the options that describe a run, and training with a progress bar."""
+"""What the commands share: the options that describe a run, training, and remarks on the result."""
 
-import sys
-import time
 from collections.abc import Callable
-from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, TypeVar
 
 import click
 
 from nnsim._errors import NnsimError
+from nnsim.cli.progress import showing_progress
 from nnsim.experiment.cautions import thin_data
 from nnsim.experiment.document import Work
 from nnsim.experiment.kinds import Choice, Flag, Number, Several, parse
 from nnsim.experiment.options import OPTIONS, Job, prepare
-from nnsim.experiment.state import State
+from nnsim.experiment.run import Run
 from nnsim.teaching.diagnoses import diagnose
 from nnsim.teaching.lessons import library
 from nnsim.teaching.lessons.schema import Lesson
@@ -24,9 +22,6 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 
 FILE = click.Path(path_type=Path, readable=False)
 BAD_INPUT, DIVERGED = 2, 3
-
-_QUIET_SECONDS = 0.5
-_BAR_LENGTH = 1000
 
 
 def run_options(command: Command) -> Command:
@@ -67,34 +62,36 @@ def chosen_stage(source: Path | None, options: dict[str, Any]) -> tuple[Lesson, 
     return lesson, parse("stage", Number(1, len(lesson.stages), whole=True), options["stage"] or 1)
 
 
-def job_for(source: Path | None, options: dict[str, Any], default_epochs: int = 0) -> Job:
-    stage, rest = chosen_stage(source, options), {k: v for k, v in options.items() if k in OPTIONS}
-    return prepare(set_stage(stage_of(*stage)) if stage else source, rest, default_epochs)
+def prepared(source: Path | None, options: dict[str, Any], default_epochs: int = 0) -> Job:
+    """Reads the source, which may take long: a large table, a rewind or an exact fit."""
+    with showing_progress():
+        stage = chosen_stage(source, options)
+        rest = {name: value for name, value in options.items() if name in OPTIONS}
+        return prepare(set_stage(stage_of(*stage)) if stage else source, rest, default_epochs)
 
 
-def trained(source: Path | None, options: dict[str, Any], default_epochs: int = 0) -> Work:
-    job = job_for(source, options, default_epochs)
-    warn(*job.warnings)
-    work = _with_progress(job) if sys.stderr.isatty() else job.trained()
-    warn(thin_data(work.run))
-    if diagnosis := diagnose(work.run):
+def trained(job: Job) -> Work:
+    """For the commands that have no use for half-finished training."""
+    with showing_progress():
+        return job.trained()
+
+
+def print_remarks(job: Job, run: Run) -> None:
+    """Warnings and any diagnosis. A command prints them once its files are written."""
+    warn(*job.warnings, thin_data(run))
+    if diagnosis := diagnose(run):
         click.echo(diagnosis.sentence, err=True)
-    return work
 
 
-def _with_progress(job: Job) -> Work:
-    first, goal = job.work.run.state, job.goal
-    each_epoch = job.work.run.problem.steps_an_epoch
-    total = max(1, min(goal.step - first.step, (goal.epoch - first.epoch) * each_epoch))
-    bar = click.progressbar(length=_BAR_LENGTH, label="Training", file=sys.stderr)
-    appears = time.monotonic() + _QUIET_SECONDS
-    with ExitStack() as stack:
+def note_scaling(run: Run) -> None:
+    """For output that has no room to say so, if the user did not ask for scaling."""
+    if (words := scaling_words(run)) and "scale" not in run.settings.chosen:
+        click.echo(f"Note: scaling is {words}", err=True)
 
-        def on_progress(state: State) -> None:
-            if not bar.entered and time.monotonic() > appears:
-                stack.enter_context(bar)
-            done = _BAR_LENGTH * (state.step - first.step) // total
-            if bar.entered and done > bar.pos:
-                bar.update(done - bar.pos)
 
-        return job.trained(on_progress)
+def scaling_words(run: Run) -> str | None:
+    if (scaling := run.problem.scaling) is None:
+        return None
+    targets = scaling.targets.center.any() or (scaling.targets.spread != 1).any()
+    what = "inputs and targets" if targets else "inputs"
+    return f"on, so training works on standardized {what}. --scale none turns it off."

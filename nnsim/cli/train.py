@@ -2,24 +2,43 @@
 
 import json
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import click
 
 from nnsim._errors import NnsimError
-from nnsim.cli.shared import DIVERGED, FILE, run_options, trained
+from nnsim._progress import Monitor
+from nnsim.cli.interrupts import INTERRUPTED, interrupt_stops
+from nnsim.cli.outputs import Output, check_outputs, saved_output
+from nnsim.cli.progress import showing_progress
+from nnsim.cli.shared import (
+    BAD_INPUT,
+    DIVERGED,
+    FILE,
+    note_scaling,
+    prepared,
+    print_remarks,
+    run_options,
+    scaling_words,
+    warn,
+)
 from nnsim.data.cells import listed
 from nnsim.experiment import saving
+from nnsim.experiment.document import Work
 from nnsim.experiment.export import exporter, write_export
 from nnsim.experiment.loading import SUFFIX, is_experiment
 from nnsim.experiment.options import DEFAULT_EPOCHS
+from nnsim.experiment.replacing import replacement_warning
 from nnsim.experiment.report import figures
 from nnsim.experiment.run import Run
 from nnsim.learning.weights import shape_name
 from nnsim.teaching.formula import formulas
 from nnsim.teaching.numbers import counted, significant
 from nnsim.teaching.status import fit_sentence
+
+_EXPORTED = {".json": "weights", ".py": "script", ".csv": "loss history"}
 
 
 @click.command()
@@ -38,25 +57,56 @@ def train(
 ) -> None:
     """Train on a table, a saved run or a data set.
 
-    Trains for 200 epochs unless --epochs or --steps says otherwise.
+    Trains for 200 epochs unless --epochs or --steps says otherwise. Ctrl-C stops
+    training, and still writes what --save and --export ask for.
     """
     if save and not is_experiment(save):
         raise NnsimError(f"The name of a saved run must end in {SUFFIX}, unlike {save.name}.")
     exporters = {path: exporter(path) for path in export}
-    for path in filter(None, (save, *export)):
-        if not path.absolute().parent.is_dir():
-            raise NnsimError(f"Cannot save {path}: there is no such folder.")
-    for path in export:
-        if source and source.exists() and path.exists() and path.samefile(source):
-            raise NnsimError(f"Exporting to {path} would overwrite the table. Choose another name.")
-    work = trained(source, options, DEFAULT_EPOCHS)
-    click.echo(json.dumps(figures(work.run)) if as_json else _summary(work.run))
-    if save:
-        saving.save(work, save)
-    for path, text_of in exporters.items():
-        write_export(path, text_of(work.run))
-    if work.run.status == "diverged":
+    outputs = [Output("--export", path, _EXPORTED[path.suffix.lower()]) for path in exporters]
+    check_outputs(source, options, *([saved_output(save, source)] if save else []), *outputs)
+    job, monitor = prepared(source, options, DEFAULT_EPOCHS), Monitor()
+    with interrupt_stops(monitor):
+        with showing_progress(monitor):
+            work = job.trained()
+        replaced = replacement_warning(save) if save else None
+        failures = _write_files(work, save, exporters)
+    run = work.run
+    warn(None if save in failures else replaced)
+    print_remarks(job, run)
+    for failure in failures.values():
+        click.echo(f"Error: {failure}", err=True)
+    if monitor.stop_requested:
+        click.echo(f"Interrupted at step {run.state.step:,}.", err=True)
+    if as_json:
+        note_scaling(run)
+    try:
+        click.echo(json.dumps(figures(run)) if as_json else _summary(run))
+    except BrokenPipeError:
+        if not (monitor.stop_requested or failures):  # Ctrl-C also ends the rest of a pipeline
+            raise
+    if failures:
+        sys.exit(BAD_INPUT)
+    if monitor.stop_requested:
+        sys.exit(INTERRUPTED)
+    if run.status == "diverged":
         sys.exit(DIVERGED)
+
+
+def _write_files(
+    work: Work, save: Path | None, exporters: dict[Path, Callable[[Run], str]]
+) -> dict[Path, NnsimError]:
+    """Returns the failures. One file that cannot be written does not cost the others."""
+    failures = {}
+    for path in filter(None, (save, *exporters)):
+        try:
+            if path in exporters:
+                write_export(path, exporters[path](work.run))
+            else:
+                saving.save(work, path)
+        except NnsimError as error:
+            failures[path] = error
+    return failures
 
 
 def _summary(run: Run) -> str:
@@ -69,6 +119,8 @@ def _summary(run: Run) -> str:
         f"→ {listed(points.columns.targets)}",
         "Status": "converged, by exact least squares" if solved else progress,
     }
+    if words := scaling_words(run):
+        rows["Scaling"] = words
     if written := formulas(run, digits=6):
         rows["Formula"] = written[1].replace("\u202f", " ")
     for name, score in (("Training", run.scores.training), ("Held out", run.scores.held_out)):

@@ -1,6 +1,6 @@
 """The options of the command line and the Python API, and the run that they describe."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -9,6 +9,8 @@ from numpy.typing import ArrayLike
 
 from nnsim import _limits as limits
 from nnsim._errors import NnsimError
+from nnsim._progress import not_stopped
+from nnsim.data.cells import quoted
 from nnsim.data.from_arrays import points_from_arrays
 from nnsim.data.from_table import points_from_table
 from nnsim.data.generators import DATA_SETS, default_recipe, generate
@@ -23,10 +25,9 @@ from nnsim.experiment.document import Work
 from nnsim.experiment.given import start_from
 from nnsim.experiment.kinds import Choice, Kind, Number, Several, Text, parse
 from nnsim.experiment.loading import is_experiment, load
-from nnsim.experiment.playback import Goal, advance, seek
+from nnsim.experiment.playback import Goal, seek
 from nnsim.experiment.presets import resolve
 from nnsim.experiment.settings import CLASSIFIERS, SPECS
-from nnsim.experiment.state import State
 
 Source = Path | Work | Points | tuple[ArrayLike, ArrayLike] | None
 
@@ -98,16 +99,17 @@ class Job:
     goal: Goal
     warnings: list[str]
 
-    def trained(self, on_progress: Callable[[State], None] | None = None) -> Work:
-        if self.work.rival:
-            return self.work.advanced(self.goal)
-        return replace(self.work, run=advance(self.work.run, self.goal, on_progress=on_progress))
+    def trained(self) -> Work:
+        """As far as the goal, or as far as it came before the user stopped it."""
+        return self.work.advanced(self.goal, not_stopped)
 
 
 def parsed(given: Mapping[str, object]) -> dict[str, Any]:
     """An option that is None counts as not given."""
     if unknown := [name for name in given if name not in OPTIONS]:
-        raise NnsimError(f"There is no option “{unknown[0]}”. Choose from {', '.join(OPTIONS)}.")
+        raise NnsimError(
+            f"There is no option “{quoted(unknown[0])}”. Choose from {', '.join(OPTIONS)}."
+        )
     return {
         name: parse(name, kind, value) if (kind := OPTIONS[name].kind) else value
         for name, value in given.items()

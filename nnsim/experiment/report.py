@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from nnsim._progress import report
 from nnsim.data.targets import class_values
 from nnsim.experiment.run import Run
 from nnsim.learning.arrays import Floats
@@ -41,6 +42,7 @@ def predict(run: Run, x: Floats) -> tuple[NDArray[Any], Floats | None]:
     problem, columns = run.problem, run.points.columns
     s = np.empty((len(x), problem.shape[-1]))
     for start in range(0, len(x), _ROWS_AT_ONCE):
+        report("Predicting", start / len(x))
         rows = slice(start, start + _ROWS_AT_ONCE)
         evaluate_finite(problem.terms, x[rows])
         s[rows] = problem.output_sums(run.state.weights, x[rows])
