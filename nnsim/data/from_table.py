@@ -2,10 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,6 +24,11 @@ from nnsim.data.targets import Reading, has_long_integers, labelled_points, usua
 from nnsim.data.text_inputs import Values, only, present
 
 _UNNAMED = re.compile(r"column \d+")
+_SLIPS: dict[str, Callable[[str], str]] = {
+    "case": str.casefold,
+    "a final period": lambda label: label.rstrip("."),
+    "the form of a character": lambda label: normalize("NFKC", label),
+}
 
 
 @dataclass(frozen=True)
@@ -191,9 +197,12 @@ def _oddities(values: Sequence[Values], last_line: int) -> list[str]:
     """Warnings about what is read as it is written, but may not be meant so."""
     warnings = []
     for labels in (set(each) for each in values if isinstance(each, list)):
-        spellings = Counter(label.casefold() for label in labels)
-        if alike := sorted(label for label in labels if spellings[label.casefold()] > 1):
-            warnings.append(f"These differ only in case, but count as different: {listed(alike)}.")
+        for slip, spelling in _SLIPS.items():
+            spellings = Counter(map(spelling, labels))
+            if alike := sorted(label for label in labels if spellings[spelling(label)] > 1):
+                warnings.append(
+                    f"These differ only in {slip}, but count as different: {listed(alike)}."
+                )
     numbers = [each for each in values if not isinstance(each, list)]
     with np.errstate(all="ignore"):
         sums = all(n[-1] and np.isclose(n[:-1].sum(), n[-1], rtol=1e-9, atol=0) for n in numbers)

@@ -33,7 +33,7 @@ def run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
     def on(text, line):
-        (tmp_path / "t.csv").write_text(text)
+        (tmp_path / "t.csv").write_text(text, encoding="utf-8")
         return CliRunner().invoke(commands, line, catch_exceptions=False)
 
     return on
@@ -139,3 +139,9 @@ def test_long_integer_labels_keep_their_digits(run, low):
 def test_long_integers_that_differ_are_still_values_to_fit():
     result = nnsim.train([1, 2, 3], np.array([1, 2, 3]) * 10**18)
     assert result.predict([4]) == pytest.approx([4e18])
+
+
+@pytest.mark.parametrize("slip", ["CAT", "cat.", "\uff43\uff41\uff54"])
+def test_labels_that_differ_by_a_slip_get_a_warning(run, slip):
+    result = run(f"x,kind\n1,cat\n2,{slip}\n8,dog\n", "train t.csv --steps 0")
+    assert "count as different" in result.stderr
