@@ -51,22 +51,31 @@ def _verdict(problem: Problem) -> bool:
     if len(set(labels.tolist())) < 2:
         return False
     terms = evaluate(problem.terms, points.x[rows])
-    x = _with_bias(terms)
-    guesses = winners(x @ np.linalg.lstsq(x, np.eye(classes)[labels])[0])
-    if (wrong := float(np.mean(guesses != labels))) <= POOR_WRONG / 2:
-        return False
-    if not problem.settings.hidden and _merely_overlap(x, labels, wrong):
-        return False
     # With several classes, each pair has a line between them. The most confused are tried.
     confused = np.zeros((classes, classes))
-    np.add.at(confused, (labels, guesses), 1)
+    np.add.at(confused, (labels, _least_squares_guesses(_with_bias(terms), labels)), 1)
     confused = np.triu(confused + confused.T, 1)
     for pair in np.argsort(-confused, axis=None)[:_MOST_PAIRS]:
         one, other = divmod(int(pair), classes)
         both = (labels == one) | (labels == other)
-        if confused[one, other] and inseparable(terms[both], labels[both] == one):
+        if confused[one, other] and _pair_needs_more(problem, terms[both], labels[both]):
             return True
     return False
+
+
+def _pair_needs_more(problem: Problem, terms: Floats, labels: Ints) -> bool:
+    x = _with_bias(terms)
+    wrong = float(np.mean(_least_squares_guesses(x, labels) != labels))
+    if wrong <= POOR_WRONG / 2:
+        return False
+    if not problem.settings.hidden and _merely_overlap(x, labels, wrong):
+        return False
+    return inseparable(terms, labels == labels[0])
+
+
+def _least_squares_guesses(x: Floats, labels: Ints) -> Ints:
+    one_hot = np.eye(max(2, labels.max() + 1))[labels]
+    return winners(x @ np.linalg.lstsq(x, one_hot)[0])
 
 
 def _merely_overlap(x: Floats, labels: Ints, wrong_by_line: float) -> bool:

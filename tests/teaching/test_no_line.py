@@ -86,6 +86,11 @@ def test_a_line_is_not_blamed_for_classes_that_merely_overlap():
     assert 0.75 < nnsim.train(x, labels, model="neuron").accuracy < 0.9
 
 
+def test_a_line_is_not_blamed_where_a_better_line_would_do():
+    assert nnsim.train(dataset="iris", model="linear").accuracy < 0.9
+    assert nnsim.train(dataset="iris", model="neuron").accuracy > 0.95
+
+
 def test_a_perceptron_is_sure_once_there_is_a_proof():
     with pytest.warns(UserWarning, match="at best: no line separates"):
         nnsim.train(*XOR, model="perceptron")
