@@ -168,6 +168,9 @@ def apply_edit(edit: Edit, before: Problem, state: State) -> tuple[Problem, Stat
         )
         finished = visited >= after.training_count
         state = replace(state, epoch=state.epoch + finished, visited=0 if finished else visited)
-    if settings.rule == "perceptron" and not isinstance(edit, ChangeSettings | TrainOn):
+    recount = after.rounds_ties != before.rounds_ties
+    if settings.rule == "perceptron" and (
+        recount or not isinstance(edit, ChangeSettings | TrainOn)
+    ):
         state = replace(state, pocket=fresh_pocket(after, state.weights))
     return after, state

@@ -16,7 +16,7 @@ from nnsim.experiment.problem import Problem
 from nnsim.experiment.run import Run
 from nnsim.learning.activations import LEAK, Activation
 from nnsim.learning.arrays import Floats
-from nnsim.learning.network import Network, output_sums
+from nnsim.learning.network import Network, output_sums, winners
 from nnsim.learning.scaling import Scaling
 from nnsim.learning.terms import FUNCTIONS, Term, evaluate
 from nnsim.learning.weights import layers_of, shape_name
@@ -36,6 +36,14 @@ _ACTIVATIONS = {
     "softmax": "e = np.exp(s - s.max(axis=1, keepdims=True))\n"
     "return e / e.sum(axis=1, keepdims=True)",
 }
+
+_TIES_WITH_ZERO = """s = W1[0] + x @ W1[1:]
+# An s within the rounding error of its own sum counts as 0, as it would on paper.
+error = (len(W1) + 3) * np.finfo(float).eps * (abs(W1[0]) + abs(x) @ abs(W1[1:]))
+s = np.where(abs(s) < error, 0.0, s)"""
+_TIES_OF_CLASSES = """# An s that close to the largest ties with it, and the first of them wins.
+top = np.arange(len(s))[:, None], s.argmax(axis=1)[:, None]
+return np.where(s[top] - s < error + error[top], s[top], s)"""
 
 _OPENING = '''"""Exported from nnsim: {model} {shape}, for {task}. It needs only numpy.
 
@@ -76,9 +84,13 @@ def _layers(problem: Problem, weights: Floats) -> tuple[list[Floats], Scaling | 
     if not problem.scaling:
         return folded, None
     with np.errstate(all="ignore"):
-        s = output_sums(Network(folded, problem.activations), evaluate(problem.terms, x))
+        network = Network(folded, problem.activations, problem.rounds_ties)
+        s = output_sums(network, evaluate(problem.terms, x))
         exact = problem.scaling.targets.undo(problem.output_sums(weights, x))
-        if np.allclose(s, exact, rtol=0, atol=_FOLDING_ERROR):
+        ties_hold = not problem.rounds_ties or (
+            np.array_equal(s == 0, exact == 0) and np.array_equal(winners(s), winners(exact))
+        )
+        if ties_hold and np.allclose(s, exact, rtol=0, atol=_FOLDING_ERROR):
             return folded, None
     return layers_of(weights, problem.shape), problem.scaling
 
@@ -161,8 +173,11 @@ def _forward(problem: Problem, scaling: Scaling | None) -> list[str]:
     sums = [
         "x = (terms(rows) - TERM_CENTER) / TERM_SPREAD" if scaling else "x = terms(rows)",
         *(f"x = {_name(theta)}(W{n}[0] + x @ W{n}[1:])" for n, theta in enumerate(hidden, 1)),
-        f"return W{last}[0] + x @ W{last}[1:]",
     ]
+    if problem.rounds_ties:
+        sums += [_TIES_WITH_ZERO, "return s" if problem.shape[-1] == 1 else _TIES_OF_CLASSES]
+    else:
+        sums.append(f"return W{last}[0] + x @ W{last}[1:]")
     h = f"return {_name(output)}(output_sums(rows))"
     if scaling and not columns.classes:
         h += " * TARGET_SPREAD + TARGET_CENTER"

@@ -68,6 +68,10 @@ class Problem:
     def loss(self) -> Loss:
         return LOSSES[self.settings.loss]
 
+    @property
+    def rounds_ties(self) -> bool:
+        return self.settings.rounds_ties and self.settings.rule == "perceptron"
+
     @cached_property
     def training_count(self) -> int:
         return int(np.count_nonzero(~self.points.held_out))
@@ -113,7 +117,7 @@ class Problem:
         )
 
     def network(self, weights: Floats) -> Network:
-        return Network(layers_of(weights, self.shape), self.activations)
+        return Network(layers_of(weights, self.shape), self.activations, self.rounds_ties)
 
     def weights_in_data_units(self, weights: Floats) -> list[Floats]:
         layers = layers_of(weights, self.shape)

@@ -84,16 +84,25 @@ class Stepper:
         weights, mistakes, used = state.weights.copy(), state.updates, 0
         pocket = state.pocket or fresh_pocket(self.problem, state.weights)
         (w,) = layers_of(weights, self.problem.shape)
+        rate, train_biases = settings.learning_rate, settings.trains_biases
+        rounds_ties = self.problem.rounds_ties
+        suspects = np.ones(len(training), dtype=np.bool_)
         for row in rows.tolist():
             used += 1
-            x, label = training.x[row], int(training.labels[row])
-            if perceptron.learn_point(w, x, label, settings.learning_rate, settings.trains_biases):
+            if suspects[row] and perceptron.learn_point(
+                w, training.x[row], int(training.labels[row]), rate, train_biases, rounds_ties
+            ):
                 mistakes += 1
-                wrong = perceptron.count_wrong(w, training.x, training.labels)
+                are_wrong = perceptron.are_wrong(w, training.x, training.labels, rounds_ties)
+                wrong = int(np.count_nonzero(are_wrong))
                 if wrong < pocket.fewest_wrong:
                     pocket = Pocket(wrong, wrong, weights.copy())
                 else:
                     pocket = replace(pocket, wrong_now=wrong)
+                # Right points need no second look. Without rounding they do, because the sum for
+                # one point alone can fall on the other side of a tie.
+                if rounds_ties:
+                    suspects = are_wrong
             if pocket.wrong_now == 0 or not keep_going():
                 break
         return used, weights, state.memory, mistakes, pocket
@@ -108,7 +117,8 @@ def _kept_descent(
 
 
 def fresh_pocket(problem: Problem, weights: Floats) -> Pocket:
-    (w,) = layers_of(weights, problem.shape)
+    (w,), training = layers_of(weights, problem.shape), problem.training
     with np.errstate(all="ignore"):
-        wrong = perceptron.count_wrong(w, problem.training.x, problem.training.labels)
+        are_wrong = perceptron.are_wrong(w, training.x, training.labels, problem.rounds_ties)
+    wrong = int(np.count_nonzero(are_wrong))
     return Pocket(wrong, wrong, weights)

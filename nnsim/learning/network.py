@@ -11,6 +11,7 @@ import numpy as np
 from nnsim.learning.activations import Activation
 from nnsim.learning.arrays import Floats, Ints
 from nnsim.learning.losses import Loss
+from nnsim.learning.ties import round_ties
 
 # A layer of this many values stays in the processor's cache.
 _VALUES_AT_ONCE = 12_000
@@ -20,6 +21,8 @@ _VALUES_AT_ONCE = 12_000
 class Network:
     weights: list[Floats]
     activations: tuple[Activation, ...]
+    rounds_ties: bool = False
+    """Whether an s that is within rounding error of a tie counts as one. See ties.py."""
 
 
 def forward(network: Network, terms: Floats) -> tuple[list[Floats], list[Floats]]:
@@ -27,6 +30,8 @@ def forward(network: Network, terms: Floats) -> tuple[list[Floats], list[Floats]
     s, x = [], [terms]
     for w, theta in zip(network.weights, network.activations, strict=True):
         s.append(_sums(w, x[-1]))
+        if network.rounds_ties:
+            s[-1] = round_ties(s[-1], w, x[-1])
         x.append(theta(s[-1]))
     return s, x
 
@@ -58,7 +63,8 @@ def output_sums(network: Network, terms: Floats) -> Floats:
     for w, theta in zip(network.weights[:-1], network.activations, strict=False):
         x = _sums(w, x)
         theta.fill(x, x)
-    return _sums(network.weights[-1], x)
+    s = _sums(network.weights[-1], x)
+    return round_ties(s, network.weights[-1], x) if network.rounds_ties else s
 
 
 def _sums(w: Floats, x: Floats) -> Floats:

@@ -15,6 +15,7 @@ from nnsim.experiment.stepper import Stepper
 from nnsim.learning.arrays import Floats, Ints
 from nnsim.learning.network import Network, forward, gradients
 from nnsim.learning.optimizers import OPTIMIZERS
+from nnsim.learning.perceptron import learn_point
 from nnsim.learning.weights import flatten, layers_of, link_mask
 
 _NUDGE = 1e-6
@@ -97,13 +98,13 @@ def next_update(run: Run, point: int | None = None) -> Update:
         deltas = deltas_of(problem, state.weights, sample)
         gradient, links = gradients(x, deltas), link_mask(problem.shape)
         total = flatten(gradient) * (1 if settings.trains_biases else links)
-        weights, memory, optimizer = state.weights.copy(), state.memory.copy(), "sgd"
-        if settings.rule == "gradient":
+        weights, memory, rate = state.weights.copy(), state.memory.copy(), settings.learning_rate
+        if settings.rule == "perceptron":
+            (w,), label = layers_of(weights, problem.shape), int(sample.labels[0])
+            learn_point(w, sample.x[0], label, rate, settings.trains_biases, problem.rounds_ties)
+        else:
             total += links * (2 * settings.l2 * weights + settings.l1 * np.sign(weights))
-            optimizer = settings.optimizer
-        OPTIMIZERS[optimizer].update(
-            weights, total, memory, settings.learning_rate, state.updates + 1
-        )
+            OPTIMIZERS[settings.optimizer].update(weights, total, memory, rate, state.updates + 1)
     after = replace(state, weights=weights, memory=memory)
     penalized = layers_of(total, problem.shape)
     return Update(run, what_if, rows, sample, s, x, errors, deltas, gradient, penalized, after)
