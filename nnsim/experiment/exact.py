@@ -4,8 +4,8 @@ import numpy as np
 
 from nnsim.experiment.problem import Problem
 from nnsim.learning.arrays import Floats
-from nnsim.learning.double_double import product_error
-from nnsim.learning.least_squares import Fit, least_squares
+from nnsim.learning.exact.double_double import product_error
+from nnsim.learning.exact.least_squares import Fit, least_squares
 from nnsim.learning.losses import SquaredError
 
 

@@ -13,7 +13,7 @@ from nnsim.experiment.state import Pocket, State
 from nnsim.learning import perceptron
 from nnsim.learning.activations import Activation
 from nnsim.learning.arrays import Floats, Ints
-from nnsim.learning.descent import Descent, Rule
+from nnsim.learning.fast.descent import Descent, Rule
 from nnsim.learning.weights import Shape, layers_of
 
 KeepGoing = Callable[[], bool]

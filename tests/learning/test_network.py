@@ -3,7 +3,7 @@ import pytest
 from support import PUBLISHED
 
 from nnsim.learning.activations import ACTIVATIONS, activation
-from nnsim.learning.descent import Descent, Rule
+from nnsim.learning.fast.descent import Descent, Rule
 from nnsim.learning.losses import LOSSES
 from nnsim.learning.network import Network, backward, forward, gradients, output_sums
 from nnsim.learning.weights import flatten, layers_of, link_mask, random_weights, weight_count

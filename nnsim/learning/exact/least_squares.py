@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from nnsim.learning.arrays import Floats
-from nnsim.learning.double_double import sum_rows, two_product, two_sum
+from nnsim.learning.exact.double_double import sum_rows, two_product, two_sum
 
 _EPSILON = float(np.finfo(np.float64).eps)
 _MOST_REFINEMENTS = 8

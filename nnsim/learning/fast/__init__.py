@@ -1,0 +1,1 @@
+"""Tuned versions of the plain code one folder up. Each is tested equal to it."""
