@@ -6,13 +6,12 @@ from nnsim.experiment.problem import Problem
 from nnsim.learning.arrays import Floats
 from nnsim.learning.exact.double_double import product_error
 from nnsim.learning.exact.least_squares import Fit, least_squares
-from nnsim.learning.losses import SquaredError
 
 
 def solve(problem: Problem, biases: Floats) -> Fit:
     """The best weights, flat. `biases` are kept if the settings do not let them move."""
     settings, loss = problem.settings, problem.loss
-    assert isinstance(loss, SquaredError)
+    assert loss.is_squared
     a, y = problem.training.x, problem.training.y
     a_low = np.zeros_like(a)
     if problem.scaling is None:

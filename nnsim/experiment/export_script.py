@@ -14,9 +14,10 @@ from nnsim.data.targets import class_values
 from nnsim.data.text_inputs import sources
 from nnsim.experiment.problem import Problem
 from nnsim.experiment.run import Run
-from nnsim.learning.activations import LEAK, Activation
+from nnsim.learning.activations import Activation
 from nnsim.learning.arrays import Floats
-from nnsim.learning.network import Network, output_sums, winners
+from nnsim.learning.fast.passes import output_sums
+from nnsim.learning.network import Network, winners
 from nnsim.learning.scaling import Scaling
 from nnsim.learning.terms import FUNCTIONS, Term, evaluate
 from nnsim.learning.weights import layers_of, shape_name
@@ -24,18 +25,6 @@ from nnsim.learning.weights import layers_of, shape_name
 _WIDTH = 100
 _POINTS_CHECKED = 2000
 _FOLDING_ERROR = 5e-14
-
-_ACTIVATIONS = {
-    "identity": "return s",
-    "sign": "return np.where(s > 0, 1.0, -1.0)",
-    "step": "return np.where(s > 0, 1.0, 0.0)",
-    "sigmoid": "return 1 / (1 + np.exp(np.minimum({minus_k}s, 700)))  # exp overflows past 709",
-    "tanh": "return np.tanh(s)",
-    "relu": "return np.maximum(s, 0)",
-    "leaky-relu": f"return np.maximum(s, {LEAK} * s)",
-    "softmax": "e = np.exp(s - s.max(axis=1, keepdims=True))\n"
-    "return e / e.sum(axis=1, keepdims=True)",
-}
 
 _TIES_WITH_ZERO = """s = W1[0] + x @ W1[1:]
 # An s within the rounding error of its own sum counts as 0, as it would on paper.
@@ -66,7 +55,9 @@ def numpy_script(run: Run) -> str:
     layers, scaling = _layers(problem, run.state.weights)
     shape = shape_name(problem.shape)
     opening = _OPENING.format(model=run.settings.model, shape=shape, task=run.points.task)
-    activations = {theta.name: _activation(theta) for theta in problem.activations}
+    activations = {
+        theta.name: _function(f"{_name(theta)}(s)", theta.script) for theta in problem.activations
+    }
     return "\n\n\n".join(
         [
             "\n".join([opening, *_constants(columns, layers, scaling)]),
@@ -115,11 +106,6 @@ def _constants(columns: Columns, layers: list[Floats], scaling: Scaling | None) 
         rows = [textwrap.indent(_list("[", row, "],"), "    ") for row in w.tolist()]
         lines += [f"W{number} = np.array([", *rows, "])"]
     return lines
-
-
-def _activation(theta: Activation) -> str:
-    minus_k = "-" if theta.steepness == 1 else f"-{theta.steepness!r} * "
-    return _function(f"{_name(theta)}(s)", _ACTIVATIONS[theta.name].format(minus_k=minus_k))
 
 
 def _terms(columns: Columns, terms: Sequence[Term]) -> str:

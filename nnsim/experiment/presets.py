@@ -11,6 +11,7 @@ from nnsim.data.points import Points
 from nnsim.experiment.kinds import parse
 from nnsim.experiment.settings import SPECS, Settings
 from nnsim.learning.activations import ACTIVATIONS
+from nnsim.learning.losses import LOSSES
 
 _ONE_LAYER: dict[str, Any] = {"hidden": ()}
 _PRESETS: dict[str, dict[str, Any]] = {
@@ -68,13 +69,21 @@ def usable_outputs(settings: Settings, points: Points) -> tuple[str, ...]:
     if settings.is_linear:
         return ("identity",)
     if settings.model == "perceptron":
-        return ("sign", "step")
-    return tuple(name for name in ACTIVATIONS if name != "softmax" or _are_shares(points))
+        return tuple(name for name, theta in ACTIVATIONS.items() if theta.is_threshold)
+    return tuple(
+        name for name, theta in ACTIVATIONS.items() if theta.elementwise or _are_shares(points)
+    )
 
 
 def usable_losses(settings: Settings, points: Points) -> tuple[str, ...]:
-    logarithmic = settings.model in ("neuron", "mlp") and _within_unit(points)
-    return ("squared", "half-squared", *(["cross-entropy"] if logarithmic else []))
+    if settings.model not in ("neuron", "mlp"):
+        # A linear model's fit is drawn and solved as least squares.
+        return tuple(name for name, loss in LOSSES.items() if loss.is_squared)
+    return tuple(
+        name
+        for name, loss in LOSSES.items()
+        if not loss.needs_probabilities or _within_unit(points)
+    )
 
 
 def check(settings: Settings, points: Points) -> None:
@@ -92,19 +101,20 @@ def check(settings: Settings, points: Points) -> None:
         raise ConflictError(f"{model} has no exact solution.", "solver")
     if s.l1 and s.rule == "exact":
         raise ConflictError("The penalty λ₁ needs the gradient solver.", "l1", "solver")
+    loss = LOSSES[s.loss]
     if s.loss not in usable_losses(s, points):
-        raise ConflictError(
-            "Cross-entropy needs a neuron or an mlp, and classes or targets from 0 to 1.", "loss"
-        )
+        targets = ", and classes or targets from 0 to 1" * loss.needs_probabilities
+        raise ConflictError(f"{loss.label} needs a neuron or an mlp{targets}.", "loss")
     if s.output_activation not in (outputs := usable_outputs(s, points)):
         raise ConflictError(
             f"{model} cannot have a {s.output_activation} output on this data. "
             f"Choose {', '.join(outputs)}.",
             "output_activation",
         )
-    if s.loss == "cross-entropy" and s.output_activation not in ("sigmoid", "softmax"):
+    suited = [name for name, theta in ACTIVATIONS.items() if theta.gives_probabilities]
+    if loss.needs_probabilities and s.output_activation not in suited:
         raise ConflictError(
-            f"Cross-entropy needs a sigmoid or softmax output, not {s.output_activation}.",
+            f"{loss.label} needs a {' or '.join(suited)} output, not {s.output_activation}.",
             "loss",
             "output_activation",
         )
@@ -115,16 +125,16 @@ def _usual_output(settings: Settings, points: Points) -> str:
         return usable_outputs(settings, points)[0]
     if len(points.columns.classes) > 2:
         return "softmax"
-    if settings.model == "neuron" or settings.loss == "cross-entropy":
+    if settings.model == "neuron" or LOSSES[settings.loss].needs_probabilities:
         return "sigmoid"
     return "identity" if points.task == "regression" else "tanh"
 
 
 def _usual_loss(settings: Settings, points: Points) -> str:
-    logistic = settings.model == "neuron" and settings.output_activation == "sigmoid"
-    if settings.output_activation == "softmax" or (logistic and _within_unit(points)):
-        return "cross-entropy" if "cross-entropy" in usable_losses(settings, points) else "squared"
-    return "squared"
+    output = ACTIVATIONS[settings.output_activation]
+    logistic = output.gives_probabilities and (settings.model == "neuron" or not output.elementwise)
+    usable = "cross-entropy" in usable_losses(settings, points)
+    return "cross-entropy" if logistic and usable else "squared"
 
 
 def _within_unit(points: Points) -> bool:

@@ -12,8 +12,10 @@ from nnsim.data.points import Points
 from nnsim.experiment.settings import Settings
 from nnsim.learning.activations import Activation, activation
 from nnsim.learning.arrays import Floats, Ints
+from nnsim.learning.fast.passes import output_sums
 from nnsim.learning.losses import LOSSES, Loss
-from nnsim.learning.network import Network, output_sums, winners
+from nnsim.learning.network import Network, winners
+from nnsim.learning.optimizers import OPTIMIZERS, Optimizer
 from nnsim.learning.order import visiting_order
 from nnsim.learning.scaling import Scaling, Standard
 from nnsim.learning.terms import Term, evaluate, evaluate_finite, make_terms
@@ -67,6 +69,10 @@ class Problem:
     @property
     def loss(self) -> Loss:
         return LOSSES[self.settings.loss]
+
+    @property
+    def optimizer(self) -> Optimizer:
+        return OPTIMIZERS[self.settings.optimizer]
 
     @property
     def rounds_ties(self) -> bool:
@@ -148,7 +154,7 @@ class Problem:
             return None
         points, centered = self.points.only(~self.points.held_out), self.settings.trains_biases
         targets = Standard.unit(points.outputs)
-        if points.task == "regression" and self.settings.output_activation == "identity":
+        if points.task == "regression" and self.activations[-1].is_identity:
             targets = Standard.of(points.y, centered)
         return Scaling(Standard.of(self._finite_terms(points), centered), targets)
 

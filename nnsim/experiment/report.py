@@ -48,7 +48,7 @@ def predict(run: Run, x: Floats) -> tuple[NDArray[Any], Floats | None]:
     if not columns.classes:
         return (h[:, 0] if h.shape[1] == 1 else h), None
     labels = class_values(columns)[problem.labels(s)]
-    output = run.settings.output_activation
-    if output == "sigmoid" and len(columns.classes) == 2:
+    output = problem.activations[-1]
+    if output.gives_probabilities and len(columns.classes) == 2:
         return labels, np.column_stack([1 - h, h])
-    return labels, h if output == "softmax" else None
+    return labels, None if output.elementwise else h

@@ -7,7 +7,8 @@ import numpy as np
 
 from nnsim.experiment.problem import Problem, Sample
 from nnsim.learning.arrays import Floats, Ints
-from nnsim.learning.network import Network, backward, forward, output_sums, winners
+from nnsim.learning.fast.passes import backward, forward, output_sums
+from nnsim.learning.network import Network, winners
 from nnsim.learning.perceptron import direction
 
 # The size of δ is measured on at most this many training points, evenly spread.
@@ -51,7 +52,7 @@ def measure(problem: Problem, weights: Floats, for_history: bool = False) -> Sco
         if not (for_history and few):
             return Scores(_score(problem, network, training), held_out)
         s, x = forward(network, training.x[:, 1:])
-        sizes = _sizes(backward(network, problem.loss, x, training.y))
+        sizes = _sizes(backward(network, problem.loss, s, x, training.y))
         return Scores(_score(problem, network, training, s[-1]), held_out, sizes)
 
 
@@ -91,7 +92,7 @@ def deltas_of(problem: Problem, weights: Floats, sample: Sample) -> list[Floats]
     with np.errstate(all="ignore"):
         s, x = forward(network, sample.x[:, 1:])
         if problem.settings.rule != "perceptron":
-            return backward(network, problem.loss, x, sample.y)
+            return backward(network, problem.loss, s, x, sample.y)
         return [0.0 - direction(s[0], sample.labels)]
 
 

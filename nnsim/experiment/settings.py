@@ -1,6 +1,6 @@
 """Every setting, declared once. The panel, the command line, the API and files derive from this."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any, Literal, TypeVar
 
@@ -16,28 +16,50 @@ Applies = Callable[["Settings"], bool]
 
 MODELS = ("linear", "polynomial", "perceptron", "neuron", "mlp")
 CLASSIFIERS = ("perceptron", "neuron")
-HIDDEN_ACTIVATIONS = tuple(name for name in ACTIVATIONS if name != "softmax")
+HIDDEN_ACTIVATIONS = tuple(name for name, theta in ACTIVATIONS.items() if theta.elementwise)
+
+_THIRDS = [float(f"{n}e{power}") for power in range(-5, 1) for n in (1, 3)]
 
 
 @dataclass(frozen=True)
 class Spec:
+    """Its control is a check box for a Flag, a slider if it has stops, a list if it offers
+    values, and otherwise a text field."""
+
     kind: Kind
     label: str
     help: str
-    live: bool
+    live: bool = False
     """Whether a change applies at the step on screen. Any other change restarts the run."""
-    applies: Applies
+    applies: Applies = lambda settings: True
+    section: Literal["model", "training", "more"] | None = "more"
+    """Its place in the settings panel, if it has one there."""
+    stops: Sequence[float] = ()
+    offered: Mapping[str, str] = field(default_factory=dict)
+    """From each value in its list, as typed, to its label. By default, the options of a Choice."""
+    example: str = ""
+    """What its text field shows while it is empty."""
+    label_alone: str = ""
+    """Its label away from the panel, where that has to differ."""
+
+    @property
+    def options(self) -> dict[str, str]:
+        own = self.kind.options if isinstance(self.kind, Choice) else ()
+        return dict(self.offered) or _as_typed(*own)
 
 
-def _setting(
-    default: T,
-    kind: Kind,
-    label: str,
-    help: str,
-    live: bool = False,
-    applies: Applies = lambda settings: True,
-) -> T:
-    return field(default=default, metadata={"spec": Spec(kind, label, help, live, applies)})
+def _setting(default: T, kind: Kind, label: str, help: str, **more: Any) -> T:
+    """`more` gives further fields of the Spec."""
+    return field(default=default, metadata={"spec": Spec(kind, label, help, **more)})
+
+
+def _as_typed(*values: str) -> dict[str, str]:
+    return {value: value for value in values}
+
+
+def _choice(default: str, labels: Mapping[str, str], label: str, help: str, **more: Any) -> str:
+    """A setting that takes one of the keys of `labels`."""
+    return _setting(default, Choice(tuple(labels)), label, help, offered=labels, **more)
 
 
 def _descends(settings: "Settings") -> bool:
@@ -53,7 +75,11 @@ class Settings:
     """The defaults here are the MLP's. presets.py adapts them to each model and to the data."""
 
     model: str = _setting(
-        "mlp", Choice(MODELS), "Model", "What to fit: linear for regression, else mlp, by default."
+        "mlp",
+        Choice(MODELS),
+        "Model",
+        "What to fit: linear for regression, else mlp, by default.",
+        section=None,
     )
     degree: int = _setting(
         1,
@@ -61,12 +87,15 @@ class Settings:
         "Degree",
         "The terms φ(x) are all products of up to k inputs.",
         applies=lambda settings: not settings.terms,
+        section="model",
+        stops=range(11),
     )
     terms: tuple[str, ...] = _setting(
         (),
         Several(Text(), limits.TERMS),
         "Terms",
         "The terms φ(x) that feed the model, such as x1, x1*x2, sqrt(x2).",
+        example="x1, sin(x1)",
     )
     hidden: tuple[int, ...] = _setting(
         (6, 4),
@@ -74,6 +103,9 @@ class Settings:
         "Hidden layers",
         "The number of neurons d in each hidden layer, such as 6,4.",
         applies=lambda settings: settings.model == "mlp",
+        section="model",
+        offered=_as_typed("none", "2", "3", "4", "8", "4, 3", "6, 4", "8, 8", "12, 12"),
+        label_alone="Hidden neurons",
     )
     activation: tuple[str, ...] = _setting(
         ("tanh",),
@@ -81,6 +113,8 @@ class Settings:
         "Activation",
         "θ in x = θ(s): one for all hidden layers, or one for each.",
         applies=lambda settings: bool(settings.hidden),
+        section="model",
+        offered=_as_typed(*HIDDEN_ACTIVATIONS),
     )
     output_activation: str = _setting(
         "tanh",
@@ -88,6 +122,7 @@ class Settings:
         "Output",
         "θ of the output layer. It also decides whether the classes are coded ±1 or 0/1.",
         applies=lambda settings: not settings.is_linear,
+        section="model",
     )
     steepness: float = _setting(
         1.0,
@@ -95,14 +130,18 @@ class Settings:
         "Steepness k",
         "Each sigmoid is σ(k·s). A large k makes it nearly a step.",
         live=True,
-        applies=lambda settings: "sigmoid" in settings.layer_activations,
+        applies=lambda settings: any(
+            ACTIVATIONS[name].with_steepness for name in settings.layer_activations
+        ),
+        stops=(0.25, 0.5, 1, 2, 3, 5, 10, 20, 50, 100),
     )
-    solver: str = _setting(
+    solver: str = _choice(
         "gradient",
-        Choice(("exact", "gradient")),
+        {"exact": "Exact fit", "gradient": "Gradient"},
         "Learns by",
         "Solve least squares for w at once, or descend the gradient step by step.",
         applies=lambda settings: settings.is_linear,
+        section="training",
     )
     learning_rate: float = _setting(
         0.03,
@@ -111,6 +150,8 @@ class Settings:
         "The size of each update: w ← w − η · gradient.",
         live=True,
         applies=_takes_steps,
+        section="training",
+        stops=(*_THIRDS[2:], 10),
     )
     batch_size: int | Literal["all"] = _setting(
         10,
@@ -119,33 +160,38 @@ class Settings:
         "The points whose mean gradient makes one update: 1 is SGD, all is batch descent.",
         live=True,
         applies=_descends,
+        section="training",
+        offered=_as_typed("1", "2", "5", "10", "20", "50", "100", "all"),
     )
-    loss: str = _setting(
+    loss: str = _choice(
         "squared",
-        Choice(tuple(LOSSES)),
+        {name: loss.label for name, loss in LOSSES.items()},
         "Error",
         "The error e on one point. The loss is its mean over the points.",
         live=True,
         applies=lambda settings: settings.rule != "perceptron",
+        section="training",
     )
-    optimizer: str = _setting(
+    optimizer: str = _choice(
         "sgd",
-        Choice(tuple(OPTIMIZERS)),
+        {name: optimizer.label for name, optimizer in OPTIMIZERS.items()},
         "Optimizer",
         "How a gradient becomes a change in w: directly, through a velocity v, or by Adam.",
         live=True,
         applies=_descends,
+        section="training",
     )
-    init: str = _setting(
+    init: str = _choice(
         "random",
-        Choice(("random", "zero", "given")),
+        {"random": "Random", "zero": "Zero", "given": "Your weights"},
         "Start from",
         "The weights w at step 0.",
         applies=_takes_steps,
+        section="training",
     )
-    order: str = _setting(
+    order: str = _choice(
         "shuffle",
-        Choice(ORDERS),
+        ORDERS,
         "Order",
         "Shuffle the points each epoch, take them in order, or draw each pick afresh.",
         live=True,
@@ -158,6 +204,7 @@ class Settings:
         "Adds λ₂ Σw² to what is minimized, which keeps weights small. Biases are spared.",
         live=True,
         applies=lambda settings: settings.rule != "perceptron",
+        stops=(0, *_THIRDS, 10),
     )
     l1: float = _setting(
         0.0,
@@ -166,10 +213,11 @@ class Settings:
         "Adds λ₁ Σ|w| to what is minimized, which drives weights to 0. Biases are spared.",
         live=True,
         applies=_descends,
+        stops=(0, *_THIRDS[:-1]),
     )
-    scale: str = _setting(
+    scale: str = _choice(
         "none",
-        Choice(("none", "standard")),
+        {"none": "None", "standard": "Standard"},
         "Scaling",
         "Standard scaling feeds in (φ − mean) / spread, and treats a regression target alike.",
     )

@@ -13,7 +13,7 @@ from nnsim.experiment.state import Pocket, State
 from nnsim.learning import perceptron
 from nnsim.learning.activations import Activation
 from nnsim.learning.arrays import Floats, Ints
-from nnsim.learning.fast.descent import Descent, Rule
+from nnsim.learning.fast.descent import Descent, UpdateSettings
 from nnsim.learning.weights import Shape, layers_of
 
 KeepGoing = Callable[[], bool]
@@ -62,10 +62,12 @@ class Stepper:
     @cached_property
     def _descent(self) -> Descent:
         problem, s = self.problem, self.problem.settings
-        rule = Rule(problem.loss, s.learning_rate, s.optimizer, s.l1, s.l2, s.trains_biases)
+        update = UpdateSettings(
+            problem.loss, s.learning_rate, s.optimizer, s.l1, s.l2, s.trains_biases
+        )
         if problem.batch * problem.cost > _SMALL:
-            return Descent(problem.shape, problem.activations, rule)
-        return _kept_descent(threading.get_ident(), problem.shape, problem.activations, rule)
+            return Descent(problem.shape, problem.activations, update)
+        return _kept_descent(threading.get_ident(), problem.shape, problem.activations, update)
 
     def _descend(
         self, state: State, rows: Ints, keep_going: KeepGoing
@@ -110,10 +112,10 @@ class Stepper:
 
 @lru_cache(maxsize=4)
 def _kept_descent(
-    thread: int, shape: Shape, activations: tuple[Activation, ...], rule: Rule
+    thread: int, shape: Shape, activations: tuple[Activation, ...], update: UpdateSettings
 ) -> Descent:
     """Laying out a small network's buffers takes longer than a frame's few steps."""
-    return Descent(shape, activations, rule)
+    return Descent(shape, activations, update)
 
 
 def fresh_pocket(problem: Problem, weights: Floats) -> Pocket:

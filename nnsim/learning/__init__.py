@@ -1,1 +1,5 @@
-"""The mathematics, in numpy alone. Start reading at network.py. Private: not a stable API."""
+"""The lecture, in numpy alone. Start reading at network.py. Private: not a stable API.
+
+An activation, a loss and an optimizer are each one entry in the module of that name. The entry
+holds the function and all that is said about it, so nothing else needs to know its name.
+"""

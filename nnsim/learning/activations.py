@@ -1,7 +1,10 @@
-"""Each activation θ beside its slope.
+"""Each activation x = θ(s) beside its slope θ′(s).
 
-Slopes are written in terms of the output x = θ(s), as lectures write them. Every function fills
-the array `out`, which lets the tuned loop use these same definitions without allocating.
+A slope is given both s and x, because it is often shortest in terms of x. At a kink it is the
+slope on the left. To add an activation, add an entry to ACTIVATIONS.
+
+The texts are what the debugger shows, first in symbols and then with numbers. In them $ marks a
+letter that gets a number, and * is a product whose dot is left out between symbols.
 """
 
 from collections.abc import Callable
@@ -12,123 +15,145 @@ import numpy as np
 
 from nnsim.learning.arrays import Floats
 
-Fill = Callable[[Floats, Floats], object]
-
 LEAK = 0.01
-# numpy would turn a plain 1.0 into an array at each call, which costs as much as the sum.
-_ONE = np.array(1.0)
-# exp overflows just past 709.
-_LARGEST_EXPONENT = 700.0
+LARGEST_EXPONENT = 700.0  # exp overflows just past 709
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Activation:
     name: str
-    fill: Fill
-    """Writes θ(s). `out` may be s itself."""
-    fill_slope: Fill
-    """Writes θ′(s), given x = θ(s)."""
-    low: float
-    """The target that stands for the low class. The high one is always 1."""
+    function: Callable[[Floats], Floats]
+    slope: Callable[[Floats, Floats], Floats]
+    """θ′(s), from s and x."""
+    script: str
+    """The body of θ(s) in an exported script, where numpy is np."""
+    text: str = ""
+    """θ in terms of $s. Without it, θ is written as its name."""
+    slope_text: str = ""
+    """θ′ in terms of $s and $x, fit to be a factor. Without it, θ′ is shown as one number."""
+    symbol: str = ""
+    """What stands for the name in a model's formula."""
+    bounds: tuple[float, float] | None = None
+    """The range of x, if it has two ends."""
+    low: float = 0.0
+    """The target that stands for the low class, 0 or −1. The high one is always 1."""
+    start_variance: float = 1.0
+    """The variance of a random starting weight, times the number of the neuron's inputs."""
+    is_identity: bool = False
+    is_threshold: bool = False
+    gives_probabilities: bool = False
+    """Whether x is the probability whose log-odds are k·s, as cross-entropy requires."""
+    elementwise: bool = True
+    """False for softmax, where each x depends on every s of the layer."""
     steepness: float = 1.0
+    with_steepness: Callable[[float], "Activation"] | None = None
+    """Makes the same activation with another steepness, which its texts call $k."""
 
     def __call__(self, s: Floats) -> Floats:
-        x = np.empty_like(s)
-        self.fill(s, x)
-        return x
+        return self.function(s)
 
-    def slope(self, x: Floats) -> Floats:
-        slope = np.empty_like(x)
-        self.fill_slope(x, slope)
-        return slope
-
-
-def _identity(s: Floats, out: Floats) -> None:
-    out[...] = s
-
-
-def _identity_slope(x: Floats, out: Floats) -> None:
-    out.fill(1.0)
-
-
-def _sign(s: Floats, out: Floats) -> None:
-    out[...] = np.where(s > 0, 1.0, -1.0)
-
-
-def _step(s: Floats, out: Floats) -> None:
-    out[...] = s > 0
-
-
-def _flat(x: Floats, out: Floats) -> None:
-    out.fill(0.0)
-
-
-def _tanh_slope(x: Floats, out: Floats) -> None:
-    np.multiply(x, x, out)
-    np.subtract(_ONE, out, out)
-
-
-def _relu(s: Floats, out: Floats) -> None:
-    np.maximum(s, 0.0, out=out)
-
-
-def _leaky_relu(s: Floats, out: Floats) -> None:
-    np.maximum(s, LEAK * s, out=out)
-
-
-def _leaky_relu_slope(x: Floats, out: Floats) -> None:
-    np.maximum(x > 0, LEAK, out=out)
-
-
-def _softmax(s: Floats, out: Floats) -> None:
-    # Subtracting the largest s changes nothing and keeps exp small. Halves keep the difference
-    # itself from overflowing.
-    half_gap = s / 2 - s.max(axis=-1, keepdims=True) / 2
-    np.exp(2 * np.maximum(half_gap, -_LARGEST_EXPONENT), out)
-    out /= out.sum(axis=-1, keepdims=True)
-
-
-def _softmax_slope(x: Floats, out: Floats) -> None:
-    """Only ∂xⱼ/∂sⱼ. Softmax outputs also depend on each other: see losses.py."""
-    np.multiply(x, 1.0 - x, out)
+    def centered(self, x: Floats) -> Floats:
+        """A bounded x, stretched to run from −1 to 1."""
+        assert self.bounds
+        lowest, highest = self.bounds
+        return (2 * x - (lowest + highest)) / (highest - lowest)
 
 
 def _sigmoid(k: float) -> Activation:
-    reach = _LARGEST_EXPONENT / k
-
-    def fill(s: Floats, out: Floats) -> None:
-        np.maximum(s, -reach, out=out)
-        np.minimum(out, reach, out=out)
-        out *= -k
-        np.exp(out, out)
-        out += _ONE
-        np.reciprocal(out, out)
-
-    def fill_slope(x: Floats, out: Floats) -> None:
-        np.subtract(_ONE, x, out)
-        out *= x
-        if k != 1:
-            out *= k
-
-    return Activation("sigmoid", fill, fill_slope, low=0.0, steepness=k)
-
-
-ACTIVATIONS = {
-    each.name: each
-    for each in (
-        Activation("tanh", np.tanh, _tanh_slope, low=-1.0),
-        _sigmoid(1.0),
-        Activation("relu", _relu, _step, low=0.0),
-        Activation("leaky-relu", _leaky_relu, _leaky_relu_slope, low=0.0),
-        Activation("identity", _identity, _identity_slope, low=-1.0),
-        Activation("sign", _sign, _flat, low=-1.0),
-        Activation("step", _step, _flat, low=0.0),
-        Activation("softmax", _softmax, _softmax_slope, low=0.0),
+    """x = 1 / (1 + e⁻ᵏˢ), so θ′ = k e⁻ᵏˢ / (1 + e⁻ᵏˢ)² = k x (1 − x)."""
+    reach = LARGEST_EXPONENT / k
+    times_k, minus_k = ("", "-") if k == 1 else ("$k * ", f"-{k!r} * ")
+    return Activation(
+        "sigmoid",
+        lambda s: 1 / (1 + np.exp(-k * s.clip(-reach, reach))),
+        lambda s, x: x * (1 - x) * k,
+        script=f"return 1 / (1 + np.exp(np.minimum({minus_k}s, 700)))  # exp overflows past 709",
+        text=f"1 / (1 + exp(−{times_k}$s))",
+        slope_text=f"{times_k}$x * (1 − $x)",
+        symbol="σ",
+        bounds=(0, 1),
+        gives_probabilities=True,
+        steepness=k,
+        with_steepness=_sigmoid,
     )
-}
+
+
+def _softmax(s: Floats) -> Floats:
+    """xⱼ = exp(sⱼ) / Σₖ exp(sₖ). Subtracting the largest s changes nothing, and keeps exp small."""
+    with np.errstate(over="ignore"):  # a gap that overflows is −∞, and its exp is rightly 0
+        e = np.exp(s - s.max(axis=-1, keepdims=True))
+    x: Floats = e / e.sum(axis=-1, keepdims=True)
+    return x
+
+
+_ENTRIES = (
+    Activation(
+        "tanh",
+        np.tanh,
+        lambda s, x: 1 - x**2,
+        script="return np.tanh(s)",
+        slope_text="(1 − $x^{2})",
+        bounds=(-1, 1),
+        low=-1.0,
+    ),
+    _sigmoid(1.0),
+    Activation(
+        "relu",
+        lambda s: np.maximum(s, 0.0),
+        lambda s, x: np.where(s > 0, 1.0, 0.0),
+        script="return np.maximum(s, 0)",
+        text="max(0, $s)",
+        start_variance=2.0,  # it silences half of its inputs' variance
+    ),
+    Activation(
+        "leaky-relu",
+        lambda s: np.maximum(s, LEAK * s),
+        lambda s, x: np.where(s > 0, 1.0, LEAK),
+        script=f"return np.maximum(s, {LEAK} * s)",
+        text=f"max($s, {LEAK} · $s)",
+        start_variance=2.0,
+    ),
+    Activation(
+        "identity",
+        lambda s: +s,  # a copy
+        lambda s, x: np.ones_like(s),
+        script="return s",
+        low=-1.0,
+        is_identity=True,
+    ),
+    Activation(
+        "sign",
+        lambda s: np.where(s > 0, 1.0, -1.0),
+        lambda s, x: np.zeros_like(s),
+        script="return np.where(s > 0, 1.0, -1.0)",
+        bounds=(-1, 1),
+        low=-1.0,
+        is_threshold=True,
+    ),
+    Activation(
+        "step",
+        lambda s: np.where(s > 0, 1.0, 0.0),
+        lambda s, x: np.zeros_like(s),
+        script="return np.where(s > 0, 1.0, 0.0)",
+        bounds=(0, 1),
+        is_threshold=True,
+    ),
+    Activation(
+        "softmax",
+        _softmax,
+        lambda s, x: x * (1 - x),  # only ∂xⱼ/∂sⱼ: Loss.delta has the rest
+        script="e = np.exp(s - s.max(axis=1, keepdims=True))\n"
+        "return e / e.sum(axis=1, keepdims=True)",
+        bounds=(0, 1),
+        gives_probabilities=True,
+        elementwise=False,
+    ),
+)
+ACTIVATIONS = {each.name: each for each in _ENTRIES}
 
 
 @lru_cache(maxsize=64)
 def activation(name: str, steepness: float = 1.0) -> Activation:
-    """The activation of that name. Only the sigmoid has a steepness."""
-    return _sigmoid(steepness) if name == "sigmoid" else ACTIVATIONS[name]
+    """The activation of that name, with that steepness if it takes one."""
+    theta = ACTIVATIONS[name]
+    return theta.with_steepness(steepness) if theta.with_steepness else theta

@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from nnsim.learning.arrays import Ints
 
-ORDERS = ("shuffle", "in-order", "random")
+ORDERS = {"shuffle": "Shuffled", "in-order": "In order", "random": "Random picks"}
+"""From each order's name to its label."""
 
 _GOLDEN, _FIRST, _SECOND, _30, _27, _31 = (
     np.array(number, dtype=np.uint64)

@@ -1,4 +1,8 @@
-"""The perceptron rule. Rows of `x` begin with the bias input 1, and labels count from 0."""
+"""The perceptron rule: a wrong point adds η y x to the weights, with y = ±1.
+
+That changes the point's own s = w·x by η y |x|², which is towards its class. Rows of `x` begin
+with the bias input 1, and labels count from 0.
+"""
 
 import numpy as np
 from numpy.typing import NDArray

@@ -8,6 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from nnsim.learning.activations import ACTIVATIONS
 from nnsim.learning.arrays import Floats
 
 Shape = tuple[int, ...]
@@ -46,11 +47,11 @@ def link_mask(shape: Shape) -> Floats:
 
 
 def random_weights(shape: Shape, activations: Sequence[str], seed: int) -> Floats:
+    """A sum of n inputs has n times their variance, so weights of variance 1/n keep its size."""
     flat = np.empty(weight_count(shape))
     for layer, (w, name) in enumerate(zip(layers_of(flat, shape), activations, strict=True)):
         random = np.random.default_rng([seed, _PURPOSE, layer])
-        # A relu silences half of its inputs' variance, so it starts with twice as much.
-        variance = (2 if name.endswith("relu") else 1) / max(1, len(w) - 1)
+        variance = ACTIVATIONS[name].start_variance / max(1, len(w) - 1)
         w[0] = random.uniform(-0.5, 0.5, w.shape[1])
         w[1:] = random.normal(0, np.sqrt(variance), w[1:].shape)
     return flat

@@ -1,41 +1,11 @@
 """The values that the window offers for each setting, and what it calls them."""
 
-from collections.abc import Sequence
-
 from nnsim.experiment.comparison import differences
 from nnsim.experiment.presets import usable_losses, usable_outputs
 from nnsim.experiment.run import Run
-from nnsim.experiment.settings import HIDDEN_ACTIVATIONS, SPECS
+from nnsim.experiment.settings import SPECS
 from nnsim.learning.activations import ACTIVATIONS
 from nnsim.learning.terms import Term, make_terms
-
-_THIRDS = [float(f"{n}e{power}") for power in range(-5, 1) for n in (1, 3)]
-
-STOPS: dict[str, Sequence[float]] = {
-    "degree": range(11),
-    "learning_rate": [*_THIRDS[2:], 10],
-    "steepness": (0.25, 0.5, 1, 2, 3, 5, 10, 20, 50, 100),
-    "l2": [0, *_THIRDS, 10],
-    "l1": [0, *_THIRDS[:-1]],
-}
-"""The settings that have a slider, and where it stops."""
-
-TYPED_TOO = ("hidden", "activation", "batch_size")
-"""The lists that also take a typed value."""
-
-NAMES = {
-    "hidden": {
-        each: each for each in ("none", "2", "3", "4", "8", "4, 3", "6, 4", "8, 8", "12, 12")
-    },
-    "activation": {name: name for name in HIDDEN_ACTIVATIONS},
-    "solver": {"exact": "Exact fit", "gradient": "Gradient"},
-    "batch_size": {each: each for each in ("1", "2", "5", "10", "20", "50", "100", "all")},
-    "loss": {"squared": "(h − y)²", "half-squared": "½ (h − y)²", "cross-entropy": "Cross-entropy"},
-    "optimizer": {"sgd": "Plain SGD", "momentum": "Momentum", "adam": "Adam"},
-    "init": {"random": "Random", "zero": "Zero", "given": "Your weights"},
-    "order": {"shuffle": "Shuffled", "in-order": "In order", "random": "Random picks"},
-    "scale": {"none": "None", "standard": "Standard"},
-}
 
 
 def text_of(value: object) -> str:
@@ -54,7 +24,7 @@ def options_for(name: str, run: Run) -> dict[str, str]:
             each: f"{each}, {'±1' if ACTIVATIONS[each].low else '0/1'}" if coded else each
             for each in usable_outputs(settings, points)
         }
-    options = dict(NAMES[name])
+    options = SPECS[name].options
     if name == "loss":
         return {each: options[each] for each in usable_losses(settings, points)}
     if name == "init" and settings.init != "given":
@@ -72,7 +42,7 @@ def term_chips(run: Run) -> tuple[Term, ...]:
 
 def setting_text(name: str, run: Run) -> str:
     typed = text_of(getattr(run.settings, name)) or "none"
-    return NAMES.get(name, {}).get(
+    return SPECS[name].offered.get(
         typed, {"True": "on", "False": "off", "mlp": "MLP"}.get(typed, typed)
     )
 
@@ -87,5 +57,5 @@ def _phrase(name: str, run: Run) -> str:
         return "No biases" if run.settings.no_bias else "With biases"
     if name == "init" and run.settings.rule == "exact" and run.settings.init != "given":
         return "Solved in one go"
-    label = "Hidden neurons" if name == "hidden" else SPECS[name].label
+    label = SPECS[name].label_alone or SPECS[name].label
     return f"{label}: {setting_text(name, run)[:30]}"

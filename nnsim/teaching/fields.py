@@ -11,12 +11,12 @@ from nnsim.data.points import Points
 from nnsim.experiment.problem import Problem
 from nnsim.learning.activations import Activation
 from nnsim.learning.arrays import Floats, Ints
-from nnsim.learning.network import forward, output_sums, winners
+from nnsim.learning.fast.passes import forward, output_sums
+from nnsim.learning.network import winners
 from nnsim.learning.scaling import Scaling
 from nnsim.learning.terms import Term, evaluate
 from nnsim.teaching.plane import CANVAS, Plane, Span, span_of
 
-_BOUNDED = ("tanh", "sigmoid", "sign", "step", "softmax")
 # A hard threshold is equally sure everywhere. It is drawn at this strength.
 _FLAT = 0.8
 
@@ -36,15 +36,13 @@ class Field:
         """Each cell's class, and how sure the model is of it, from 0 to 1."""
         s, h = _tamed(self.s), _tamed(self.h)
         labels = winners(s.reshape(-1, s.shape[2])).reshape(s.shape[:2])
-        if self.output.name in ("sign", "step"):
+        if self.output.is_threshold:
             sure = np.full(labels.shape, _FLAT)
         elif s.shape[2] > 1:
             second, first = np.moveaxis(np.sort(h, axis=2)[..., -2:], 2, 0)
             sure = first - second
-        elif self.output.name == "sigmoid":
-            sure = np.abs(2 * h[..., 0] - 1)
         else:
-            sure = np.abs((h if self.output.name == "tanh" else s)[..., 0])
+            sure = np.abs((self.output.centered(h) if self.output.bounds else s)[..., 0])
         return labels, np.where(np.isnan(self.s[..., 0]), 0.0, np.minimum(sure, 1.0))
 
     def boundary(self) -> list[Floats]:
@@ -99,8 +97,8 @@ def neuron_values(problem: Problem, weights: Floats, plane: Plane, side: int) ->
 
 def reach_of(values: Floats, activation: Activation | None) -> Floats:
     """For each neuron, the size of value that gets the full color."""
-    if activation and activation.name in _BOUNDED:
-        return np.ones(values.shape[2])
+    if activation and activation.bounds:
+        return np.full(values.shape[2], np.abs(activation.bounds).max(), dtype=np.float64)
     largest: Floats = np.maximum(np.abs(values).max(axis=(0, 1)), 1e-300)
     return largest
 

@@ -34,8 +34,7 @@ def formulas(run: Run, digits: int = 4, thresholds: bool = False) -> tuple[str, 
         for _, value, label in parts
     ).replace("+ −", "− ")
     output = problem.activations[-1]
-    name = {"identity": "", "sigmoid": "σ"}.get(output.name, output.name)
-    opening, closing = (f"{name}(", ")") if name else ("", "")
+    opening, closing = ("", "") if output.is_identity else (f"{output.symbol or output.name}(", ")")
     if output.steepness != 1:
         opening, closing = f"{opening}{significant(output.steepness)}·(", "))"
     return f"h = {opening}{symbols}{more}{closing}", f"h ≈ {opening}{numbers or 0}{more}{closing}"

@@ -10,7 +10,6 @@ from nnsim.experiment.playback import trail
 from nnsim.experiment.problem import Problem, Sample
 from nnsim.experiment.run import Run
 from nnsim.learning.arrays import Floats
-from nnsim.learning.losses import SquaredError
 from nnsim.learning.weights import layers_of, link_mask
 from nnsim.teaching.names import weight_name
 from nnsim.teaching.parts import has_exact_optimum
@@ -122,7 +121,7 @@ def _best(run: Run, pair: Pair) -> Floats:
     rest[list(pair)] = 0
     miss = problem.training.y - x @ rest.reshape(-1, outputs)
     columns = [np.outer(x[:, n // outputs], np.eye(outputs)[n % outputs]).ravel() for n in pair]
-    assert isinstance(problem.loss, SquaredError)
+    assert problem.loss.is_squared
     ridge = len(x) * problem.settings.l2 / problem.loss.factor
     penalty = np.diag([np.sqrt(ridge) * (n >= outputs) for n in pair])
     design = np.vstack([np.column_stack(columns), penalty])

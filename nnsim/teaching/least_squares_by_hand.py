@@ -8,7 +8,6 @@ import numpy as np
 
 from nnsim.experiment.run import Run
 from nnsim.learning.arrays import Floats
-from nnsim.learning.losses import SquaredError
 from nnsim.learning.terms import evaluate
 from nnsim.teaching.formula import factor_labels
 from nnsim.teaching.plain_line import is_fitted_line, line_of
@@ -78,7 +77,7 @@ def normal_equations(run: Run) -> NormalEquations | None:
     """None if there are too many terms to write out, or if the biases are given."""
     points, s, loss = run.points.only(~run.points.held_out), run.settings, run.problem.loss
     too_many = len(run.problem.terms) >= MOST_COLUMNS
-    if too_many or not len(points) or s.freeze_biases or not isinstance(loss, SquaredError):
+    if too_many or not len(points) or s.freeze_biases or not loss.is_squared:
         return None
     terms, scaling = evaluate(run.problem.terms, points.x), run.problem.scaling
     spread = scaling.terms.spread if scaling else np.ones(terms.shape[1])

@@ -9,7 +9,6 @@ from nnsim.data.points import Points
 from nnsim.experiment import exact
 from nnsim.experiment.run import Run
 from nnsim.learning.arrays import Floats
-from nnsim.learning.losses import SquaredError
 from nnsim.learning.network import forward
 
 
@@ -38,7 +37,7 @@ def true_curve(points: Points) -> Floats:
 
 def has_exact_optimum(run: Run) -> bool:
     s = run.settings
-    quadratic = isinstance(run.problem.loss, SquaredError) and s.output_activation == "identity"
+    quadratic = run.problem.loss.is_squared and run.problem.activations[-1].is_identity
     return quadratic and not s.hidden and not s.l1 and run.problem.training_count > 0
 
 

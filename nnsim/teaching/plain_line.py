@@ -17,7 +17,7 @@ def is_plain(run: Run, inputs: int) -> bool:
 
 
 def is_fitted_line(run: Run) -> bool:
-    straight = run.settings.output_activation == "identity"
+    straight = run.problem.activations[-1].is_identity
     return run.points.task == "regression" and straight and is_plain(run, 1)
 
 

@@ -34,7 +34,7 @@ def probe_lines(run: Run, inputs: Sequence[float]) -> list[tuple[int | None, str
     if len(h) == 1:
         label = int(run.problem.labels(s)[0])
         return [*lines, (label, f"h = {fixed(h[0], 3)}, so class {names[label]}")]
-    shares = run.settings.output_activation == "softmax"
+    shares = not run.problem.activations[-1].elementwise
     for label in np.argsort(-s[0], kind="stable")[:_MOST_CLASSES].tolist():
         value = f"{h[label]:.1%}" if shares else f"s = {fixed(s[0, label])}"
         lines.append((label, f"{names[label]}: {value}"))

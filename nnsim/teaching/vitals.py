@@ -6,8 +6,8 @@ import numpy as np
 
 from nnsim.experiment.problem import Problem, Sample
 from nnsim.learning.arrays import Floats
-from nnsim.learning.losses import SquaredError
-from nnsim.learning.network import forward
+from nnsim.learning.fast.passes import forward
+from nnsim.learning.optimizers import OPTIMIZERS
 from nnsim.learning.weights import weight_count
 
 _MOST_POINTS, _FEWEST_POINTS = 512, 64
@@ -17,8 +17,6 @@ _GOLDEN = (math.sqrt(5) - 1) / 2
 # A slope below this share of the activation's steepest counts as flat: |tanh s| > 0.99.
 _FLAT = 0.02
 _SMALL_ERROR = 0.01
-# Rates at which each optimizer trains a network on inputs of a moderate size.
-_USUAL_RATES = {"sgd": 0.03, "momentum": 0.01, "adam": 0.01}
 
 
 def sample_of(problem: Problem) -> Sample:
@@ -39,11 +37,11 @@ def outputs_of(problem: Problem, weights: Floats) -> list[Floats]:
 def guessing_loss(problem: Problem) -> float:
     """The loss of answering every point with the mean target: the yardstick for other losses."""
     y, loss = sample_of(problem).y, problem.loss
-    if isinstance(loss, SquaredError):
+    if not loss.needs_probabilities:
         spread = problem.scaling.targets.spread if problem.scaling else 1.0
-        return loss.factor * float((y * spread).var(axis=0).sum())
+        return loss.factor * float(loss.term(y.mean(axis=0) * spread, y * spread).sum()) / len(y)
     shares = y.mean(axis=0)
-    if problem.activations[-1].name != "softmax":
+    if problem.activations[-1].elementwise:
         shares = np.concatenate([shares, 1 - shares])
     shares = shares[shares > 0]
     return float(-shares @ np.log(shares))
@@ -63,10 +61,10 @@ def flat_share(problem: Problem, layer: int, x: Floats) -> float:
     theta = problem.activations[layer]
     if theta.name not in ("tanh", "sigmoid"):
         return 0.0
-    flat = theta.slope(x) < _FLAT * (1.0 if theta.name == "tanh" else theta.steepness / 4)
+    flat = 1 - theta.centered(x) ** 2 < _FLAT  # the slope, as a share of the steepest
     if layer < len(problem.activations) - 1:
         return float(flat.mean())
-    if not isinstance(problem.loss, SquaredError):
+    if problem.loss.needs_probabilities:
         return 0.0  # cross-entropy cancels the slope
     errors = (x - sample_of(problem).y) ** 2
     if errors.mean() < _SMALL_ERROR:
@@ -81,7 +79,7 @@ def dead_count(problem: Problem, layer: int, x: Floats) -> int:
 
 
 def usual_rate(problem: Problem) -> float:
-    return _USUAL_RATES[problem.settings.optimizer]
+    return problem.optimizer.usual_rate
 
 
 def sound_rate(problem: Problem, weights: Floats) -> float:
@@ -92,19 +90,19 @@ def sound_rate(problem: Problem, weights: Floats) -> float:
     """
     settings, network = problem.settings, problem.network(weights)
     usual = usual_rate(problem)
-    if settings.optimizer == "adam":
+    if problem.optimizer.normalizes:
         return usual  # it divides the gradient's size out
-    x = forward(network, sample_of(problem).x[:, 1:])[1]
+    s, x = forward(network, sample_of(problem).x[:, 1:])
     by_s = np.full_like(x[-1], 1 / math.sqrt(x[-1].shape[1]))
     squares = np.zeros(len(by_s))
     for layer in reversed(range(len(network.weights))):
         squares += (1 + (x[layer] ** 2).sum(axis=1)) * (by_s**2).sum(axis=1)
         if layer:
-            slope = network.activations[layer - 1].slope(x[layer])
+            slope = network.activations[layer - 1].slope(s[layer - 1], x[layer])
             by_s = slope * (by_s @ network.weights[layer][1:].T)
     steepest = max(float(squares.mean()), float(squares.max()) / problem.batch)
     curvature = 2 * steepest * network.activations[-1].steepness ** 2 + 2 * settings.l2
-    stable = usual / _USUAL_RATES["sgd"] / curvature
+    stable = usual / OPTIMIZERS["sgd"].usual_rate / curvature
     return round_rate(min(usual, stable) if math.isfinite(curvature) else 0.0)
 
 

@@ -3,9 +3,10 @@ import pytest
 from support import PUBLISHED
 
 from nnsim.learning.activations import ACTIVATIONS, activation
-from nnsim.learning.fast.descent import Descent, Rule
+from nnsim.learning.fast.descent import Descent, UpdateSettings
+from nnsim.learning.fast.passes import output_sums
 from nnsim.learning.losses import LOSSES
-from nnsim.learning.network import Network, backward, forward, gradients, output_sums
+from nnsim.learning.network import Network, backward, forward, gradients, train_epoch
 from nnsim.learning.weights import flatten, layers_of, link_mask, random_weights, weight_count
 
 SHAPE = (2, 4, 3, 3)
@@ -27,8 +28,8 @@ def example(hidden, output, points=7):
 
 def textbook_gradient(flat, thetas, loss, x, y):
     network = Network(layers_of(flat, SHAPE), thetas)
-    _, xs = forward(network, x)
-    return flatten(gradients(xs, backward(network, loss, xs, y)))
+    s, xs = forward(network, x)
+    return flatten(gradients(xs, backward(network, loss, s, xs, y)))
 
 
 @pytest.mark.parametrize(("output", "error"), OUTPUT_AND_ERROR)
@@ -49,11 +50,10 @@ def test_gradients_agree_with_finite_differences(hidden, output, error):
 @pytest.mark.parametrize("hidden", [*([name] * 2 for name in HIDDEN), ["relu", "sigmoid"]])
 def test_the_tuned_loop_equals_the_textbook_with_a_short_last_batch(hidden, output, error):
     flat, thetas, x, y = example(hidden, output)
-    descent = Descent(SHAPE, thetas, Rule(LOSSES[error], rate=0.01))
+    descent = Descent(SHAPE, thetas, UpdateSettings(LOSSES[error], rate=0.01))
     descent.weights[:] = flat
     assert descent.train(np.column_stack([np.ones(7), x]), y, 3, lambda: True) == 7
-    for rows in (slice(0, 3), slice(3, 6), slice(6, 7)):
-        flat = flat - 0.01 * textbook_gradient(flat, thetas, LOSSES[error], x[rows], y[rows])
+    train_epoch(Network(layers_of(flat, SHAPE), thetas), LOSSES[error], x, y, rate=0.01, batch=3)
     np.testing.assert_allclose(descent.weights, flat, rtol=1e-12, atol=1e-14)
 
 
@@ -61,7 +61,9 @@ def test_the_tuned_loop_equals_the_textbook_with_a_short_last_batch(hidden, outp
 @pytest.mark.parametrize("train_biases", [True, False])
 def test_optimizers_and_penalties_follow_their_definitions(optimizer, train_biases):
     w, thetas, x, y = example(["tanh"] * 2, "tanh")
-    rule = Rule(LOSSES["squared"], 0.05, optimizer, l1=0.02, l2=0.03, train_biases=train_biases)
+    rule = UpdateSettings(
+        LOSSES["squared"], 0.05, optimizer, l1=0.02, l2=0.03, train_biases=train_biases
+    )
     descent, links = Descent(SHAPE, thetas, rule), link_mask(SHAPE)
     descent.weights[:] = w
     m = v = 0
@@ -86,7 +88,7 @@ def test_published_examples_reproduce(name):
     loss = LOSSES["squared" if setup["loss_factor"] == 1 else "half-squared"]
     y = np.array([setup["y"]], dtype=float)
     s, x = forward(network, np.array([setup["x"]], dtype=float))
-    deltas = backward(network, loss, x, y)
+    deltas = backward(network, loss, s, x, y)
     assert loss.errors(thetas[-1], s[-1], y)[0] == pytest.approx(expected["loss"], rel=1e-13)
     for key, layers in {
         "s": s,
@@ -102,9 +104,10 @@ def test_published_examples_reproduce(name):
 def test_no_activation_overflows(name):
     theta = activation(name, 50.0)
     with np.errstate(over="raise", invalid="raise"):
-        x = theta(np.array([[-1.7e308, -800.0, 0.0, 800.0, 1.7e308]]))
+        s = np.array([[-1.7e308, -800.0, 0.0, 800.0, 1.7e308]])
+        x = theta(s)
         assert np.isfinite(x).all()
-        assert np.isfinite(theta.slope(x)).all()
+        assert np.isfinite(theta.slope(s, x)).all()
 
 
 @pytest.mark.parametrize(
@@ -113,7 +116,7 @@ def test_no_activation_overflows(name):
 )
 def test_zero_belongs_to_the_left_side(name, value, slope):
     x = activation(name)(np.zeros(1))
-    assert (x[0], activation(name).slope(x)[0]) == (value, slope)
+    assert (x[0], activation(name).slope(np.zeros(1), x)[0]) == (value, slope)
 
 
 def test_random_weights_have_the_stated_spread():

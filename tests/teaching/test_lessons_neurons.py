@@ -49,20 +49,21 @@ def test_a_sigmoid_learns_from_the_same_start():
     assert weights(start) == weights(step)
     assert np.array_equal(start.points.x, step.points.x)
     theta = start.problem.activations[-1]
-    assert theta.slope(theta(S)) == pytest.approx(sigmoid(S) * (1 - sigmoid(S)))
-    assert theta.slope(theta(np.zeros(1))) == 1 / 4
+    assert theta.slope(S, theta(S)) == pytest.approx(sigmoid(S) * (1 - sigmoid(S)))
+    assert theta.slope(np.zeros(1), theta(np.zeros(1))) == 1 / 4
     assert wrong(end) == 0
     stage.says(f"All {len(end.points)} are right")
-    before, after = (theta.slope(h(run, run.points.x)).mean() for run in stage.runs)
+    sums = (run.problem.output_sums(run.state.weights, run.points.x) for run in stage.runs)
+    before, after = (theta.slope(s, theta(s)).mean() for s in sums)
     assert after < before / 3
 
 
 def test_tanh_and_relu():
     tanh, relu = (run.problem.activations[-1] for run in play("step-to-sigmoid", 4).runs)
     assert tanh(S) == pytest.approx(2 * sigmoid(2 * S) - 1)
-    assert tanh.slope(tanh(np.zeros(1))) == 1
+    assert tanh.slope(np.zeros(1), tanh(np.zeros(1))) == 1
     assert np.array_equal(relu(S), np.maximum(0, S))
-    assert np.array_equal(relu.slope(relu(S)), S > 0)
+    assert np.array_equal(relu.slope(S, relu(S)), S > 0)
 
 
 def test_the_neuron_is_logistic_regression():

@@ -1,11 +1,10 @@
 """The working of an update: equal to training's, to published examples, and to a calculator's."""
 
-import math
-import re
 from dataclasses import replace
 
 import numpy as np
 import pytest
+from calculator import assert_every_line_works_out
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from support import PUBLISHED, assert_same_state, forward_by, run_on
@@ -18,7 +17,7 @@ from nnsim.experiment.playback import seek
 from nnsim.experiment.saving import save
 from nnsim.experiment.settings import HIDDEN_ACTIVATIONS
 from nnsim.teaching.exercise import Exercise
-from nnsim.teaching.worked.notation import Ref, rounded
+from nnsim.teaching.worked.notation import Ref
 from nnsim.teaching.worked.printing import as_latex, as_markdown, plain
 from nnsim.teaching.worked.scene import Scene
 from nnsim.teaching.worked.update import next_update
@@ -100,35 +99,13 @@ def test_an_applied_what_if_survives_rewinding_and_reopening(tmp_path, steps):
     assert next_update(seek(reopened, steps)).sample.ids.tolist() == [point]
 
 
-def calculate(text):
-    """What a calculator makes of a line as it is printed."""
-    text = re.sub(r" \[.*?\]", "", text).translate(str.maketrans("−·×", "-**"))
-    text = re.sub(
-        "[⁰¹²³⁴-⁹⁻]+",
-        lambda m: "**" + m[0].translate(str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")),
-        text,
-    )
-    names = {"exp": math.exp, "ln": math.log, "tanh": math.tanh, "sqrt": math.sqrt, "max": max}
-    names |= {"sign": lambda s: 1 if s > 0 else -1, "step": lambda s: int(s > 0)}
-    return eval(text.replace("½", "0.5").replace("√", "sqrt"), names)
-
-
 @settings(max_examples=120)
 @given(runs(), st.integers(1, 6))
 def test_a_calculator_and_finite_differences_agree_with_every_line(run, decimals):
     assume(run.scores.training.loss < 30 or run.settings.rule == "perceptron")
     working = Working(next_update(run), decimals)
     smooth = not {"sign", "step", "relu"} & set(run.settings.layer_activations)
-    for ref in working.steps:
-        step = working.explain(ref)
-        assert step.check is None or step.check.agrees or not smooth, step
-        for equation in step.equations:
-            written = equation.written(decimals)
-            if written.numbers and abs(equation.value) > 1e-9:
-                worked_out = rounded(calculate(plain(written.numbers)), decimals)[1]
-                assert worked_out == pytest.approx(calculate(written.result.text), rel=1e-12)
-            for token in written.numbers:
-                assert token.source is None or working.explain(token.source).title
+    assert_every_line_works_out(working, smooth)
 
 
 def test_each_stage_that_applies_appears_and_no_other():

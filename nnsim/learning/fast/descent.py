@@ -1,4 +1,4 @@
-"""Gradient descent, tuned. It computes what network.py does, and is tested equal to it.
+"""Gradient descent, tuned. It computes what `network.train_epoch` does, with any optimizer.
 
 For small networks the cost is the number of numpy calls. So buffers are allocated once for each
 batch size, neurons lie in rows with a row of ones for the bias, slopes are taken for many layers
@@ -14,7 +14,9 @@ import numpy as np
 
 from nnsim.learning.activations import Activation
 from nnsim.learning.arrays import Floats
-from nnsim.learning.losses import Loss, SquaredError
+from nnsim.learning.fast.activations import in_place
+from nnsim.learning.fast.optimizers import plain_step, tuned_update
+from nnsim.learning.losses import Loss
 from nnsim.learning.optimizers import OPTIMIZERS
 from nnsim.learning.weights import Shape, layers_of, link_mask, weight_count
 
@@ -22,7 +24,7 @@ Call = Callable[[], object]
 
 
 @dataclass(frozen=True)
-class Rule:
+class UpdateSettings:
     """Everything about an update except the network and the points."""
 
     loss: Loss
@@ -36,9 +38,11 @@ class Rule:
 class Descent:
     """Working memory for training. Fill `weights`, `memory` and `updates`, then call `train`."""
 
-    def __init__(self, shape: Shape, activations: tuple[Activation, ...], rule: Rule) -> None:
-        self._shape, self._activations, self._rule = shape, activations, rule
-        self._optimizer = OPTIMIZERS[rule.optimizer]
+    def __init__(
+        self, shape: Shape, activations: tuple[Activation, ...], settings: UpdateSettings
+    ) -> None:
+        self._shape, self._activations, self._settings = shape, activations, settings
+        self._optimizer = OPTIMIZERS[settings.optimizer]
         self._links = link_mask(shape)
         self._gradient = np.empty(weight_count(shape))
         self._steps: dict[int, Callable[[Floats, Floats], None]] = {}
@@ -79,28 +83,37 @@ class Descent:
             [block[tops[i] + 1 : tops[i + 1]] for i in range(len(w))]
             for block in (all_x, all_slopes, all_deltas)
         )
+        # x overwrites s, unless the slope will need it.
+        s = [
+            np.empty_like(layer) if each.elementwise and not in_place(each).fill_slope else layer
+            for each, layer in zip(theta, x, strict=True)
+        ]
 
         forward: list[Call] = []
         for i in range(len(w)):
             if i > 0:
-                forward.append(partial(w[i].T.dot, x_with_ones[i - 1], x[i]))
-            if theta[i].name != "identity":
-                layer = x[i].T if theta[i].name == "softmax" else x[i]
-                forward.append(partial(theta[i].fill, layer, layer))
+                forward.append(partial(w[i].T.dot, x_with_ones[i - 1], s[i]))
+            if not theta[i].is_identity:
+                # Softmax expects a row for each point.
+                arrays = (s[i], x[i]) if theta[i].elementwise else (s[i].T, x[i].T)
+                forward.append(partial(in_place(theta[i]).fill, *arrays))
 
-        # The output δ starts as h − y. Its constant factor is applied once, in the update.
-        loss, output = self._rule.loss, theta[last]
-        squared = isinstance(loss, SquaredError)
-        factor = 2 * loss.factor if isinstance(loss, SquaredError) else output.steepness
-        output_slope = squared and output.name not in ("identity", "softmax")
+        # The output δ starts as the loss's slope. Its factor is applied once, in the update.
+        loss, output = self._settings.loss, theta[last]
+        factor = output.steepness if loss.needs_probabilities else loss.slope_factor
+        through_output = not (loss.needs_probabilities or output.is_identity)
+        output_slope = through_output and output.elementwise
         backward: list[Call] = []
-        for activation, group in groupby(range(last + output_slope), theta.__getitem__):
+        for each, group in groupby(range(last + output_slope), theta.__getitem__):
             layers = list(group)
-            rows = slice(tops[layers[0]], tops[layers[-1] + 1])
-            backward.append(partial(activation.fill_slope, all_x[rows], all_slopes[rows]))
+            if fill_slope := in_place(each).fill_slope:
+                rows = slice(tops[layers[0]], tops[layers[-1] + 1])
+                backward.append(partial(fill_slope, all_x[rows], all_slopes[rows]))
+            else:
+                backward += [partial(_fill, each.slope, s[i], x[i], slope[i]) for i in layers]
         if output_slope:
             backward.append(partial(np.multiply, delta[last], slope[last], delta[last]))
-        elif squared and output.name == "softmax":
+        elif through_output:
             backward.append(partial(_through_softmax, x[last], delta[last]))
         for i in range(last, 0, -1):
             backward += [
@@ -110,14 +123,15 @@ class Descent:
             ]
 
         update = self._plan_update(factor / size)
-        first_sums, first_x, first_delta, first_gradient = w[0].T.dot, x[0], delta[0].T, g[0]
-        h, miss, subtract = x[last], delta[last], np.subtract
+        first_sums, first_s, first_delta, first_gradient = w[0].T.dot, s[0], delta[0].T, g[0]
+        h, last_delta = x[last], delta[last]
+        loss_slope = loss.slope if isinstance(loss.slope, np.ufunc) else partial(_fill, loss.slope)
 
         def step(inputs: Floats, targets: Floats) -> None:
-            first_sums(inputs, first_x)
+            first_sums(inputs, first_s)
             for call in forward:
                 call()
-            subtract(h, targets, miss)
+            loss_slope(h, targets, last_delta)
             for call in backward:
                 call()
             inputs.dot(first_delta, first_gradient)
@@ -128,19 +142,23 @@ class Descent:
         return step
 
     def _plan_update(self, to_mean: float) -> list[Call]:
-        rule, w, g = self._rule, self.weights, self._gradient
-        scale = to_mean * (np.ones_like(w) if rule.train_biases else self._links)
-        if rule.optimizer == "sgd" and not rule.l1 and not rule.l2:
-            return [partial(np.multiply, g, rule.rate * scale, g), partial(np.subtract, w, g, w)]
-        l1, l2 = rule.l1 * self._links, 2 * rule.l2 * self._links
+        settings, w, g = self._settings, self.weights, self._gradient
+        scale = to_mean * (np.ones_like(w) if settings.train_biases else self._links)
+        optimize = tuned_update(self._optimizer)
+        if optimize is plain_step and not settings.l1 and not settings.l2:
+            return [
+                partial(np.multiply, g, settings.rate * scale, g),
+                partial(np.subtract, w, g, w),
+            ]
+        l1, l2 = settings.l1 * self._links, 2 * settings.l2 * self._links
 
         def update() -> None:
             np.multiply(g, scale, g)
-            if rule.l2:
+            if settings.l2:
                 np.add(g, l2 * w, g)
-            if rule.l1:
+            if settings.l1:
                 np.add(g, l1 * np.sign(w), g)
-            self._optimizer.update(w, g, self.memory, rule.rate, self.updates + 1)
+            optimize(w, g, self.memory, settings.rate, self.updates + 1)
 
         return [update]
 
@@ -149,6 +167,10 @@ def _batches(rows: Floats, batch: int) -> Floats:
     """The whole batches, each with its points in columns."""
     count = len(rows) // batch
     return rows[: count * batch].reshape(count, batch, -1).transpose(0, 2, 1)
+
+
+def _fill(function: Callable[[Floats, Floats], Floats], a: Floats, b: Floats, out: Floats) -> None:
+    out[...] = function(a, b)
 
 
 def _through_softmax(h: Floats, delta: Floats) -> None:

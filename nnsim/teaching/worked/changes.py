@@ -1,11 +1,9 @@
 """Where each number comes from, between a point's δ and the new weights."""
 
-import math
-
 import numpy as np
 
 from nnsim.learning.arrays import Floats
-from nnsim.learning.optimizers import BETA_1, BETA_2, EPSILON, MOMENTUM
+from nnsim.learning.optimizers import EPSILON
 from nnsim.teaching.names import weight_name
 from nnsim.teaching.numbers import counted
 from nnsim.teaching.worked.notation import (
@@ -17,6 +15,8 @@ from nnsim.teaching.worked.notation import (
     Part,
     Ref,
     calc,
+    in_numbers,
+    in_symbols,
     product,
     total,
 )
@@ -28,7 +28,7 @@ class Changes:
 
     def __init__(self, passes: Passes) -> None:
         self.passes, self.u, self.settings = passes, passes.u, passes.settings
-        self.batch = len(self.u.rows)
+        self.batch, self.optimizer = len(self.u.rows), passes.problem.optimizer
 
     def moves(self, ref: Ref) -> bool:
         return ref.i > 0 or self.settings.trains_biases
@@ -109,41 +109,22 @@ class Changes:
             "The penalty on", words, ref, Equation("g", general, numbers, self._g(ref).value)
         )
 
-    def velocity(self, ref: Ref) -> Explanation:
-        old = Number(self._at(self.u.run.state.memory[0], ref))
-        numbers = calc(
-            f"{MOMENTUM} · {{}} + {{}}", lambda v, g: MOMENTUM * v + g, old, self._g(ref)
-        )
-        equation = Equation(
-            "v", f"{MOMENTUM} v_{{old}} + g", numbers, self._at(self.u.after.memory[0], ref)
-        )
-        words = "Momentum keeps most of the last velocity, and adds the gradient g."
-        return self._made("The velocity of", words, ref, equation)
-
-    def moments(self, ref: Ref) -> Explanation:
-        equations = []
-        for row, (letter, beta, power) in enumerate((("m", BETA_1, 1), ("v", BETA_2, 2))):
-            squared = "^{2}" * (power - 1)
-            old = Number(self._at(self.u.run.state.memory[row], ref))
-            numbers = calc(
-                f"{beta} · {{}} + {1 - beta:.3g} · {{}}{squared}",
-                lambda m, g, beta=beta, power=power: beta * m + (1 - beta) * g**power,
-                old,
-                self._g(ref),
-            )
-            general = f"{beta} {letter}_{{old}} + {1 - beta:.3g} g{squared}"
-            equations.append(
-                Equation(letter, general, numbers, self._at(self.u.after.memory[row], ref))
-            )
-        words = "Adam keeps running means of the gradient g and of its square."
-        return self._made("Adam's moments for", words, ref, *equations)
+    def memory(self, ref: Ref) -> Explanation:
+        optimizer, equations = self.optimizer, []
+        rows = zip(optimizer.memory, self.u.run.state.memory, self.u.after.memory, strict=True)
+        for each, old, new in rows:
+            general = in_symbols(each.text, **{each.letter: f"{each.letter}_{{old}}"})
+            values = {each.letter: Number(self._at(old, ref)), "g": self._g(ref)}
+            numbers = in_numbers(each.text, each.update, values)
+            equations.append(Equation(each.letter, general, numbers, self._at(new, ref)))
+        return self._made(optimizer.memory_title, optimizer.memory_words, ref, *equations)
 
     def update(self, ref: Ref) -> Explanation:
         (name, w), new = self._w(ref), self._at(self.u.after.weights, ref)
         same = Equation(f"new {name}", name, None, new, "weight")
         if not self.moves(ref):
             return self._made("No update of", "The biases are not trained.", ref, same)
-        rate, optimizer, sign = Number(self.settings.learning_rate), self.settings.optimizer, -1
+        rate, sign = Number(self.settings.learning_rate), -1
         change: Part
         if self.settings.rule == "perceptron":
             if not self.u.deltas[0].any():
@@ -156,20 +137,8 @@ class Changes:
                 words = (
                     "Here y is 1 for the point's own class, −1 for the class that won, and else 0."
                 )
-        elif optimizer == "adam":
-            general, change = self._adam(ref)
-            t = self.u.run.state.updates + 1
-            words = (
-                "Each weight moves by its mean gradient over that gradient's usual size. "
-                f"This is update t = {t:,}."
-            )
-        elif optimizer == "momentum":
-            general, words = "v", "Each weight moves against its velocity."
-            change = Number(self._at(self.u.after.memory[0], ref), ref._replace(kind="velocity"))
         else:
-            change = self._g(ref)
-            words = "Each weight moves downhill: against its gradient, by the rate η."
-            general = f"∂e/∂{name}" if change.source and change.source.kind == "gradient" else "g"
+            general, change, words = self._step(ref)
         mark = "+" if sign > 0 else "−"
         numbers = calc(
             f"{{}} {mark} {{}} · {{}}", lambda a, b, c: a + sign * b * c, w, rate, change
@@ -177,18 +146,23 @@ class Changes:
         equation = Equation(f"new {name}", f"{name} {mark} η {general}", numbers, new, "weight")
         return self._made("The update of", words, ref, equation)
 
-    def _adam(self, ref: Ref) -> tuple[str, Part]:
-        t, source = self.u.run.state.updates + 1, ref._replace(kind="moments")
-        m, v = (Number(self._at(row, ref), source) for row in self.u.after.memory)
-        pattern = f"({{}} / (1 − ({BETA_1})^{{T}})) / (√({{}} / (1 − ({BETA_2})^{{T}})) + {{}})"
-
-        def work(m: float, v: float, epsilon: float) -> float:
-            return m / (1 - BETA_1**t) / (math.sqrt(v / (1 - BETA_2**t)) + epsilon)
-
-        general = (
-            pattern.replace("T", "t").replace("{}", "m", 1).replace("{}", "v", 1).replace("{}", "ε")
+    def _step(self, ref: Ref) -> tuple[str, Part, str]:
+        """The optimizer's step without η: in symbols, in numbers and in words."""
+        optimizer, g, t = self.optimizer, self._g(ref), self.u.run.state.updates + 1
+        values = {"ε": Number(EPSILON), "g": g} | {
+            each.letter: Number(self._at(row, ref), ref._replace(kind="memory"))
+            for each, row in zip(optimizer.memory, self.u.after.memory, strict=True)
+        }
+        numbers = in_numbers(
+            optimizer.step_text.replace("$t", str(t)),
+            lambda epsilon, g, *memory: optimizer.step(1.0, g, t, *memory),
+            values,
         )
-        return general, calc(pattern.replace("T", str(t)), work, m, v, Number(EPSILON))
+        # Without a batch, a penalty or a memory, no earlier line has named the gradient g.
+        named = optimizer.memory or not g.source or g.source.kind != "gradient"
+        general = in_symbols(optimizer.step_text, g="g" if named else f"∂e/∂{self._w(ref)[0]}")
+        words = optimizer.step_words + f" This is update t = {t:,}." * optimizer.counts_updates
+        return general, numbers, words
 
     def outcome(self, ref: Ref) -> Explanation:
         before = float(self.u.errors.mean())

@@ -7,15 +7,18 @@ calculator to agree with the result.
 
 import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+import numpy as np
+
+from nnsim.learning.arrays import Floats
 from nnsim.teaching.numbers import NO_NUMBER, significant
 
 Kind = Literal[
     "point", "term", "target", "neuron", "error", "delta", "weight", "gradient", "mean", "penalty",
-    "velocity", "moments", "update", "outcome",
+    "memory", "update", "outcome",
 ]  # fmt: skip
 Role = Literal["symbol", "plain", "number", "weight", "delta", "note"]
 
@@ -23,6 +26,7 @@ MOST_TERMS = 6
 """A longer sum shows its largest terms, and the rest as one number."""
 
 _ATOM = re.compile(r"([A-Za-z]{2,}|.)(?:_\{(.*?)\})?(?:\^\{(.*?)\})?")
+_LETTER = re.compile(r"\$(\w)(?=(\^)?)")
 _GUARD_DIGITS = (1, 2, 3, 4, 6, 9, 12)
 
 
@@ -128,6 +132,30 @@ Part = Calc | Number
 
 def calc(pattern: str, work: Callable[..., float], *parts: Part) -> Calc:
     return Calc(pattern, work, parts)
+
+
+def in_symbols(text: str, **names: str) -> str:
+    """The text of an activation, loss or optimizer, with these names in place of its letters."""
+
+    def name(letter: re.Match[str]) -> str:
+        named = names.get(letter[1], letter[1])
+        return f"({named})" if letter[2] and "^" in named else named  # a power of x⁽¹⁾
+
+    return _LETTER.sub(name, text).replace(" * ", " ")
+
+
+def in_numbers(text: str, function: Callable[..., Floats], values: Mapping[str, Number]) -> Calc:
+    """Such a text with numbers for its letters. `function` takes `values` in their order."""
+    letters = [letter for letter, _ in _LETTER.findall(text)]
+
+    def work(*shown: float) -> float:
+        known = {letter: number.value for letter, number in values.items()}
+        known.update(zip(letters, shown, strict=True))
+        with np.errstate(all="ignore"):
+            return float(function(*(np.array([value]) for value in known.values()))[0])
+
+    pattern = _LETTER.sub("{}", text).replace(" * ", " · ")
+    return Calc(pattern, work, [values[letter] for letter in letters])
 
 
 def product(*parts: Part) -> Calc:

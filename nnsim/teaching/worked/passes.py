@@ -4,8 +4,7 @@ import math
 
 import numpy as np
 
-from nnsim.learning.activations import LEAK, Activation
-from nnsim.learning.losses import SquaredError
+from nnsim.learning.activations import activation
 from nnsim.learning.network import winners
 from nnsim.learning.terms import evaluate
 from nnsim.teaching.formula import term_labels
@@ -21,6 +20,8 @@ from nnsim.teaching.worked.notation import (
     Ref,
     bracketed,
     calc,
+    in_numbers,
+    in_symbols,
     largest,
     product,
     total,
@@ -61,9 +62,9 @@ class Passes:
     def delta_of(self, point: int, layer: int, j: int) -> Number:
         return Number(self.u.deltas[layer][point, j], Ref("delta", point, layer, j=j), "delta")
 
-    def _h_and_y(self, point: int, j: int) -> tuple[Number, Number]:
+    def _h_and_y(self, point: int, j: int) -> dict[str, Number]:
         y = Number(self.u.sample.y[point, j], Ref("target", point, j=j))
-        return self.x_into(point, self.last + 1, j + 1), y
+        return {"h": self.x_into(point, self.last + 1, j + 1), "y": y}
 
     def _of_output(self, letter: str, j: int) -> str:
         return letter if self.problem.shape[-1] == 1 else f"{letter}_{{{j + 1}}}"
@@ -156,18 +157,24 @@ class Passes:
         name = unit("x", layer + 1, j + 1)
         if layer == self.last:
             name = f"{self._of_output('h', j)} = {name}"
-        if theta.name == "softmax":
-            rule = f"exp({s_name}) / Σ_{{k}} exp({unit('s', layer + 1, 'k')})"
-            numbers: Part | None = self._softmax(ref)
+        numbers: Part | None
+        if theta.is_identity:
+            rule, numbers = s_name, None
+        elif theta.elementwise:
+            text = theta.text or f"{theta.name}($s)"
+            rule = in_symbols(text, s=s_name)
+            values = {"k": Number(theta.steepness), "s": s}
+            numbers = in_numbers(text, lambda k, s: activation(theta.name, k.item())(s), values)
         else:
-            rule, numbers = _activation(theta, s_name, s)
+            rule = f"exp({s_name}) / Σ_{{k}} exp({unit('s', layer + 1, 'k')})"
+            numbers = self._softmax(ref)
         equations = [
             Equation(s_name, general, total(parts, term), s.value),
             Equation(name, rule, numbers, self.u.x[layer + 1][p, j]),
         ]
         words = "It adds up each input times its weight"
         words += ", starting with the bias" * (not first)
-        words += "." if theta.name == "identity" else f", and applies {theta.name}."
+        words += "." if theta.is_identity else f", and applies {theta.name}."
         links = [(layer, n + first, j) for n in largest(parts)]
         return Explanation(
             f"Forward: {self._neuron_title(layer, j)}", words, equations, None, links
@@ -190,28 +197,23 @@ class Passes:
     def error(self, ref: Ref) -> Explanation:
         if self.settings.rule == "perceptron":
             return self._verdict(ref)
-        p, loss, several = ref.point, self.problem.loss, self.problem.shape[-1] > 1
-        h, y = ("h_{j}", "y_{j}") if several else ("h", "y")
-        pairs = [self._h_and_y(p, j) for j in range(self.problem.shape[-1])]
-        parts: list[Calc]
-        if isinstance(loss, SquaredError):
-            factor, general = "½ " * (loss.factor != 1), f"({h} − {y})^{{2}}"
-            parts = [calc("({} − {})^{2}", lambda a, b: (a - b) ** 2, *pair) for pair in pairs]
-            scale, words = loss.factor, "The miss h − y is squared, so that it counts either way."
-        else:
-            factor, scale = "−", -1.0
-            words = "Cross-entropy is −ln of the probability that is given to the right answer."
-            alone = self.problem.activations[-1].name == "sigmoid"
-            general = f"({y} ln {h} + (1 − {y}) ln(1 − {h}))" if alone else f"{y} ln {h}"
-            parts = [part for pair in pairs for part in _logarithms(*pair, alone)]
-        added = total([part.value for part in parts], parts.__getitem__)
-        numbers = (
-            calc(factor.replace(" ", " · ") + "{}", lambda e: scale * e, bracketed(added))
-            if factor
-            else added
+        p, loss, theta = ref.point, self.problem.loss, self.problem.activations[-1]
+        outputs = [self._h_and_y(p, j) for j in range(self.problem.shape[-1])]
+        parts = [
+            in_numbers(text, term, output)
+            for output in outputs
+            for text, term in loss.worked_terms(theta, output["y"].value)
+        ]
+        numbers = total([part.value for part in parts], parts.__getitem__)
+        if loss.factor_text:
+            pattern = loss.factor_text.replace("*", "·") + "{}"
+            numbers = calc(pattern, lambda e: loss.factor * e, bracketed(numbers))
+        added, index = ("Σ_{j} ", "_{j}") if len(outputs) > 1 else ("", "")
+        general = in_symbols(
+            loss.factor_text + added + loss.symbols(theta), h=f"h{index}", y=f"y{index}"
         )
-        equation = Equation("e", factor + "Σ_{j} " * several + general, numbers, self.u.errors[p])
-        return Explanation("The error on this point", words, [equation])
+        equation = Equation("e", general, numbers, self.u.errors[p])
+        return Explanation("The error on this point", loss.words, [equation])
 
     def _verdict(self, ref: Ref) -> Explanation:
         names, label = class_names(self.u.run), int(self.u.sample.labels[ref.point])
@@ -245,11 +247,7 @@ class Passes:
                 parts,
                 lambda k: product(self.w_of(layer + 1, j + 1, k), self.delta_of(p, layer + 1, k)),
             )
-            rule, slope = _slope(
-                self.problem.activations[layer],
-                unit("x", layer + 1, j + 1),
-                self.x_into(p, layer + 1, j + 1),
-            )
+            rule, slope = self._slope(p, layer, j, unit("x", layer + 1, j + 1))
             general = (
                 f"{rule} · Σ_{{j}} {link('w', layer + 2, j + 1, 'j')} {unit('δ', layer + 2, 'j')}"
             )
@@ -266,68 +264,47 @@ class Passes:
 
     def _output_delta(self, p: int, j: int) -> tuple[str, Part]:
         theta, loss = self.problem.activations[-1], self.problem.loss
-        h_name, (h, y) = self._of_output("h", j), self._h_and_y(p, j)
-        general = f"({h_name} − {self._of_output('y', j)})"
-        miss = calc("({} − {})", lambda a, b: a - b, h, y)
-        if not isinstance(loss, SquaredError):
-            if theta.steepness == 1:
-                return general[1:-1], calc("{} − {}", lambda a, b: a - b, h, y)
-            return f"k {general}", product(Number(theta.steepness), miss)
-        two, twice = ("2 ", [Number(2.0)]) if loss.factor == 1 else ("", [])
-        if theta.name == "softmax":
-            pairs = [self._h_and_y(p, k) for k in range(self.problem.shape[-1])]
-            parts = [
-                calc("({} − {}) · {}", lambda a, b, c: (a - b) * c, hk, yk, hk) for hk, yk in pairs
-            ]
-            shared = total([part.value for part in parts], parts.__getitem__)
-            inner = calc("({} − ({}))", lambda a, b: a - b, miss, shared)
-            general = f"{two}{h_name} ({general} − Σ_{{k}} (h_{{k}} − y_{{k}}) h_{{k}})"
-            return general, product(*twice, h, inner)
-        if theta.name == "identity":
-            return two + general, product(*twice, miss)
-        rule, slope = _slope(theta, h_name, h)
-        return f"{two}{general} · {rule}", product(*twice, miss, slope)
+        h_name, output = self._of_output("h", j), self._h_and_y(p, j)
+        text, factors = loss.slope_text, list[Part]()
+        if loss.needs_probabilities and theta.steepness == 1:
+            text = text.removeprefix("(").removesuffix(")")  # it stands alone
+        general = in_symbols(text, h=h_name, y=self._of_output("y", j))
+        by_h = in_numbers(text, loss.slope, output)
+        factor = theta.steepness if loss.needs_probabilities else loss.slope_factor
+        first = ""
+        if factor != 1:
+            first, factors = "k " if loss.needs_probabilities else f"{factor:g} ", [Number(factor)]
+        if loss.needs_probabilities or theta.is_identity:
+            return first + general, product(*factors, by_h)
+        if theta.elementwise:
+            rule, slope = self._slope(p, self.last, j, h_name)
+            return f"{first}{general} · {rule}", product(*factors, by_h, slope)
+        outputs = [self._h_and_y(p, k) for k in range(self.problem.shape[-1])]
+        parts = [product(in_numbers(text, loss.slope, each), each["h"]) for each in outputs]
+        shared = total([part.value for part in parts], parts.__getitem__)
+        inner = calc("({} − ({}))", lambda a, b: a - b, by_h, shared)
+        each = in_symbols(text, h="h_{k}", y="y_{k}")
+        general = f"{first}{h_name} ({general} − Σ_{{k}} {each} h_{{k}})"
+        return general, product(*factors, output["h"], inner)
+
+    def _slope(self, p: int, layer: int, j: int, x_name: str) -> tuple[str, Part]:
+        """θ′(s) of one neuron, in symbols and in numbers."""
+        theta, x = self.problem.activations[layer], self.x_into(p, layer + 1, j + 1)
+        if not theta.slope_text:
+            slopes = theta.slope(self.u.s[layer], self.u.x[layer + 1])
+            return "θ′(s)", Number(slopes[p, j], x.source)
+        values = {
+            "k": Number(theta.steepness),
+            "s": Number(self.u.s[layer][p, j], x.source),
+            "x": x,
+        }
+        numbers = in_numbers(
+            theta.slope_text, lambda k, s, x: activation(theta.name, k.item()).slope(s, x), values
+        )
+        return in_symbols(theta.slope_text, s=unit("s", layer + 1, j + 1), x=x_name), numbers
 
 
 def _standardized(value: Number, center: float, spread: float) -> Calc:
     return calc(
         "({} − {}) / {}", lambda v, c, d: (v - c) / d, value, Number(center), Number(spread)
     )
-
-
-def _logarithms(h: Number, y: Number, alone: bool) -> list[Calc]:
-    """The terms of the cross-entropy whose factor is not 0."""
-    parts = [calc("{} · ln({})", lambda a, b: a * math.log(b), y, h)] if y.value else []
-    if alone and y.value != 1:
-        parts.append(calc("(1 − {}) · ln(1 − {})", lambda a, b: (1 - a) * math.log(1 - b), y, h))
-    return parts
-
-
-def _activation(theta: Activation, name: str, s: Number) -> tuple[str, Part | None]:
-    if theta.name == "identity":
-        return name, None
-    if theta.name == "sigmoid" and theta.steepness != 1:
-        inner = product(Number(theta.steepness), s)
-        numbers = calc("1 / (1 + exp(−{}))", lambda ks: 1 / (1 + math.exp(-ks)), inner)
-        return f"1 / (1 + exp(−k {name}))", numbers
-    pattern = {
-        "sigmoid": "1 / (1 + exp(−{}))",
-        "relu": "max(0, {})",
-        "leaky-relu": f"max({{}}, {LEAK} · {{}})",
-    }.get(theta.name, theta.name + "({})")
-    parts = [s] * pattern.count("{}")
-    numbers = Calc(pattern, lambda v, *_: float(theta(np.array([v]))[0]), parts)
-    return pattern.replace("{}", name), numbers
-
-
-def _slope(theta: Activation, name: str, x: Number) -> tuple[str, Part]:
-    """θ′(s), in terms of the output x where lectures write it so."""
-    if theta.name == "tanh":
-        squared = f"({name})^{{2}}" if "^" in name else f"{name}^{{2}}"
-        return f"(1 − {squared})", calc("(1 − {}^{2})", lambda v: 1 - v * v, x)
-    if theta.name != "sigmoid":
-        return "θ′(s)", Number(float(theta.slope(np.array([x.value]))[0]), x.source)
-    rule, slope = f"{name} (1 − {name})", calc("{} · (1 − {})", lambda a, b: a * (1 - b), x, x)
-    if theta.steepness == 1:
-        return rule, slope
-    return f"k {rule}", product(Number(theta.steepness), slope)

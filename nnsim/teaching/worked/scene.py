@@ -14,8 +14,6 @@ _OF_WEIGHTS: dict[Kind, str] = {
     "gradient": "this point's gradients ∂e/∂w",
     "mean": "the mean gradients",
     "penalty": "the gradients with the penalty",
-    "velocity": "the velocities v",
-    "moments": "Adam's means m",
     "update": "the new weights",
     "outcome": "the new weights",
 }
@@ -41,15 +39,18 @@ class Scene:
         self.has_biases = not working.passes.settings.no_bias
         self.link_kind: Kind = "weight"
         for ref in (step, shown):
-            if ref.kind in _OF_WEIGHTS or ref.kind == "weight":
+            if ref.kind in _OF_WEIGHTS or ref.kind in ("weight", "memory"):
                 self.link_kind = "update" if ref.kind == "outcome" else ref.kind
         if shown.kind in ("neuron", "delta"):
             self.link_kind = "weight"
 
     @property
     def caption(self) -> str:
-        scaled = ", in scaled units" if self.working.update.problem.scaling else ""
-        return f"The links show {_OF_WEIGHTS.get(self.link_kind, 'the weights w')}{scaled}."
+        problem, shown = self.working.update.problem, _OF_WEIGHTS.get(self.link_kind)
+        if self.link_kind == "memory":
+            shown = problem.optimizer.memory_caption
+        scaled = ", in scaled units" if problem.scaling else ""
+        return f"The links show {shown or 'the weights w'}{scaled}."
 
     @property
     def focus(self) -> tuple[int, int] | None:
@@ -72,7 +73,7 @@ class Scene:
         if self.link_kind == "gradient":
             before = [1.0, *u.x[layer][self.point]]
             return np.outer(before, u.deltas[layer][self.point])
-        if self.link_kind in ("velocity", "moments"):
+        if self.link_kind == "memory":
             return u.layers(u.after.memory[0])[layer]
         layers = {"mean": u.gradient, "penalty": u.penalized, "update": u.layers(u.after.weights)}
         return layers.get(self.link_kind, self.working.passes.w)[layer]

@@ -1,4 +1,4 @@
-"""Every number of the next update, from the textbook's forward and backward passes."""
+"""Every number of the next update, from its forward and backward passes."""
 
 from dataclasses import dataclass, replace
 from typing import Any
@@ -13,8 +13,8 @@ from nnsim.experiment.scores import deltas_of
 from nnsim.experiment.state import State
 from nnsim.experiment.stepper import Stepper
 from nnsim.learning.arrays import Floats, Ints
-from nnsim.learning.network import Network, forward, gradients
-from nnsim.learning.optimizers import OPTIMIZERS
+from nnsim.learning.fast.passes import forward
+from nnsim.learning.network import Network, gradients
 from nnsim.learning.perceptron import learn_point
 from nnsim.learning.weights import flatten, layers_of, link_mask
 
@@ -104,7 +104,7 @@ def next_update(run: Run, point: int | None = None) -> Update:
             learn_point(w, sample.x[0], label, rate, settings.trains_biases, problem.rounds_ties)
         else:
             total += links * (2 * settings.l2 * weights + settings.l1 * np.sign(weights))
-            OPTIMIZERS[settings.optimizer].update(weights, total, memory, rate, state.updates + 1)
+            problem.optimizer.update(weights, total, memory, rate, state.updates + 1)
     after = replace(state, weights=weights, memory=memory)
     penalized = layers_of(total, problem.shape)
     return Update(run, what_if, rows, sample, s, x, errors, deltas, gradient, penalized, after)

@@ -125,13 +125,9 @@ class Working:
                 yield Stage("Their mean", self._weights("mean", one), self._value(u.gradient))
             if settings.l1 or settings.l2:
                 yield Stage("Penalty", self._weights("penalty", one), self._value(u.penalized))
-            if settings.optimizer != "sgd":
-                kind: Kind = "moments" if settings.optimizer == "adam" else "velocity"
-                yield Stage(
-                    settings.optimizer.title(),
-                    self._weights(kind, one),
-                    self._value(u.layers(u.after.memory[0])),
-                )
+            if u.problem.optimizer.memory:
+                first = self._value(u.layers(u.after.memory[0]))
+                yield Stage(u.problem.optimizer.label, self._weights("memory", one), first)
         moved = f"{self._value(self.passes.w)} → {self._value(u.layers(u.after.weights))}"
         yield Stage("Update the weights", self._weights("update", one), moved)
         errors = u.errors.mean(), u.errors_with(u.after.weights).mean()

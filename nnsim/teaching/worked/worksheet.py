@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from nnsim.data.points import numbered_inputs, numbered_targets
 from nnsim.learning.weights import shape_name
-from nnsim.teaching.choices import NAMES
 from nnsim.teaching.formula import term_labels
 from nnsim.teaching.numbers import counted
 from nnsim.teaching.worked.notation import Explanation, Ref, Token, rounded, symbols
@@ -55,12 +54,12 @@ class Worksheet:
         s, shape = run.settings, u.problem.shape
         layers = [f"layer {n + 1} uses {name}" for n, name in enumerate(s.layer_activations)]
         said = [f"The network is {shape_name(shape)}: {', '.join(layers)}."]
-        if s.steepness != 1 and "sigmoid" in s.layer_activations:
-            said.append(f"Each sigmoid has steepness k = {s.steepness:g}.")
+        steep = dict.fromkeys(theta.name for theta in u.problem.activations if theta.steepness != 1)
+        said += [f"Each {name} has steepness k = {s.steepness:g}." for name in steep]
         if s.rule == "perceptron":
             said.append(f"It learns by the perceptron rule, with η = {s.learning_rate:g}.")
         else:
-            error, optimizer = NAMES["loss"][s.loss], NAMES["optimizer"][s.optimizer]
+            error, optimizer = u.problem.loss.label, u.problem.optimizer.label
             summed = ", summed over the outputs" if shape[-1] > 1 else ""
             said.append(
                 f"Error: {error}{summed}. Optimizer: {optimizer}, with η = {s.learning_rate:g}."
@@ -70,7 +69,7 @@ class Worksheet:
                 for name, value in (("λ₁", s.l1), ("λ₂", s.l2))
                 if value
             ]
-            if s.optimizer == "adam":
+            if u.problem.optimizer.counts_updates:
                 said.append(f"This is update t = {run.state.updates + 1}.")
         if not s.trains_biases:
             said.append("There are no biases." if s.no_bias else "The biases are not trained.")
@@ -100,12 +99,8 @@ class Worksheet:
             ]
             names = [*terms, *headings[-y.shape[1] :]]
             tables.append(self._table("Scaling", "term", ["center", "spread"], names, values))
-        memory = {"momentum": ["velocity"], "adam": ["Adam's m", "Adam's v"]}.get(
-            u.run.settings.optimizer, []
-        )
-        kept = [
-            (name, row) for name, row in zip(memory, u.run.state.memory, strict=True) if row.any()
-        ]
+        memory = zip(u.problem.optimizer.memory, u.run.state.memory, strict=True)
+        kept = [(each.label, row) for each, row in memory if row.any()]
         for name, flat in [("weights", u.run.state.weights), *kept]:
             for layer, w in enumerate(u.layers(flat)):
                 sources = ["bias", *(terms if layer == 0 else map(str, range(1, len(w))))]

@@ -16,9 +16,7 @@ from PySide6.QtWidgets import (
 from nnsim import _limits as limits
 from nnsim._errors import NnsimError
 from nnsim.experiment.document import Work
-from nnsim.experiment.settings import HIDDEN_ACTIVATIONS, SPECS
-from nnsim.learning.activations import ACTIVATIONS
-from nnsim.teaching.choices import NAMES
+from nnsim.experiment.settings import SPECS
 from nnsim.teaching.exercise import Exercise, read_shape
 from nnsim.teaching.numbers import counted
 from nnsim.ui.desk import Desk
@@ -35,11 +33,7 @@ class ExerciseDialog(QDialog):
         self.inputs = described(QLineEdit(), "Inputs x", "The point's inputs, with spaces between.")
         self.target = described(QLineEdit(), "Targets y", "A target for each output.")
         self.rate = described(QLineEdit("0.1"), "Rate η", SPECS["learning_rate"].help)
-        self.choices = {
-            "activation": _choice("activation", {name: name for name in HIDDEN_ACTIVATIONS}),
-            "output_activation": _choice("output_activation", {name: name for name in ACTIVATIONS}),
-            "loss": _choice("loss", NAMES["loss"]),
-        }
+        self.choices = {name: _choice(name) for name in ("activation", "output_activation", "loss")}
         self.flags = {
             name: described(QCheckBox(SPECS[name].label), SPECS[name].label, SPECS[name].help)
             for name in ("freeze_biases", "no_bias")
@@ -118,8 +112,8 @@ class ExerciseDialog(QDialog):
         )
 
 
-def _choice(setting: str, options: dict[str, str]) -> QComboBox:
+def _choice(setting: str) -> QComboBox:
     box = described(QComboBox(), SPECS[setting].label, SPECS[setting].help)
-    for key, text in options.items():
+    for key, text in SPECS[setting].options.items():
         box.addItem(text, key)
     return box

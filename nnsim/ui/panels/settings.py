@@ -8,19 +8,16 @@ from PySide6.QtWidgets import QCheckBox, QMenu, QWidget
 
 from nnsim import _limits as limits
 from nnsim.data.points import Points
-from nnsim.experiment.kinds import Flag
+from nnsim.experiment.kinds import Choice, Flag
 from nnsim.experiment.run import Run
 from nnsim.experiment.settings import SPECS
 from nnsim.teaching.bases import BASES, Terms
-from nnsim.teaching.choices import STOPS, TYPED_TOO, options_for, term_chips, text_of
+from nnsim.teaching.choices import options_for, term_chips, text_of
 from nnsim.ui.desk import Desk, Follower
 from nnsim.ui.theme import font, icon
 from nnsim.ui.widgets.controls import boxed, button, column, described, heading, label, row
 from nnsim.ui.widgets.fields import ChoiceField, SliderField, TextField
 
-_MODEL = ("degree", "hidden", "activation", "output_activation")
-_TRAINING = ("solver", "learning_rate", "batch_size", "loss", "optimizer", "init")
-_RARE = tuple(name for name in SPECS if name not in ("model", *_MODEL, *_TRAINING))
 _NAME_WIDTH = 88
 
 
@@ -53,7 +50,7 @@ class SettingsPanel(QWidget):
         self.more.setLayoutDirection(Qt.LayoutDirection.RightToLeft)  # the arrow follows the text
         self.more.setIcon(icon("down"))
         self.more.toggled.connect(lambda on: self.more.setIcon(icon("up" if on else "down")))
-        self.rare = boxed(column(*map(self._row, _RARE), gap=4))
+        self.rare = boxed(column(*self._section("more"), gap=4))
         self.rare.hide()
         self._headings = [heading("Model"), heading("Training")]
         self.more.toggled.connect(self.rare.setVisible)
@@ -61,16 +58,19 @@ class SettingsPanel(QWidget):
             column(
                 self._headings[0],
                 self._chip_row,
-                *map(self._row, _MODEL),
+                *self._section("model"),
                 5,
                 self._headings[1],
-                *map(self._row, _TRAINING),
+                *self._section("training"),
                 row(self.more, None),
                 self.rare,
                 gap=4,
             )
         )
         Follower(self, desk, self._refresh, rest=1.0)
+
+    def _section(self, section: str) -> list[QWidget]:
+        return [self._row(name) for name, spec in SPECS.items() if spec.section == section]
 
     def _row(self, name: str) -> QWidget:
         spec, desk = SPECS[name], self._desk
@@ -86,17 +86,18 @@ class SettingsPanel(QWidget):
             field = box = described(QCheckBox(spec.label), spec.label, spec.help)
             box.clicked.connect(ask)
             self._shows.append(lambda run: box.setChecked(bool(value(run))))
-        elif name in STOPS:
-            field = slider = SliderField(spec.label, spec.help, STOPS[name])
+        elif spec.stops:
+            field = slider = SliderField(spec.label, spec.help, spec.stops)
             slider.asked.connect(ask)
             self._shows.append(partial(self._show_number, name, slider))
-        elif name in ("terms", "seed"):
+        elif not spec.options:
             field = text = TextField(spec.label, spec.help)
-            text.setPlaceholderText("x1, sin(x1)" if name == "terms" else "")
+            text.setPlaceholderText(spec.example)
             text.asked.connect(ask)
             self._shows.append(lambda run: text.show_value(text_of(value(run))))
         else:
-            field = choice = ChoiceField(spec.label, spec.help, typed_too=name in TYPED_TOO)
+            typed_too = not isinstance(spec.kind, Choice)
+            field = choice = ChoiceField(spec.label, spec.help, typed_too)
             choice.asked.connect(ask)
             self._shows.append(
                 lambda run: choice.show_value(text_of(value(run)) or "none", options_for(name, run))

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from nnsim.experiment.settings import SPECS
 from nnsim.learning.network import forward
-from nnsim.teaching.choices import STOPS, text_of
+from nnsim.teaching.choices import text_of
 from nnsim.teaching.names import neuron_name
 from nnsim.teaching.series import round_up
 from nnsim.ui.desk import Desk, Follower, Unit
@@ -18,7 +18,7 @@ from nnsim.ui.widgets.fields import ChoiceField, SliderField
 from nnsim.ui.widgets.plot import Plot, Scale
 from nnsim.ui.widgets.stamps import Stamps
 
-_MOST_POINTS, _MOST_NEURONS = 300, 16
+_MOST_POINTS, _MOST_NEURONS, _CURVE_POINTS = 300, 16, 400
 
 
 class ActivationPlot(Plot):
@@ -42,17 +42,17 @@ class ActivationPlot(Plot):
             )
         self.sums, self.outputs = s[layer - 1][:, j], x[layer][:, j]
         reach = round_up(max(4.0, 1.05 * float(np.abs(self.sums).max(initial=0))))
-        ends = self._theta(np.array([[-reach], [reach]])).ravel()
-        low, high = min(ends[0], 0.0), max(ends[1], 1.0)
+        curve = self._theta(np.linspace(-reach, reach, _CURVE_POINTS))
+        low, high = min(curve.min(), 0.0), max(curve.max(), 1.0)
         self.show_spans((-reach, reach), (low - 0.08 * (high - low), high + 0.22 * (high - low)))
         self.redraw()
 
     def draw_over(self, painter: QPainter, scale: Scale) -> None:
-        theme, theta, s = colors(), self._theta, np.linspace(*scale.u, 400)
+        theme, theta, s = colors(), self._theta, np.linspace(*scale.u, _CURVE_POINTS)
         painter.setPen(painting.pen(theme.line, 1.5))
         painter.drawLine(scale.point(0, scale.v[0]), scale.point(0, scale.v[1]))
         painting.stroke(
-            painter, scale.curves(s, theta.slope(theta(s))), theme.focus, 2.5, dashed=True
+            painter, scale.curves(s, theta.slope(s, theta(s))), theme.focus, 2.5, dashed=True
         )
         painting.stroke(painter, scale.curves(s, theta(s)), theme.ink, 2.5)
         points = self._points
@@ -61,8 +61,7 @@ class ActivationPlot(Plot):
         stamps = Stamps(painter)
         for n, label in enumerate(labels):
             stamps.point(QPointF(x[n], y[n]), label, 11, bool(points.held_out[n]))
-        k = self._desk.run.settings.steepness if theta.name == "sigmoid" else 1
-        argument = "s" if k == 1 else f"{text_of(k)} s"
+        argument = "s" if theta.steepness == 1 else f"{text_of(theta.steepness)} s"
         painting.draw_key(
             painter,
             [(f"x = {theta.name}({argument})", theme.ink), ("its slope θ′(s)", theme.focus)],
@@ -75,7 +74,7 @@ class ActivationView(QWidget):
         self._desk, self.plot, self._chosen = desk, ActivationPlot(desk), ""
         self.neuron = ChoiceField("Neuron", "The neuron whose s is shown.")
         spec = SPECS["steepness"]
-        self.steepness = SliderField(spec.label, spec.help, STOPS["steepness"], width=116)
+        self.steepness = SliderField(spec.label, spec.help, spec.stops, width=116)
         self.setLayout(column(row(self.neuron, self.steepness, gap=14), self.plot))
         self.neuron.asked.connect(self._choose)
         self.steepness.asked.connect(lambda k, gesture: desk.set(gesture, steepness=k))
@@ -91,7 +90,7 @@ class ActivationView(QWidget):
             f"{layer} {j}": (layer, j)
             for layer, theta in reversed(list(enumerate(run.problem.activations, start=1)))
             for j in range(min(run.problem.shape[layer], _MOST_NEURONS))
-            if theta.name not in ("softmax", "identity")
+            if theta.elementwise and not theta.is_identity
         }
         if neurons:
             key = self._chosen if self._chosen in neurons else next(iter(neurons))

@@ -6,7 +6,7 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from nnsim.learning.arrays import Ints
-from nnsim.learning.network import output_sums
+from nnsim.learning.fast.passes import output_sums
 from nnsim.teaching.names import class_names
 from nnsim.ui.desk import Desk, Follower
 from nnsim.ui.theme import colors, font

@@ -76,6 +76,7 @@ def neuron_backdrop(problem: Problem, weights: Floats, plane: Plane, neuron: Uni
     if plane.up is None:
         return Backdrop(plane, None, [np.column_stack([us, values[0, :, index]])])
     activation = problem.activations[layer - 1] if layer else None
-    x = values[..., index] / reach_of(values, activation)[index]
-    halfway = 0.5 if activation and activation.name in ("sigmoid", "step", "softmax") else 0.0
+    reach = reach_of(values, activation)[index]
+    x = values[..., index] / reach
+    halfway = sum(activation.bounds) / 2 / reach if activation and activation.bounds else 0.0
     return Backdrop(plane, signed_image(x[::-1], SHADED), zero_lines(us, vs, x - halfway))

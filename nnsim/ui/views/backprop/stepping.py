@@ -11,7 +11,7 @@ from nnsim.teaching.worked.working import Place, Working
 from nnsim.ui.desk import Desk
 
 _AUTOPLAY_MILLISECONDS = 2200
-_OF_A_WEIGHT = ("weight", "gradient", "mean", "penalty", "velocity", "moments", "update")
+_OF_A_WEIGHT = ("weight", "gradient", "mean", "penalty", "memory", "update")
 _LAST = 10**6
 
 
