@@ -11,7 +11,7 @@ from nnsim.learning.arrays import Floats
 from nnsim.learning.terms import evaluate
 from nnsim.teaching.formula import factor_labels
 from nnsim.teaching.plain_line import is_fitted_line, line_of
-from nnsim.teaching.worked.notation import Equation, Number, Token, calc, rounded, symbols
+from nnsim.teaching.worked.notation import Equation, Operand, Token, calc, rounded, symbols
 
 MOST_COLUMNS = 6
 
@@ -45,8 +45,8 @@ def closed_form(run: Run) -> list[Equation]:
     x, y, n = points.x[:, 0], points.y[:, 0], len(points)
     if not is_fitted_line(run) or n < 2 or not np.ptp(x) or s.l2 or not s.trains_biases:
         return []
-    sx, sy, sxx, sxy = (Number(float(each.sum())) for each in (x, y, x * x, x * y))
-    count = Number(n)
+    sx, sy, sxx, sxy = (Operand(float(each.sum())) for each in (x, y, x * x, x * y))
+    count = Operand(n)
     # The results come from centered sums, which lose no digits.
     a = float((x - x.mean()) @ (y - y.mean()) / ((x - x.mean()) ** 2).sum())
     slope = calc(
@@ -55,7 +55,7 @@ def closed_form(run: Run) -> list[Equation]:
         *(count, sxy, sx, sy, count, sxx, sx),
     )
     intercept = calc(
-        "({} − {} · {}) / {}", lambda sy, a, sx, n: (sy - a * sx) / n, sy, Number(a), sx, count
+        "({} − {} · {}) / {}", lambda sy, a, sx, n: (sy - a * sx) / n, sy, Operand(a), sx, count
     )
     return [
         Equation("a", "(n Σx\u200ay − Σx Σy) / (n Σx^{2} − (Σx)^{2})", slope, a, "delta"),

@@ -5,7 +5,7 @@ from PySide6.QtGui import QPageLayout, QPageSize, QPainter, QPdfWriter
 
 from nnsim.teaching.worked.notation import Token
 from nnsim.teaching.worked.printing import with_new_words
-from nnsim.teaching.worked.worksheet import Table, Worksheet
+from nnsim.teaching.worked.worksheet import GivenTable, Worksheet
 from nnsim.ui.theme import LIGHT, font
 from nnsim.ui.widgets.flow import Flow
 from nnsim.ui.widgets.painting import LEFT, RIGHT, draw_text, elided, pen, text_width
@@ -77,10 +77,10 @@ def _exercise(pages: _Pages, sheet: Worksheet) -> None:
             pages.add(block)
 
 
-def _tables(pages: _Pages, tables: list[Table]) -> None:
+def _tables(pages: _Pages, tables: list[GivenTable]) -> None:
     """Side by side, as many as fit."""
     face, bold = font(12, digits=False), font(12, bold=True, digits=False)
-    lines: list[list[tuple[Table, float, float]]] = [[]]
+    lines: list[list[tuple[GivenTable, float, float]]] = [[]]
     left = 0.0
     for table in tables:
         widest = max(text_width(cell, face) for row in table.rows for cell in row)

@@ -11,7 +11,7 @@ from nnsim.teaching.worked.notation import (
     Equation,
     Explanation,
     Kind,
-    Number,
+    Operand,
     Part,
     Ref,
     calc,
@@ -46,16 +46,16 @@ class Changes:
     def _at(self, flat: Floats, ref: Ref) -> float:
         return float(self.u.layers(flat)[ref.layer][ref.i, ref.j])
 
-    def _w(self, ref: Ref) -> tuple[str, Number]:
+    def _w(self, ref: Ref) -> tuple[str, Operand]:
         return link("w", ref.layer + 1, ref.i, ref.j + 1), self.passes.w_of(*ref[2:])
 
-    def _g(self, ref: Ref, penalized: bool = True) -> Number:
+    def _g(self, ref: Ref, penalized: bool = True) -> Operand:
         """The gradient that the optimizer gets, and the stage that made it."""
         kind: Kind = "mean" if self.batch > 1 else "gradient"
         if penalized and ref.i and (self.settings.l1 or self.settings.l2):
             kind = "penalty"
         values = self.u.penalized if penalized else self.u.gradient
-        return Number(values[ref.layer][ref.i, ref.j], ref._replace(kind=kind, point=0))
+        return Operand(values[ref.layer][ref.i, ref.j], ref._replace(kind=kind, point=0))
 
     def weight(self, ref: Ref) -> Explanation:
         step, (name, w) = self.u.run.state.step, self._w(ref)
@@ -85,8 +85,8 @@ class Changes:
 
     def mean(self, ref: Ref) -> Explanation:
         each, value = self.point_gradients(ref).tolist(), self._g(ref, penalized=False).value
-        added = total(each, lambda p: Number(each[p], ref._replace(kind="gradient", point=p)))
-        numbers = calc("({}) / {}", lambda a, n: a / n, added, Number(self.batch))
+        added = total(each, lambda p: Operand(each[p], ref._replace(kind="gradient", point=p)))
+        numbers = calc("({}) / {}", lambda a, n: a / n, added, Operand(self.batch))
         equation = Equation("g", f"Σ_{{n}} ∂e_{{n}}/∂{self._w(ref)[0]} / N", numbers, value)
         check = Check("w", float(self.u.slopes_by_weight(*ref[2:]).mean()), value)
         words = f"The update follows the mean over the batch's {self.batch:,} points."
@@ -97,11 +97,11 @@ class Changes:
         general, parts = "gradient", list[Part]([self._g(ref, penalized=False)])
         if ref.i and l2:
             general += f" + 2 λ_{{2}} {name}"
-            parts.append(product(Number(2), Number(l2), w))
+            parts.append(product(Operand(2), Operand(l2), w))
         if ref.i and l1:
-            sign = Number(float(np.sign(w.value)), w.source)
+            sign = Operand(float(np.sign(w.value)), w.source)
             general += f" + λ_{{1}} sign({name})"
-            parts.append(product(Number(l1), sign))
+            parts.append(product(Operand(l1), sign))
         numbers = total([part.value for part in parts], parts.__getitem__)
         words = "The penalty adds a slope that pulls the weight towards 0."
         words = words if ref.i else "Biases are never penalized."
@@ -114,7 +114,7 @@ class Changes:
         rows = zip(optimizer.memory, self.u.run.state.memory, self.u.after.memory, strict=True)
         for each, old, new in rows:
             general = in_symbols(each.text, **{each.letter: f"{each.letter}_{{old}}"})
-            values = {each.letter: Number(self._at(old, ref)), "g": self._g(ref)}
+            values = {each.letter: Operand(self._at(old, ref)), "g": self._g(ref)}
             numbers = in_numbers(each.text, each.update, values)
             equations.append(Equation(each.letter, general, numbers, self._at(new, ref)))
         return self._made(optimizer.memory_title, optimizer.memory_words, ref, *equations)
@@ -124,12 +124,12 @@ class Changes:
         same = Equation(f"new {name}", name, None, new, "weight")
         if not self.moves(ref):
             return self._made("No update of", "The biases are not trained.", ref, same)
-        rate, sign = Number(self.settings.learning_rate), -1
+        rate, sign = Operand(self.settings.learning_rate), -1
         change: Part
         if self.settings.rule == "perceptron":
             if not self.u.deltas[0].any():
                 return self._made("No update of", "A right point changes nothing.", ref, same)
-            y = Number(0.0 - self.u.deltas[0][0, ref.j], Ref("error"))
+            y = Operand(0.0 - self.u.deltas[0][0, ref.j], Ref("error"))
             general, sign = f"y {unit('x', 0, ref.i)}", 1
             change = product(y, self.passes.x_into(0, 0, ref.i))
             words = "A wrong point adds η y x to the weights, with y = ±1. That moves s towards y."
@@ -149,8 +149,8 @@ class Changes:
     def _step(self, ref: Ref) -> tuple[str, Part, str]:
         """The optimizer's step without η: in symbols, in numbers and in words."""
         optimizer, g, t = self.optimizer, self._g(ref), self.u.run.state.updates + 1
-        values = {"ε": Number(EPSILON), "g": g} | {
-            each.letter: Number(self._at(row, ref), ref._replace(kind="memory"))
+        values = {"ε": Operand(EPSILON), "g": g} | {
+            each.letter: Operand(self._at(row, ref), ref._replace(kind="memory"))
             for each, row in zip(optimizer.memory, self.u.after.memory, strict=True)
         }
         numbers = in_numbers(

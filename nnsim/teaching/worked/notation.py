@@ -82,7 +82,7 @@ def is_exact(shown: float, value: float) -> bool:
 
 
 @dataclass(frozen=True)
-class Number:
+class Operand:
     value: float
     source: Ref | None = None
     role: Role = "number"
@@ -100,7 +100,7 @@ class Calc:
     pattern: str
     """Symbols with {} where each part goes."""
     work: Callable[..., float]
-    parts: Sequence["Calc | Number"]
+    parts: Sequence["Calc | Operand"]
     note: str = ""
 
     def worked(self, decimals: int, guard: int, leads: bool = True) -> tuple[list[Token], float]:
@@ -127,7 +127,7 @@ class Calc:
         return self.worked(17, 15)[1]
 
 
-Part = Calc | Number
+Part = Calc | Operand
 
 
 def calc(pattern: str, work: Callable[..., float], *parts: Part) -> Calc:
@@ -144,7 +144,7 @@ def in_symbols(text: str, **names: str) -> str:
     return _LETTER.sub(name, text).replace(" * ", " ")
 
 
-def in_numbers(text: str, function: Callable[..., Floats], values: Mapping[str, Number]) -> Calc:
+def in_numbers(text: str, function: Callable[..., Floats], values: Mapping[str, Operand]) -> Calc:
     """Such a text with numbers for its letters. `function` takes `values` in their order."""
     letters = [letter for letter, _ in _LETTER.findall(text)]
 
@@ -180,7 +180,7 @@ def total(values: Sequence[float], term: Callable[[int], Part]) -> Calc:
     note = ""
     if len(shown) < len(values):
         rest = sum(value for n, value in enumerate(values) if n not in shown)
-        parts.append(Number(rest))
+        parts.append(Operand(rest))
         note = f" [{len(values) - len(shown):,} smaller terms]"
     return Calc(" + ".join(["{}"] * len(parts)) or "0", lambda *each: sum(each), parts, note)
 

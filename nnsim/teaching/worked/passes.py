@@ -15,7 +15,7 @@ from nnsim.teaching.worked.notation import (
     Check,
     Equation,
     Explanation,
-    Number,
+    Operand,
     Part,
     Ref,
     bracketed,
@@ -49,21 +49,21 @@ class Passes:
         self.w = update.layers(update.run.state.weights)
         self.last = len(self.w) - 1
 
-    def x_into(self, point: int, layer: int, i: int) -> Number:
+    def x_into(self, point: int, layer: int, i: int) -> Operand:
         """What feeds row i of W[layer]."""
         if i == 0:
-            return Number(1.0)
+            return Operand(1.0)
         source = Ref("neuron", point, layer - 1, j=i - 1) if layer else Ref("term", point, j=i - 1)
-        return Number(self.u.x[layer][point, i - 1], source)
+        return Operand(self.u.x[layer][point, i - 1], source)
 
-    def w_of(self, layer: int, i: int, j: int) -> Number:
-        return Number(self.w[layer][i, j], Ref("weight", 0, layer, i, j), "weight")
+    def w_of(self, layer: int, i: int, j: int) -> Operand:
+        return Operand(self.w[layer][i, j], Ref("weight", 0, layer, i, j), "weight")
 
-    def delta_of(self, point: int, layer: int, j: int) -> Number:
-        return Number(self.u.deltas[layer][point, j], Ref("delta", point, layer, j=j), "delta")
+    def delta_of(self, point: int, layer: int, j: int) -> Operand:
+        return Operand(self.u.deltas[layer][point, j], Ref("delta", point, layer, j=j), "delta")
 
-    def _h_and_y(self, point: int, j: int) -> dict[str, Number]:
-        y = Number(self.u.sample.y[point, j], Ref("target", point, j=j))
+    def _h_and_y(self, point: int, j: int) -> dict[str, Operand]:
+        y = Operand(self.u.sample.y[point, j], Ref("target", point, j=j))
         return {"h": self.x_into(point, self.last + 1, j + 1), "y": y}
 
     def _of_output(self, letter: str, j: int) -> str:
@@ -109,7 +109,7 @@ class Passes:
                 f"Input {j + 1}", words, [Equation(name, f"φ_{{{j + 1}}}(x)", None, value)]
             )
         numbers = _standardized(
-            Number(phi, Ref("point", ref.point)), scaling.terms.center[j], scaling.terms.spread[j]
+            Operand(phi, Ref("point", ref.point)), scaling.terms.center[j], scaling.terms.spread[j]
         )
         general = f"(φ_{{{j + 1}}}(x) − center) / spread"
         words = (
@@ -129,7 +129,7 @@ class Passes:
                 low = f"{self.problem.activations[-1].low:.0f}".replace("-", "−")
                 words = f"The target is 1 on the class that this output stands for, else {low}."
             return Explanation("The target", words, [Equation(name, "", None, value)])
-        raw = Number(self.u.points.y[ref.point, ref.j], Ref("point", ref.point))
+        raw = Operand(self.u.points.y[ref.point, ref.j], Ref("point", ref.point))
         numbers = _standardized(raw, scaling.targets.center[ref.j], scaling.targets.spread[ref.j])
         equation = Equation(name, "(target − center) / spread", numbers, value)
         return Explanation(
@@ -152,7 +152,7 @@ class Passes:
             w = self.w_of(layer, n + first, j)
             return product(w, self.x_into(p, layer, n + first)) if n + first else w
 
-        s, s_name = Number(self.u.s[layer][p, j], ref), unit("s", layer + 1, j + 1)
+        s, s_name = Operand(self.u.s[layer][p, j], ref), unit("s", layer + 1, j + 1)
         general = f"Σ_{{i}} {link('w', layer + 1, 'i', j + 1)} {unit('x', layer, 'i')}"
         name = unit("x", layer + 1, j + 1)
         if layer == self.last:
@@ -163,7 +163,7 @@ class Passes:
         elif theta.elementwise:
             text = theta.text or f"{theta.name}($s)"
             rule = in_symbols(text, s=s_name)
-            values = {"k": Number(theta.steepness), "s": s}
+            values = {"k": Operand(theta.steepness), "s": s}
             numbers = in_numbers(text, lambda k, s: activation(theta.name, k.item())(s), values)
         else:
             rule = f"exp({s_name}) / Σ_{{k}} exp({unit('s', layer + 1, 'k')})"
@@ -186,9 +186,9 @@ class Passes:
         shift = float(np.round(sums.max())) if np.abs(sums).max() > 200 else 0.0
 
         def power(k: int) -> Calc:
-            s = Number(sums[k], ref._replace(j=k))
+            s = Operand(sums[k], ref._replace(j=k))
             if shift:
-                return calc("exp({} − {})", lambda a, b: math.exp(a - b), s, Number(shift))
+                return calc("exp({} − {})", lambda a, b: math.exp(a - b), s, Operand(shift))
             return calc("exp({})", math.exp, s)
 
         below = total(np.exp(sums - shift).tolist(), power)
@@ -273,7 +273,7 @@ class Passes:
         factor = theta.steepness if loss.needs_probabilities else loss.slope_factor
         first = ""
         if factor != 1:
-            first, factors = "k " if loss.needs_probabilities else f"{factor:g} ", [Number(factor)]
+            first, factors = "k " if loss.needs_probabilities else f"{factor:g} ", [Operand(factor)]
         if loss.needs_probabilities or theta.is_identity:
             return first + general, product(*factors, by_h)
         if theta.elementwise:
@@ -292,10 +292,10 @@ class Passes:
         theta, x = self.problem.activations[layer], self.x_into(p, layer + 1, j + 1)
         if not theta.slope_text:
             slopes = theta.slope(self.u.s[layer], self.u.x[layer + 1])
-            return "θ′(s)", Number(slopes[p, j], x.source)
+            return "θ′(s)", Operand(slopes[p, j], x.source)
         values = {
-            "k": Number(theta.steepness),
-            "s": Number(self.u.s[layer][p, j], x.source),
+            "k": Operand(theta.steepness),
+            "s": Operand(self.u.s[layer][p, j], x.source),
             "x": x,
         }
         numbers = in_numbers(
@@ -304,7 +304,7 @@ class Passes:
         return in_symbols(theta.slope_text, s=unit("s", layer + 1, j + 1), x=x_name), numbers
 
 
-def _standardized(value: Number, center: float, spread: float) -> Calc:
+def _standardized(value: Operand, center: float, spread: float) -> Calc:
     return calc(
-        "({} − {}) / {}", lambda v, c, d: (v - c) / d, value, Number(center), Number(spread)
+        "({} − {}) / {}", lambda v, c, d: (v - c) / d, value, Operand(center), Operand(spread)
     )

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from nnsim.teaching.worked.notation import Explanation, Token, Written
 from nnsim.teaching.worked.scene import Scene
-from nnsim.teaching.worked.worksheet import Table, Worksheet
+from nnsim.teaching.worked.worksheet import GivenTable, Worksheet
 
 _LOW = dict(zip("0123456789ijkn,", "₀₁₂₃₄₅₆₇₈₉ᵢⱼₖₙ,", strict=True))
 _HIGH = dict(zip("0123456789()t-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾ᵗ⁻", strict=True))
@@ -163,7 +163,7 @@ def _tikz(scene: Scene) -> Iterator[str]:
     yield r"\end{tikzpicture}\end{center}"
 
 
-def _tabular(table: Table) -> Iterator[str]:
+def _tabular(table: GivenTable) -> Iterator[str]:
     width = len(table.rows[0])
     yield rf"{{\small\begin{{tabular}}[t]{{l|{'r' * (width - 1)}}}"
     yield rf"\multicolumn{{{width}}}{{l}}{{\textbf{{{_latex(table.title)}}}}} \\"

@@ -21,7 +21,7 @@ SMALL = 60
 
 
 @dataclass(frozen=True)
-class Stage:
+class WorkedStage:
     title: str
     steps: list[Ref]
     summary: str = ""
@@ -73,11 +73,11 @@ class Working:
             ]
         return [Ref(kind, 0, *place) for place in places]
 
-    def _stages(self) -> Iterable[Stage]:
+    def _stages(self) -> Iterable[WorkedStage]:
         u, settings, last = self.update, self.passes.settings, self.passes.last
         points, shape, batch = u.points, u.problem.shape, len(u.rows)
         y = points.y[0] if points.task == "regression" else u.sample.y[0]
-        yield Stage(
+        yield WorkedStage(
             "Pick a point",
             [Ref("point")],
             f"x = {self._listed(points.x[0])};  y = {self._listed(y)}",
@@ -89,49 +89,51 @@ class Working:
             targets = [
                 Ref("target", j=j) for j in self._neurons(last) if self.passes.scales_targets
             ]
-            yield Stage(
+            yield WorkedStage(
                 "Scaling" if u.problem.scaling else "Terms",
                 terms + targets,
                 self._listed(u.x[0][0]),
             )
         forward = [Ref("neuron", 0, n, j=j) for n in range(last + 1) for j in self._neurons(n)]
         title = f"Forward, layers 1 to {last + 1}" if last else "Forward"
-        yield Stage(title, forward, f"h = {self._listed(u.x[-1][0])}")
+        yield WorkedStage(title, forward, f"h = {self._listed(u.x[-1][0])}")
         one = [self.followed]
         if settings.rule == "perceptron":
-            yield Stage(
+            yield WorkedStage(
                 "Right or wrong?", [Ref("error")], "wrong" if u.deltas[0].any() else "right"
             )
             column = [(0, i, self.followed[2]) for i in range(shape[0] + 1)]
             one = column if len(column) <= _NARROW and u.deltas[0].any() else one
         else:
-            yield Stage("Error", [Ref("error")], f"e = {self.text(u.errors[0])}")
+            yield WorkedStage("Error", [Ref("error")], f"e = {self.text(u.errors[0])}")
             for n in range(last, -1, -1):
                 title = "δ of the output" if n == last else f"δ of layer {n + 1}"
                 deltas = [Ref("delta", 0, n, j=j) for j in self._neurons(n)]
-                yield Stage(title, deltas, self._listed(u.deltas[n][0]))
+                yield WorkedStage(title, deltas, self._listed(u.deltas[n][0]))
             each = [
                 self.followed if n == self.followed[0] else self._steepest(n)
                 for n in range(last, -1, -1)
             ]
-            yield Stage("Gradients", self._weights("gradient", each), "x · δ")
+            yield WorkedStage("Gradients", self._weights("gradient", each), "x · δ")
             if batch > 1:
                 others = range(1, 1 if self._whole else min(batch, _MOST_POINTS))
-                yield Stage(
+                yield WorkedStage(
                     "The other points",
                     [Ref("gradient", p, *self.followed) for p in others],
                     f"{batch - 1:,} more",
                 )
-                yield Stage("Their mean", self._weights("mean", one), self._value(u.gradient))
+                yield WorkedStage("Their mean", self._weights("mean", one), self._value(u.gradient))
             if settings.l1 or settings.l2:
-                yield Stage("Penalty", self._weights("penalty", one), self._value(u.penalized))
+                yield WorkedStage(
+                    "Penalty", self._weights("penalty", one), self._value(u.penalized)
+                )
             if u.problem.optimizer.memory:
                 first = self._value(u.layers(u.after.memory[0]))
-                yield Stage(u.problem.optimizer.label, self._weights("memory", one), first)
+                yield WorkedStage(u.problem.optimizer.label, self._weights("memory", one), first)
         moved = f"{self._value(self.passes.w)} → {self._value(u.layers(u.after.weights))}"
-        yield Stage("Update the weights", self._weights("update", one), moved)
+        yield WorkedStage("Update the weights", self._weights("update", one), moved)
         errors = u.errors.mean(), u.errors_with(u.after.weights).mean()
-        yield Stage(
+        yield WorkedStage(
             "Before and after", [Ref("outcome")], "e = " + " → ".join(map(self.text, errors))
         )
 

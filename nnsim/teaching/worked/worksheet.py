@@ -18,7 +18,7 @@ _GIVEN_DECIMALS = 3
 
 
 @dataclass(frozen=True)
-class Table:
+class GivenTable:
     title: str
     rows: list[list[str]]
     """The first holds the headings."""
@@ -83,7 +83,7 @@ class Worksheet:
         return said
 
     @property
-    def tables(self) -> list[Table]:
+    def tables(self) -> list[GivenTable]:
         """The numbers that are given."""
         u, points, terms = self._update, self._update.points, term_labels(self._update.run)
         y = points.y if points.task == "regression" else u.sample.y
@@ -117,7 +117,7 @@ class Worksheet:
         columns: list[str],
         names: Iterable[str],
         values: list[list[float]],
-    ) -> Table:
+    ) -> GivenTable:
         more = ["…"] * (len(columns) > _MOST_COLUMNS)
         rows = [
             [
@@ -129,4 +129,4 @@ class Worksheet:
         ]
         if len(values) > _MOST_ROWS:
             rows.append(["…"] * len(rows[0]))
-        return Table(title, [[corner, *columns[:_MOST_COLUMNS], *more], *rows])
+        return GivenTable(title, [[corner, *columns[:_MOST_COLUMNS], *more], *rows])
