@@ -66,15 +66,15 @@ class Problem:
         """The work of one point's forward pass. A neuron costs about as much as twenty weights."""
         return weight_count(self.shape) + 20 * sum(self.shape)
 
-    @property
+    @cached_property
     def loss(self) -> Loss:
         return LOSSES[self.settings.loss]
 
-    @property
+    @cached_property
     def optimizer(self) -> Optimizer:
         return OPTIMIZERS[self.settings.optimizer]
 
-    @property
+    @cached_property
     def rounds_ties(self) -> bool:
         return self.settings.rounds_ties and self.settings.rule == "perceptron"
 
@@ -82,12 +82,12 @@ class Problem:
     def training_count(self) -> int:
         return int(np.count_nonzero(~self.points.held_out))
 
-    @property
+    @cached_property
     def batch(self) -> int:
         size = 1 if self.settings.rule == "perceptron" else self.settings.batch_size
         return max(1, self.training_count if size == "all" else min(size, self.training_count))
 
-    @property
+    @cached_property
     def steps_an_epoch(self) -> int:
         return -(-self.training_count // self.batch)
 

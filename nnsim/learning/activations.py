@@ -65,8 +65,8 @@ def _sigmoid(k: float) -> Activation:
     times_k, minus_k = ("", "-") if k == 1 else ("$k * ", f"-{k!r} * ")
     return Activation(
         "sigmoid",
-        lambda s: 1 / (1 + np.exp(-k * s.clip(-reach, reach))),
-        lambda s, x: x * (1 - x) * k,
+        lambda s: 1.0 / (1.0 + np.exp(-k * s.clip(-reach, reach))),
+        lambda s, x: x * (1.0 - x) * k,
         script=f"return 1 / (1 + np.exp(np.minimum({minus_k}s, 700)))  # exp overflows past 709",
         text=f"1 / (1 + exp(−{times_k}$s))",
         slope_text=f"{times_k}$x * (1 − $x)",
@@ -90,7 +90,7 @@ _ENTRIES = (
     Activation(
         "tanh",
         np.tanh,
-        lambda s, x: 1 - x**2,
+        lambda s, x: 1.0 - x * x,
         script="return np.tanh(s)",
         slope_text="(1 − $x^{2})",
         bounds=(-1, 1),
