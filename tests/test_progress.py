@@ -9,7 +9,7 @@ from nnsim.data.points import Columns, Points
 from nnsim.experiment import changes
 from nnsim.experiment.playback import Goal, advance, back_to_epoch, seek
 from nnsim.experiment.work import Work
-from nnsim.learning import least_squares
+from nnsim.learning.exact import least_squares
 
 X = np.random.default_rng(0).uniform(-1, 1, (9000, 2))
 MANY = Points.of(Columns(("x1", "x2")), X, np.sin(3 * X[:, 0]) * X[:, 1])

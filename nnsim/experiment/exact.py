@@ -5,9 +5,8 @@ import numpy as np
 from nnsim import _progress as progress
 from nnsim.experiment.problem import Problem
 from nnsim.learning.arrays import Floats
-from nnsim.learning.double_double import product_error
-from nnsim.learning.least_squares import ACTIVITY, Fit, least_squares
-from nnsim.learning.losses import SquaredError
+from nnsim.learning.exact.double_double import product_error
+from nnsim.learning.exact.least_squares import ACTIVITY, Fit, least_squares
 
 _ROWS_AT_ONCE = 4096
 
@@ -15,7 +14,7 @@ _ROWS_AT_ONCE = 4096
 def solve(problem: Problem, biases: Floats) -> Fit:
     """The best weights, flat. `biases` are kept if the settings do not let them move."""
     settings, loss = problem.settings, problem.loss
-    assert isinstance(loss, SquaredError)
+    assert loss.is_squared
     a, y = problem.training.x, problem.training.y
     a_low = np.zeros_like(a)
     if problem.scaling is None:

@@ -14,9 +14,10 @@ from nnsim.data.targets import class_values
 from nnsim.data.text_inputs import sources
 from nnsim.experiment.problem import Problem
 from nnsim.experiment.run import Run
-from nnsim.learning.activations import LEAK, Activation
+from nnsim.learning.activations import Activation
 from nnsim.learning.arrays import Floats
-from nnsim.learning.network import Network, output_sums
+from nnsim.learning.fast.passes import output_sums
+from nnsim.learning.network import Network, winners
 from nnsim.learning.scaling import Scaling
 from nnsim.learning.terms import FUNCTIONS, Term, evaluate
 from nnsim.learning.weights import layers_of, shape_name
@@ -25,17 +26,13 @@ _WIDTH = 100
 _POINTS_CHECKED = 2000
 _FOLDING_ERROR = 5e-14
 
-_ACTIVATIONS = {
-    "identity": "return s",
-    "sign": "return np.where(s > 0, 1.0, -1.0)",
-    "step": "return np.where(s > 0, 1.0, 0.0)",
-    "sigmoid": "return 1 / (1 + np.exp(np.minimum({minus_k}s, 700)))  # exp overflows past 709",
-    "tanh": "return np.tanh(s)",
-    "relu": "return np.maximum(s, 0)",
-    "leaky-relu": f"return np.maximum(s, {LEAK} * s)",
-    "softmax": "e = np.exp(s - s.max(axis=1, keepdims=True))\n"
-    "return e / e.sum(axis=1, keepdims=True)",
-}
+_TIES_WITH_ZERO = """s = W1[0] + x @ W1[1:]
+# An s within the rounding error of its own sum counts as 0, as it would on paper.
+error = (len(W1) + 3) * np.finfo(float).eps * (abs(W1[0]) + abs(x) @ abs(W1[1:]))
+s = np.where(abs(s) < error, 0.0, s)"""
+_TIES_OF_CLASSES = """# An s that close to the largest ties with it, and the first of them wins.
+top = np.arange(len(s))[:, None], s.argmax(axis=1)[:, None]
+return np.where(s[top] - s < error + error[top], s[top], s)"""
 
 _OPENING = '''"""Exported from nnsim: {model} {shape}, for {task}. It needs only numpy.
 
@@ -58,7 +55,9 @@ def numpy_script(run: Run) -> str:
     layers, scaling = _layers(problem, run.state.weights)
     shape = shape_name(problem.shape)
     opening = _OPENING.format(model=run.settings.model, shape=shape, task=run.points.task)
-    activations = {theta.name: _activation(theta) for theta in problem.activations}
+    activations = {
+        theta.name: _function(f"{_name(theta)}(s)", theta.script) for theta in problem.activations
+    }
     return "\n\n\n".join(
         [
             "\n".join([opening, *_constants(columns, layers, scaling)]),
@@ -76,9 +75,13 @@ def _layers(problem: Problem, weights: Floats) -> tuple[list[Floats], Scaling | 
     if not problem.scaling:
         return folded, None
     with np.errstate(all="ignore"):
-        s = output_sums(Network(folded, problem.activations), evaluate(problem.terms, x))
+        network = Network(folded, problem.activations, problem.rounds_ties)
+        s = output_sums(network, evaluate(problem.terms, x))
         exact = problem.scaling.targets.undo(problem.output_sums(weights, x))
-        if np.allclose(s, exact, rtol=0, atol=_FOLDING_ERROR):
+        ties_hold = not problem.rounds_ties or (
+            np.array_equal(s == 0, exact == 0) and np.array_equal(winners(s), winners(exact))
+        )
+        if ties_hold and np.allclose(s, exact, rtol=0, atol=_FOLDING_ERROR):
             return folded, None
     return layers_of(weights, problem.shape), problem.scaling
 
@@ -103,11 +106,6 @@ def _constants(columns: Columns, layers: list[Floats], scaling: Scaling | None) 
         rows = [textwrap.indent(_list("[", row, "],"), "    ") for row in w.tolist()]
         lines += [f"W{number} = np.array([", *rows, "])"]
     return lines
-
-
-def _activation(theta: Activation) -> str:
-    minus_k = "-" if theta.steepness == 1 else f"-{theta.steepness!r} * "
-    return _function(f"{_name(theta)}(s)", _ACTIVATIONS[theta.name].format(minus_k=minus_k))
 
 
 def _terms(columns: Columns, terms: Sequence[Term]) -> str:
@@ -161,8 +159,11 @@ def _forward(problem: Problem, scaling: Scaling | None) -> list[str]:
     sums = [
         "x = (terms(rows) - TERM_CENTER) / TERM_SPREAD" if scaling else "x = terms(rows)",
         *(f"x = {_name(theta)}(W{n}[0] + x @ W{n}[1:])" for n, theta in enumerate(hidden, 1)),
-        f"return W{last}[0] + x @ W{last}[1:]",
     ]
+    if problem.rounds_ties:
+        sums += [_TIES_WITH_ZERO, "return s" if problem.shape[-1] == 1 else _TIES_OF_CLASSES]
+    else:
+        sums.append(f"return W{last}[0] + x @ W{last}[1:]")
     h = f"return {_name(output)}(output_sums(rows))"
     if scaling and not columns.classes:
         h += " * TARGET_SPREAD + TARGET_CENTER"

@@ -12,8 +12,10 @@ from nnsim.data.points import Points
 from nnsim.experiment.settings import Settings
 from nnsim.learning.activations import Activation, activation
 from nnsim.learning.arrays import Floats, Ints
+from nnsim.learning.fast.passes import output_sums
 from nnsim.learning.losses import LOSSES, Loss
-from nnsim.learning.network import Network, output_sums, winners
+from nnsim.learning.network import Network, winners
+from nnsim.learning.optimizers import OPTIMIZERS, Optimizer
 from nnsim.learning.order import visiting_order
 from nnsim.learning.scaling import Scaling, Standard
 from nnsim.learning.terms import Term, evaluate, evaluate_finite, make_terms
@@ -64,20 +66,28 @@ class Problem:
         """The work of one point's forward pass. A neuron costs about as much as twenty weights."""
         return weight_count(self.shape) + 20 * sum(self.shape)
 
-    @property
+    @cached_property
     def loss(self) -> Loss:
         return LOSSES[self.settings.loss]
+
+    @cached_property
+    def optimizer(self) -> Optimizer:
+        return OPTIMIZERS[self.settings.optimizer]
+
+    @cached_property
+    def rounds_ties(self) -> bool:
+        return self.settings.rounds_ties and self.settings.rule == "perceptron"
 
     @cached_property
     def training_count(self) -> int:
         return int(np.count_nonzero(~self.points.held_out))
 
-    @property
+    @cached_property
     def batch(self) -> int:
         size = 1 if self.settings.rule == "perceptron" else self.settings.batch_size
         return max(1, self.training_count if size == "all" else min(size, self.training_count))
 
-    @property
+    @cached_property
     def steps_an_epoch(self) -> int:
         return -(-self.training_count // self.batch)
 
@@ -113,7 +123,7 @@ class Problem:
         )
 
     def network(self, weights: Floats) -> Network:
-        return Network(layers_of(weights, self.shape), self.activations)
+        return Network(layers_of(weights, self.shape), self.activations, self.rounds_ties)
 
     def weights_in_data_units(self, weights: Floats) -> list[Floats]:
         layers = layers_of(weights, self.shape)
@@ -144,7 +154,7 @@ class Problem:
             return None
         points, centered = self.points.only(~self.points.held_out), self.settings.trains_biases
         targets = Standard.unit(points.outputs)
-        if points.task == "regression" and self.settings.output_activation == "identity":
+        if points.task == "regression" and self.activations[-1].is_identity:
             targets = Standard.of(points.y, centered)
         return Scaling(Standard.of(self._finite_terms(points), centered), targets)
 

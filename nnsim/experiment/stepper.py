@@ -13,7 +13,7 @@ from nnsim.experiment.state import Pocket, State
 from nnsim.learning import perceptron
 from nnsim.learning.activations import Activation
 from nnsim.learning.arrays import Floats, Ints
-from nnsim.learning.descent import Descent, Rule
+from nnsim.learning.fast.descent import Descent, UpdateSettings
 from nnsim.learning.weights import Shape, layers_of
 
 KeepGoing = Callable[[], bool]
@@ -62,10 +62,12 @@ class Stepper:
     @cached_property
     def _descent(self) -> Descent:
         problem, s = self.problem, self.problem.settings
-        rule = Rule(problem.loss, s.learning_rate, s.optimizer, s.l1, s.l2, s.trains_biases)
+        update = UpdateSettings(
+            problem.loss, s.learning_rate, s.optimizer, s.l1, s.l2, s.trains_biases
+        )
         if problem.batch * problem.cost > _SMALL:
-            return Descent(problem.shape, problem.activations, rule)
-        return _kept_descent(threading.get_ident(), problem.shape, problem.activations, rule)
+            return Descent(problem.shape, problem.activations, update)
+        return _kept_descent(threading.get_ident(), problem.shape, problem.activations, update)
 
     def _descend(
         self, state: State, rows: Ints, keep_going: KeepGoing
@@ -84,16 +86,25 @@ class Stepper:
         weights, mistakes, used = state.weights.copy(), state.updates, 0
         pocket = state.pocket or fresh_pocket(self.problem, state.weights)
         (w,) = layers_of(weights, self.problem.shape)
+        rate, train_biases = settings.learning_rate, settings.trains_biases
+        rounds_ties = self.problem.rounds_ties
+        suspects = np.ones(len(training), dtype=np.bool_)
         for row in rows.tolist():
             used += 1
-            x, label = training.x[row], int(training.labels[row])
-            if perceptron.learn_point(w, x, label, settings.learning_rate, settings.trains_biases):
+            if suspects[row] and perceptron.learn_point(
+                w, training.x[row], int(training.labels[row]), rate, train_biases, rounds_ties
+            ):
                 mistakes += 1
-                wrong = perceptron.count_wrong(w, training.x, training.labels)
+                are_wrong = perceptron.are_wrong(w, training.x, training.labels, rounds_ties)
+                wrong = int(np.count_nonzero(are_wrong))
                 if wrong < pocket.fewest_wrong:
                     pocket = Pocket(wrong, wrong, weights.copy())
                 else:
                     pocket = replace(pocket, wrong_now=wrong)
+                # Right points need no second look. Without rounding they do, because the sum for
+                # one point alone can fall on the other side of a tie.
+                if rounds_ties:
+                    suspects = are_wrong
             if pocket.wrong_now == 0 or not keep_going():
                 break
         return used, weights, state.memory, mistakes, pocket
@@ -101,14 +112,15 @@ class Stepper:
 
 @lru_cache(maxsize=4)
 def _kept_descent(
-    thread: int, shape: Shape, activations: tuple[Activation, ...], rule: Rule
+    thread: int, shape: Shape, activations: tuple[Activation, ...], update: UpdateSettings
 ) -> Descent:
     """Laying out a small network's buffers takes longer than a frame's few steps."""
-    return Descent(shape, activations, rule)
+    return Descent(shape, activations, update)
 
 
 def fresh_pocket(problem: Problem, weights: Floats) -> Pocket:
-    (w,) = layers_of(weights, problem.shape)
+    (w,), training = layers_of(weights, problem.shape), problem.training
     with np.errstate(all="ignore"):
-        wrong = perceptron.count_wrong(w, problem.training.x, problem.training.labels)
+        are_wrong = perceptron.are_wrong(w, training.x, training.labels, problem.rounds_ties)
+    wrong = int(np.count_nonzero(are_wrong))
     return Pocket(wrong, wrong, weights)

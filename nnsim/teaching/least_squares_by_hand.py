@@ -8,11 +8,10 @@ import numpy as np
 
 from nnsim.experiment.run import Run
 from nnsim.learning.arrays import Floats
-from nnsim.learning.losses import SquaredError
 from nnsim.learning.terms import evaluate
 from nnsim.teaching.formula import factor_labels
 from nnsim.teaching.plain_line import is_fitted_line, line_of
-from nnsim.teaching.worked.notation import Equation, Number, Token, calc, rounded, symbols
+from nnsim.teaching.worked.notation import Equation, Operand, Token, calc, rounded, symbols
 
 MOST_COLUMNS = 6
 
@@ -46,8 +45,8 @@ def closed_form(run: Run) -> list[Equation]:
     x, y, n = points.x[:, 0], points.y[:, 0], len(points)
     if not is_fitted_line(run) or n < 2 or not np.ptp(x) or s.l2 or not s.trains_biases:
         return []
-    sx, sy, sxx, sxy = (Number(float(each.sum())) for each in (x, y, x * x, x * y))
-    count = Number(n)
+    sx, sy, sxx, sxy = (Operand(float(each.sum())) for each in (x, y, x * x, x * y))
+    count = Operand(n)
     # The results come from centered sums, which lose no digits.
     a = float((x - x.mean()) @ (y - y.mean()) / ((x - x.mean()) ** 2).sum())
     slope = calc(
@@ -56,7 +55,7 @@ def closed_form(run: Run) -> list[Equation]:
         *(count, sxy, sx, sy, count, sxx, sx),
     )
     intercept = calc(
-        "({} − {} · {}) / {}", lambda sy, a, sx, n: (sy - a * sx) / n, sy, Number(a), sx, count
+        "({} − {} · {}) / {}", lambda sy, a, sx, n: (sy - a * sx) / n, sy, Operand(a), sx, count
     )
     return [
         Equation("a", "(n Σx\u200ay − Σx Σy) / (n Σx^{2} − (Σx)^{2})", slope, a, "delta"),
@@ -78,7 +77,7 @@ def normal_equations(run: Run) -> NormalEquations | None:
     """None if there are too many terms to write out, or if the biases are given."""
     points, s, loss = run.points.only(~run.points.held_out), run.settings, run.problem.loss
     too_many = len(run.problem.terms) >= MOST_COLUMNS
-    if too_many or not len(points) or s.freeze_biases or not isinstance(loss, SquaredError):
+    if too_many or not len(points) or s.freeze_biases or not loss.is_squared:
         return None
     terms, scaling = evaluate(run.problem.terms, points.x), run.problem.scaling
     spread = scaling.terms.spread if scaling else np.ones(terms.shape[1])

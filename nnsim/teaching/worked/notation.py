@@ -7,15 +7,18 @@ calculator to agree with the result.
 
 import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+import numpy as np
+
+from nnsim.learning.arrays import Floats
 from nnsim.teaching.numbers import NO_NUMBER, significant
 
 Kind = Literal[
     "point", "term", "target", "neuron", "error", "delta", "weight", "gradient", "mean", "penalty",
-    "velocity", "moments", "update", "outcome",
+    "memory", "update", "outcome",
 ]  # fmt: skip
 Role = Literal["symbol", "plain", "number", "weight", "delta", "note"]
 
@@ -23,6 +26,7 @@ MOST_TERMS = 6
 """A longer sum shows its largest terms, and the rest as one number."""
 
 _ATOM = re.compile(r"([A-Za-z]{2,}|.)(?:_\{(.*?)\})?(?:\^\{(.*?)\})?")
+_LETTER = re.compile(r"\$(\w)(?=(\^)?)")
 _GUARD_DIGITS = (1, 2, 3, 4, 6, 9, 12)
 
 
@@ -78,7 +82,7 @@ def is_exact(shown: float, value: float) -> bool:
 
 
 @dataclass(frozen=True)
-class Number:
+class Operand:
     value: float
     source: Ref | None = None
     role: Role = "number"
@@ -96,7 +100,7 @@ class Calc:
     pattern: str
     """Symbols with {} where each part goes."""
     work: Callable[..., float]
-    parts: Sequence["Calc | Number"]
+    parts: Sequence["Calc | Operand"]
     note: str = ""
 
     def worked(self, decimals: int, guard: int, leads: bool = True) -> tuple[list[Token], float]:
@@ -123,11 +127,35 @@ class Calc:
         return self.worked(17, 15)[1]
 
 
-Part = Calc | Number
+Part = Calc | Operand
 
 
 def calc(pattern: str, work: Callable[..., float], *parts: Part) -> Calc:
     return Calc(pattern, work, parts)
+
+
+def in_symbols(text: str, **names: str) -> str:
+    """The text of an activation, loss or optimizer, with these names in place of its letters."""
+
+    def name(letter: re.Match[str]) -> str:
+        named = names.get(letter[1], letter[1])
+        return f"({named})" if letter[2] and "^" in named else named  # a power of x⁽¹⁾
+
+    return _LETTER.sub(name, text).replace(" * ", " ")
+
+
+def in_numbers(text: str, function: Callable[..., Floats], values: Mapping[str, Operand]) -> Calc:
+    """Such a text with numbers for its letters. `function` takes `values` in their order."""
+    letters = [letter for letter, _ in _LETTER.findall(text)]
+
+    def work(*shown: float) -> float:
+        known = {letter: number.value for letter, number in values.items()}
+        known.update(zip(letters, shown, strict=True))
+        with np.errstate(all="ignore"):
+            return float(function(*(np.array([value]) for value in known.values()))[0])
+
+    pattern = _LETTER.sub("{}", text).replace(" * ", " · ")
+    return Calc(pattern, work, [values[letter] for letter in letters])
 
 
 def product(*parts: Part) -> Calc:
@@ -152,7 +180,7 @@ def total(values: Sequence[float], term: Callable[[int], Part]) -> Calc:
     note = ""
     if len(shown) < len(values):
         rest = sum(value for n, value in enumerate(values) if n not in shown)
-        parts.append(Number(rest))
+        parts.append(Operand(rest))
         note = f" [{len(values) - len(shown):,} smaller terms]"
     return Calc(" + ".join(["{}"] * len(parts)) or "0", lambda *each: sum(each), parts, note)
 

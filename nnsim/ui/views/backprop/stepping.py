@@ -12,7 +12,7 @@ from nnsim.ui.session import commands
 from nnsim.ui.session.session import Desk
 
 _AUTOPLAY_MILLISECONDS = 2200
-_OF_A_WEIGHT = ("weight", "gradient", "mean", "penalty", "velocity", "moments", "update")
+_OF_A_WEIGHT = ("weight", "gradient", "mean", "penalty", "memory", "update")
 _LAST = 10**6
 
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from nnsim import _progress as progress
 from nnsim.learning.arrays import Floats
-from nnsim.learning.double_double import sum_rows, two_product, two_sum
+from nnsim.learning.exact.double_double import sum_rows, two_product, two_sum
 
 ACTIVITY = "Fitting"
 
