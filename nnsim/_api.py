@@ -80,7 +80,10 @@ def train(x: ArrayLike | None = None, y: ArrayLike | None = None, **options: Any
 def load(path: str | os.PathLike[str]) -> Result:
     """Opens a .nnsim file, at the step where it was saved."""
     with one_thread():
-        return Result(loading.load(as_path(path)))
+        work = loading.load(as_path(path))
+    if work.notice:
+        warnings.warn(work.notice, stacklevel=2)
+    return Result(work)
 
 
 def show(result: Result) -> None:

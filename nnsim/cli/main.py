@@ -77,7 +77,8 @@ def open_window(source: Path | None, **options: Any) -> None:
     job = prepared(source, options)
     work = trained(job)
     print_remarks(job, work.run)
-    launch.open_window(work, saved_at, stage)
+    if launch.open_window(work, saved_at, stage):
+        sys.exit(INTERRUPTED)
 
 
 @commands.command()

@@ -1,17 +1,10 @@
-"""Warnings about data that is thin or unsuited, and about settings that have no effect."""
+"""Warnings about data that is thin or unsuited."""
 
 import numpy as np
 
 from nnsim.experiment.problem import Problem
 from nnsim.experiment.run import Run
 from nnsim.experiment.separability import POOR_WRONG, needs_more_than_a_line
-from nnsim.experiment.settings import SPECS, Settings
-
-_RULE_NAMES = {
-    "exact": "exact least squares",
-    "perceptron": "the perceptron rule",
-    "gradient": "this model",
-}
 
 
 def thin_data(run: Run) -> str | None:
@@ -54,13 +47,3 @@ def no_line_words(problem: Problem) -> str:
     """With other terms than the inputs, the model's line is a curve on the canvas."""
     plain = not problem.settings.terms and problem.settings.degree == 1
     return "No line separates these points" + ("" if plain else " in the model's terms")
-
-
-def idle_choices(settings: Settings) -> list[str]:
-    """A warning for each chosen setting that the model does not use."""
-    hint = " Choose the gradient solver to train step by step." if settings.rule == "exact" else ""
-    return [
-        f"{name.replace('_', '-')} has no effect on {_RULE_NAMES[settings.rule]}.{hint}"
-        for name in settings.chosen
-        if SPECS[name].live and not SPECS[name].applies(settings)
-    ]

@@ -20,19 +20,23 @@ from nnsim.data.real import REAL_DATA, read_real, real_points
 from nnsim.data.table import read_table
 from nnsim.data.targets import Reading, class_values, one_against_rest
 from nnsim.experiment import changes
-from nnsim.experiment.cautions import idle_choices
 from nnsim.experiment.given import start_from
 from nnsim.experiment.kinds import Choice, Kind, Number, Several, Text, parse
 from nnsim.experiment.loading import is_experiment, load
 from nnsim.experiment.playback import Goal, seek
 from nnsim.experiment.presets import resolve
-from nnsim.experiment.settings import CLASSIFIERS, SPECS
+from nnsim.experiment.settings import CLASSIFIERS, SPECS, Settings
 from nnsim.experiment.work import Work
 
 Source = Path | Work | Points | tuple[ArrayLike, ArrayLike] | None
 
 DEFAULT_EPOCHS = 200
 
+_RULE_NAMES = {
+    "exact": "exact least squares",
+    "perceptron": "the perceptron rule",
+    "gradient": "this model",
+}
 _COUNT = Number(0, 10**15, whole=True)
 _NAMES = Several(Text(), limits.COLUMNS)
 _OTHER_NAMES = {"dot": "point", "period": "point", "pipe": "bar", "spaces": "space"}
@@ -131,7 +135,7 @@ def prepare(source: Source, given: Mapping[str, object], default_epochs: int = 0
     if isinstance(source, Path) and is_experiment(source):
         source = load(source)
     if isinstance(source, Work):
-        work, warnings = _resumed(source, options, choices), list[str]()
+        work, warnings = _resumed(source, options, choices), [source.notice] * bool(source.notice)
     else:
         _refuse(options, ("from_step",), "a saved run")
         points, warnings = _points(source, options)
@@ -139,7 +143,7 @@ def prepare(source: Source, given: Mapping[str, object], default_epochs: int = 0
             work = Work(start_from(options["weights"], points, choices))
         else:
             work = Work(changes.new_run(points, **choices))
-    warnings += idle_choices(replace(work.run.settings, chosen=tuple(choices)))
+    warnings += _idle_choices(replace(work.run.settings, chosen=tuple(choices)))
     if "epochs" not in options and "steps" not in options:
         options["epochs"] = default_epochs
     goal, state = Goal(), work.leader.state
@@ -148,6 +152,16 @@ def prepare(source: Source, given: Mapping[str, object], default_epochs: int = 0
     if "epochs" in options:
         goal = replace(goal, epoch=state.epoch + options["epochs"])
     return Job(work, goal, warnings)
+
+
+def _idle_choices(settings: Settings) -> list[str]:
+    """A warning for each chosen setting that the model does not use."""
+    hint = " Choose the gradient solver to train step by step." if settings.rule == "exact" else ""
+    return [
+        f"{name.replace('_', '-')} has no effect on {_RULE_NAMES[settings.rule]}.{hint}"
+        for name in settings.chosen
+        if SPECS[name].live and not SPECS[name].applies(settings)
+    ]
 
 
 def _refuse(options: Mapping[str, object], names: tuple[str, ...], needs: str) -> None:

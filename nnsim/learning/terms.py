@@ -15,6 +15,7 @@ from itertools import combinations_with_replacement, groupby
 import numpy as np
 
 from nnsim import _limits as limits
+from nnsim import _progress as progress
 from nnsim._errors import NnsimError
 from nnsim.learning.arrays import Floats
 
@@ -36,6 +37,7 @@ FUNCTIONS: dict[str, np.ufunc] = {
     "min": np.minimum,
     "max": np.maximum,
 }
+_ROWS_AT_ONCE = 16_384
 _CONSTANTS = {"pi": math.pi, "e": math.e}
 _OPERATORS: dict[type[ast.AST], np.ufunc] = {
     ast.Add: np.add,
@@ -93,16 +95,17 @@ def evaluate(terms: tuple[Term, ...], x: Floats) -> Floats:
     """A column for each term. Where a term has no value, the result is not finite."""
     values = np.empty((len(x), len(terms)))
     with np.errstate(all="ignore"):
-        for column, term in enumerate(terms):
-            values[:, column] = term.formula(x)
+        for start in progress.tracked("Computing the terms", range(0, len(x), _ROWS_AT_ONCE)):
+            rows = slice(start, start + _ROWS_AT_ONCE)
+            for column, term in enumerate(terms):
+                values[rows, column] = term.formula(x[rows])
     return values
 
 
 def evaluate_finite(terms: tuple[Term, ...], x: Floats) -> Floats:
     values = evaluate(terms, x)
-    usable = np.abs(values) <= limits.MAGNITUDE
-    if not usable.all():
-        row, column = np.argwhere(~usable)[0]
+    if not -limits.MAGNITUDE <= values.min(initial=0) <= values.max(initial=0) <= limits.MAGNITUDE:
+        row, column = np.argwhere(~(np.abs(values) <= limits.MAGNITUDE))[0]
         where = ", ".join(f"x{i + 1} = {value:g}" for i, value in enumerate(x[row, :4]))
         fault = "is too large" if np.isfinite(values[row, column]) else "has no finite value"
         raise NnsimError(f"The term “{terms[column].text}” {fault} at {where}.")

@@ -6,7 +6,6 @@ from nnsim.data.points import SIGNED_CLASSES, Points
 from nnsim.experiment.run import Run
 from nnsim.learning.terms import subscript, superscript
 from nnsim.teaching.formula import term_labels
-from nnsim.teaching.plane import Plane
 
 
 def input_name(points: Points, index: int) -> str:
@@ -19,11 +18,6 @@ def input_name(points: Points, index: int) -> str:
 def height_name(points: Points) -> str:
     """The axis along which the model's output is drawn."""
     return "h" if points.columns.classes else points.columns.targets[0]
-
-
-def axis_names(points: Points, plane: Plane) -> tuple[str, str]:
-    up = height_name(points) if plane.up is None else input_name(points, plane.up)
-    return input_name(points, plane.across), up
 
 
 def class_names(run: Run) -> list[str]:

@@ -13,6 +13,7 @@ from nnsim.data.points import Points
 from nnsim.experiment.problem import Problem
 from nnsim.learning.arrays import Floats
 from nnsim.teaching.gates import is_truth_table
+from nnsim.teaching.names import height_name, input_name
 
 Span = tuple[float, float]
 
@@ -57,6 +58,11 @@ class Plane:
             return u, points.y[:, 0]
         low = problem.activations[-1].low
         return u, low + (1 - low) * points.y[:, 0] / max(1, len(points.columns.classes) - 1)
+
+
+def axis_names(points: Points, plane: Plane) -> tuple[str, str]:
+    up = height_name(points) if plane.up is None else input_name(points, plane.up)
+    return input_name(points, plane.across), up
 
 
 def view_key(points: Points) -> tuple[object, ...]:

@@ -39,7 +39,8 @@ def make_window(
     return window
 
 
-def run_window(document: Document, stage: tuple[Lesson, int] | None = None) -> None:
+def run_window(document: Document, stage: tuple[Lesson, int] | None = None) -> bool:
+    """Returns True if the window was closed by Ctrl+C in the terminal."""
     app = application()
     home = Path(
         QStandardPaths.writableLocation(QStandardPaths.StandardLocation.GenericDataLocation),
@@ -48,11 +49,32 @@ def run_window(document: Document, stage: tuple[Lesson, int] | None = None) -> N
     window = make_window(document, QSettings("nnsim", "nnsim"), recovery=home / "recovery")
     if isinstance(app, Application):
         app.file_opened.connect(window.files.open)
-    with one_thread(), collecting_on_this_thread(), surviving_errors(window, home / "nnsim.log"):
+    with (
+        one_thread(),
+        collecting_on_this_thread(),
+        surviving_errors(window, home / "nnsim.log"),
+        closing_on_interrupt(window) as closes,
+    ):
         _show(window, stage)
         app.exec()
     window.desk.close()
     window.deleteLater()
+    return any(closes)
+
+
+@contextmanager
+def closing_on_interrupt(window: Window) -> Iterator[list[bool]]:
+    """Ctrl+C in the terminal asks the window to close. The list tells, for each, if it did."""
+    closes: list[bool] = []
+
+    def close() -> None:
+        closes.append(window.close())
+
+    before = signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, close))
+    try:
+        yield closes
+    finally:
+        signal.signal(signal.SIGINT, before)
 
 
 def _show(window: Window, stage: tuple[Lesson, int] | None) -> None:
@@ -103,7 +125,7 @@ def collecting_on_this_thread() -> Iterator[None]:
 
 @contextmanager
 def surviving_errors(window: Window, log: Path) -> Iterator[None]:
-    """An unexpected error is logged and becomes a notice. Ctrl+C in a terminal asks to close."""
+    """An unexpected error is logged and becomes a notice."""
     logger, reporting, latest = logging.getLogger("nnsim"), False, deque[object](maxlen=20)
 
     def report(kind: type[BaseException], error: BaseException, trace: object) -> None:
@@ -137,6 +159,4 @@ def surviving_errors(window: Window, log: Path) -> Iterator[None]:
             undo.callback(logger.removeHandler, handler)
         undo.callback(setattr, sys, "excepthook", sys.excepthook)
         sys.excepthook = report
-        before = signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, window.close))
-        undo.callback(signal.signal, signal.SIGINT, before)
         yield

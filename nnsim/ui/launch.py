@@ -11,14 +11,15 @@ from nnsim.ui.startup import require_qt
 
 def open_window(
     work: Work, path: Path | None = None, stage: tuple[Lesson, int] | None = None
-) -> None:
+) -> bool:
+    """Returns once the window is closed: True if that was by Ctrl+C in the terminal."""
     document, collecting = Document.of(work, path), gc.isenabled()
     require_qt()
     gc.disable()  # loading Qt makes many objects and no garbage
     try:
         from nnsim.ui.app import run_window
 
-        run_window(document, stage)
+        return run_window(document, stage)
     finally:
         if collecting:
             gc.enable()

@@ -6,7 +6,9 @@ import sys
 
 import pytest
 from click.testing import CliRunner
+from support import TESTS
 
+import nnsim
 from nnsim.cli.main import commands
 
 KEYS = (
@@ -145,3 +147,11 @@ def test_export_writes_what_each_name_asks_for(nnsim, tmp_path):
     assert again["weights"] == first["weights"]
     assert "def predict(rows)" in (tmp_path / "m.py").read_text()
     assert (tmp_path / "h.CSV").read_text().splitlines()[-1].startswith(f"45,3,{first['loss']}")
+
+
+def test_a_comparison_that_had_to_be_mended_says_so_to_commands_and_to_python():
+    file = TESTS / "releases" / "0.1.0" / "comparison-refused.nnsim"
+    done = CliRunner().invoke(commands, ["train", str(file), "--steps=0", "--json"])
+    assert "different points" in done.stderr and json.loads(done.stdout)["steps"] == 16
+    with pytest.warns(UserWarning, match="different points"):
+        assert nnsim.load(file).rows == 20

@@ -6,7 +6,7 @@ import pytest
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
-from nnsim.ui.app import surviving_errors
+from nnsim.ui.app import closing_on_interrupt, surviving_errors
 from nnsim.ui.guard import guard_handlers
 
 # The window's own handling is under test, in place of pytest's.
@@ -99,8 +99,9 @@ def test_with_nowhere_to_log_the_notice_names_the_error(start, log):
     assert "a planted fault" in hands.status
 
 
-def test_ctrl_c_in_the_terminal_closes_the_window(start, log):
+def test_ctrl_c_in_the_terminal_closes_the_window(start):
     hands = start()
-    with surviving_errors(hands.window, log):
+    with closing_on_interrupt(hands.window) as closes:
         signal.raise_signal(signal.SIGINT)
         hands.until(lambda: not hands.window.isVisible())
+    assert closes == [True]

@@ -40,8 +40,9 @@ def least_squares(a: Floats, y: Floats, ridge: Floats, a_low: Floats) -> Fit:
         extra = np.diag(np.sqrt(ridge))[ridge > 0]
         a, a_low = np.vstack([a, extra]), np.vstack([a_low, np.zeros_like(extra)])
         y = np.vstack([y, np.zeros((len(extra), y.shape[1]))])
-    sizes = np.ldexp(1.0, np.frexp(np.abs(a).max(axis=0))[1].clip(min=-500))
-    a, a_low = a / sizes, a_low / sizes
+    largest = np.maximum(a.max(axis=0), -a.min(axis=0))
+    sizes = np.ldexp(1.0, np.frexp(largest)[1].clip(min=-500))
+    a, a_low = _divided(a, sizes), _divided(a_low, sizes)
     with progress.part(0, 0.5):
         q, r = _factored(a)
     singular = np.linalg.svd(r, compute_uv=False)
@@ -53,6 +54,15 @@ def least_squares(a: Floats, y: Floats, ridge: Floats, a_low: Floats) -> Fit:
         with progress.part(0.5 + 0.5 * j / y.shape[1], 0.5 + 0.5 * (j + 1) / y.shape[1]):
             columns.append(_refined(a, a_low, q, r, target))
     return Fit(np.column_stack(columns) / sizes[:, None], unique=True)
+
+
+def _divided(a: Floats, sizes: Floats) -> Floats:
+    """a / sizes. Merely filling the memory of a large result takes long enough to need stopping."""
+    result, block = np.empty_like(a), max(1, 32 * _CELLS_AT_ONCE // a.shape[1])
+    with progress.part(0, 0):
+        for start in progress.tracked(ACTIVITY, range(0, len(a), block)):
+            result[start : start + block] = a[start : start + block] / sizes
+    return result
 
 
 def _factored(a: Floats) -> tuple[Floats, Floats]:
@@ -70,9 +80,12 @@ def _factored(a: Floats) -> tuple[Floats, Floats]:
         blocks = [np.linalg.qr(rows) for rows in pieces]
     with progress.part(0.8, 0.9):
         p, r = _factored(np.vstack([block.R for block in blocks]))
+    q = np.empty(a.shape)
+    places, own_rows = np.array_split(q, count), np.split(p, count)
     with progress.part(0.9, 1):
-        pairs = progress.tracked(ACTIVITY, list(zip(blocks, np.split(p, count), strict=True)))
-        return np.vstack([block.Q @ rows for block, rows in pairs]), r
+        for i in progress.tracked(ACTIVITY, range(count)):
+            places[i][:] = blocks[i].Q @ own_rows[i]
+    return q, r
 
 
 def _refined(a: Floats, a_low: Floats, q: Floats, r: Floats, y: Floats) -> Floats:

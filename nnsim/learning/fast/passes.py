@@ -6,6 +6,7 @@ few neurons. Scores come from these passes, and a saved run's history depends on
 
 import numpy as np
 
+from nnsim import _progress as progress
 from nnsim.learning.arrays import Floats
 from nnsim.learning.fast.activations import in_place
 from nnsim.learning.losses import Loss
@@ -45,7 +46,7 @@ def output_sums(network: Network, inputs: Floats) -> Floats:
     """The output layer's s for any number of points, in bounded memory."""
     at_once = max(256, _VALUES_AT_ONCE // max(w.shape[1] for w in network.weights))
     if len(inputs) > at_once:
-        starts = range(0, len(inputs), at_once)
+        starts = progress.tracked("Computing the outputs", range(0, len(inputs), at_once))
         return np.vstack([output_sums(network, inputs[i : i + at_once]) for i in starts])
     x = inputs
     for w, theta in zip(network.weights[:-1], network.activations, strict=False):

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from nnsim._errors import NnsimError
 from nnsim.experiment import loading, saving
-from nnsim.experiment.schema import FORMAT, Saved, SavedComparison
+from nnsim.experiment.schema import Saved, SavedComparison
 from nnsim.teaching.lessons.schema import Lesson
 
 
@@ -43,7 +43,8 @@ def read_lesson(path: Path) -> Lesson:
 
 def write_lesson(lesson: Lesson, path: Path) -> None:
     stages = [replace(stage, saved=_without_spare_points(stage.saved)) for stage in lesson.stages]
-    content = msgspec.json.encode(replace(lesson, format=FORMAT, stages=stages))
+    needed = max([lesson.format, *(stage.saved.format for stage in stages if stage.saved)])
+    content = msgspec.json.encode(replace(lesson, format=needed, stages=stages))
     try:
         msgspec.json.decode(content, type=Lesson)
     except msgspec.ValidationError as error:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from nnsim._errors import NnsimError
+from nnsim._progress import raise_if_stopped
 from nnsim.data.points import SIGNED_CLASSES, Columns, Points, numbered_inputs, numbered_targets
 from nnsim.experiment import changes, loading, playback, saving
 from nnsim.experiment.edits import RemovePoints
@@ -12,6 +13,7 @@ from nnsim.experiment.playback import Goal
 from nnsim.experiment.run import Run
 from nnsim.experiment.schema import Saved
 from nnsim.experiment.settings import SPECS
+from nnsim.experiment.stepper import KeepGoing
 from nnsim.experiment.work import Work
 from nnsim.learning.arrays import Floats
 from nnsim.learning.weights import flatten, shape_name
@@ -30,7 +32,7 @@ def stage_of(lesson: Lesson, number: int) -> Stage:
     return lesson.stages[number - 1]
 
 
-def set_stage(stage: Stage) -> Work:
+def set_stage(stage: Stage, keep_going: KeepGoing = raise_if_stopped) -> Work:
     if stage.saved:
         with loading.checking("This stage"):
             return loading.work_from(stage.saved)
@@ -41,7 +43,7 @@ def set_stage(stage: Stage) -> Work:
     if stage.rival is not None:
         rival = changes.change_settings(work.run, **_settings(stage.rival))
         work = replace(work, rival=rival).with_run(changes.restart(work.run))
-    return work.advanced(replace(job.goal, step=min(job.goal.step, _MOST_PREPARATION)))
+    return work.advanced(replace(job.goal, step=min(job.goal.step, _MOST_PREPARATION)), keep_going)
 
 
 def capture_work(work: Work) -> Saved:
@@ -64,10 +66,10 @@ def goal_of(action: schema.Train, run: Run) -> Goal:
     return Goal(epoch=run.state.epoch + action.epochs)
 
 
-def acted(work: Work, action: Action) -> Work:
+def acted(work: Work, action: Action, keep_going: KeepGoing = raise_if_stopped) -> Work:
     """The work after an action, at once."""
     if isinstance(action, schema.Train):
-        return work.advanced(goal_of(action, work.leader))
+        return work.advanced(goal_of(action, work.leader), keep_going)
     if isinstance(action, schema.Change):
         return work.with_run(changes.change_settings(work.run, **_settings(action.settings)))
     if isinstance(action, schema.Add):

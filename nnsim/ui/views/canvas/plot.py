@@ -10,9 +10,9 @@ from nnsim.data.points import Points
 from nnsim.experiment.run import Run
 from nnsim.teaching.choices import contrast
 from nnsim.teaching.fields import target_span
-from nnsim.teaching.names import axis_names, neuron_name
+from nnsim.teaching.names import neuron_name
 from nnsim.teaching.numbers import significant
-from nnsim.teaching.plane import Plane, is_viewable, widened
+from nnsim.teaching.plane import Plane, axis_names, is_viewable, widened
 from nnsim.teaching.probe import probe_lines
 from nnsim.ui.session.redrawing import ViewUpdater
 from nnsim.ui.session.session import Desk
