@@ -9,13 +9,13 @@ from numpy.typing import ArrayLike, NDArray
 from nnsim._errors import NnsimError
 from nnsim.data.files import as_path, require_writable
 from nnsim.data.from_arrays import inputs_from_array
-from nnsim.experiment import loading, report, saving
-from nnsim.experiment.cautions import thin_data
-from nnsim.experiment.options import DEFAULT_EPOCHS, prepare
-from nnsim.experiment.replacing import replacement_warning
+from nnsim.experiment.io import loading, report, saving
+from nnsim.experiment.io.options import DEFAULT_EPOCHS, prepare
+from nnsim.experiment.io.replacing import replacement_warning
 from nnsim.experiment.work import Work
 from nnsim.learning.blas import one_thread
-from nnsim.teaching.diagnoses import diagnose
+from nnsim.teaching.diagnostics.data_warnings import thin_data
+from nnsim.teaching.diagnostics.diagnoses import diagnose
 
 
 class Result:
@@ -90,6 +90,6 @@ def show(result: Result) -> None:
     """Opens the window on a result, and returns when it is closed."""
     if not isinstance(result, Result):
         raise NnsimError("show takes the result of train or load.")
-    from nnsim.ui.launch import open_window
+    from nnsim.ui.app.launch import open_window
 
     open_window(result._work)

@@ -38,7 +38,7 @@ def main(arguments: list[str]) -> int:
 def install_system_libraries(x11: bool) -> None:
     """Qt's wheels rely on a few libraries that a bare Linux lacks."""
     if sys.platform.startswith("linux"):
-        listing = runpy.run_path(str(ROOT / "nnsim" / "ui" / "system_libraries.py"))
+        listing = runpy.run_path(str(ROOT / "nnsim" / "ui" / "qt" / "system_libraries.py"))
         install_packages(listing["install_command"](x11))
 
 

@@ -11,11 +11,11 @@ from PIL import Image
 from nnsim.teaching.lessons import staging
 from nnsim.teaching.lessons.library import built_in, named
 from nnsim.teaching.lessons.schema import Lesson
-from nnsim.ui import rendering
-from nnsim.ui.course import show_view
-from nnsim.ui.panels.gallery import PICTURE
-from nnsim.ui.qt import application
-from nnsim.ui.window import Window
+from nnsim.ui.app import rendering
+from nnsim.ui.dialogs.gallery import PICTURE
+from nnsim.ui.qt.application import application
+from nnsim.ui.session.lesson_player import show_view
+from nnsim.ui.window.main_window import Window
 
 LESSONS = Path(__file__).resolve().parent.parent / "resources" / "nnsim_resources" / "lessons"
 SIZE = 2 * PICTURE.width(), 2 * PICTURE.height()

@@ -10,10 +10,11 @@ from PIL import Image
 from nnsim.teaching.lessons import schema, staging
 from nnsim.teaching.lessons.library import named
 from nnsim.teaching.lessons.schema import Stage
-from nnsim.ui import figures, rendering
-from nnsim.ui.qt import application
+from nnsim.ui.app import rendering
+from nnsim.ui.files import figures
+from nnsim.ui.qt.application import application
 from nnsim.ui.session import commands
-from nnsim.ui.window import Window
+from nnsim.ui.window.main_window import Window
 
 IMAGES = Path(__file__).resolve().parent.parent / "docs" / "images"
 SIZE = 1366, 768

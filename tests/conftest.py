@@ -1,9 +1,9 @@
 import os
 
-import leaks
 import pytest
 from hypothesis import HealthCheck, Phase, settings
 from hypothesis.internal.conjecture import providers
+from support import leaks
 
 from nnsim.learning.blas import one_thread
 

@@ -5,7 +5,7 @@ import pytest
 from sklearn.datasets import load_iris
 
 import nnsim
-from nnsim.experiment.settings import MODELS
+from nnsim.experiment.config.settings import MODELS
 
 X, Y = load_iris(return_X_y=True)
 NAMES = np.array(["setosa", "versicolor", "virginica"])

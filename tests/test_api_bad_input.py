@@ -14,7 +14,7 @@ import pytest
 from support import TESTS
 
 import nnsim
-from nnsim.experiment.options import OPTIONS
+from nnsim.experiment.io.options import OPTIONS
 
 TIMES = int(os.environ.get("NNSIM_FUZZ", "1"))
 X, Y = [[0, 1], [1, 3], [5, 2], [6, 0]], ["a", "a", "b", "b"]

@@ -15,21 +15,20 @@ from dataclasses import replace
 from importlib.resources import files
 
 import msgspec
-import mutations
 import numpy as np
 import pytest
 from data.test_spreadsheets import ods, xls, xlsx
-from support import TESTS, forward_by, run_on
+from support import TESTS, forward_by, mutations, run_on
 
 from nnsim import NnsimError
-from nnsim.data.from_table import points_from_table
-from nnsim.data.table import read_table
+from nnsim.data.tables.from_table import points_from_table
+from nnsim.data.tables.table import read_table
 from nnsim.data.targets import Reading
 from nnsim.experiment import changes
-from nnsim.experiment.loading import load
+from nnsim.experiment.io.loading import load
+from nnsim.experiment.io.report import figures
+from nnsim.experiment.io.saving import save, saved_work
 from nnsim.experiment.playback import seek
-from nnsim.experiment.report import figures
-from nnsim.experiment.saving import save, saved_work
 from nnsim.experiment.work import Work
 from nnsim.learning.terms import evaluate_finite, make_terms
 from nnsim.teaching.lessons import schema, staging

@@ -18,11 +18,11 @@ from nnsim.cli.shared import (
     run_options,
     trained,
 )
-from nnsim.experiment.kinds import Number, parse
+from nnsim.experiment.config.value_types import Number, parse
 from nnsim.teaching.worked.printing import as_text
 from nnsim.teaching.worked.update import next_update, update_figures
 from nnsim.teaching.worked.worksheet import Worksheet
-from nnsim.ui.worksheet_file import check_worksheet_name, save_worksheet
+from nnsim.ui.files.worksheet_file import check_worksheet_name, save_worksheet
 
 
 @click.command()

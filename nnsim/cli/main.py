@@ -19,10 +19,11 @@ from nnsim.cli.render import render
 from nnsim.cli.shared import BAD_INPUT, chosen_stage, prepared, print_remarks, run_options, trained
 from nnsim.cli.streams import guard_streams
 from nnsim.cli.train import train
-from nnsim.experiment.loading import is_experiment
+from nnsim.experiment.io.loading import is_experiment
 from nnsim.learning.blas import one_thread
 from nnsim.teaching.lessons.library import built_in
-from nnsim.ui import launch, startup
+from nnsim.ui.app import launch
+from nnsim.ui.qt import requirements
 
 # From seed 0, the circle happens to begin with a plateau of thirty epochs: a dull first press.
 _WELCOME_SEED = "3"
@@ -95,9 +96,9 @@ def lessons(as_json: bool) -> None:
 @commands.command()
 def selftest() -> None:
     """Check this installation: open the window, train, draw, save and reopen."""
-    startup.require_qt(offscreen_will_do=True)
+    requirements.require_qt(offscreen_will_do=True)
     with interrupt_exits():
-        from nnsim.ui.selftest import run_selftest
+        from nnsim.ui.app.selftest.runner import run_selftest
 
         sys.exit(0 if run_selftest(click.echo) else 1)
 

@@ -8,8 +8,8 @@ from typing import Any
 
 from nnsim._errors import NnsimError
 from nnsim.data.files import require_writable, same_file
-from nnsim.experiment.loading import is_experiment
-from nnsim.experiment.replacing import saved_kind
+from nnsim.experiment.io.loading import is_experiment
+from nnsim.experiment.io.replacing import saved_kind
 
 _SAVED = {"experiment": "saved run", "comparison": "comparison", "lesson": "lesson"}
 

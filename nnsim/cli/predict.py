@@ -7,10 +7,10 @@ import click
 
 from nnsim.cli.progress import showing_progress
 from nnsim.cli.shared import FILE, warn
-from nnsim.data.table import read_table
-from nnsim.experiment.export import predictions_csv
-from nnsim.experiment.loading import load
-from nnsim.experiment.options import OF_FILES, OPTIONS, layout_of, parsed
+from nnsim.data.tables.table import read_table
+from nnsim.experiment.io.export import predictions_csv
+from nnsim.experiment.io.loading import load
+from nnsim.experiment.io.options import OF_FILES, OPTIONS, layout_of, parsed
 
 
 @click.command(

@@ -21,7 +21,7 @@ from nnsim.cli.shared import (
     trained,
 )
 from nnsim.data.files import write_atomically
-from nnsim.ui.startup import require_qt_without_display
+from nnsim.ui.qt.requirements import require_qt_without_display
 
 _KINDS = (".png", ".svg", ".pdf", ".gif")
 _SMALLEST, _LARGEST, _LARGEST_ANIMATED = 50, 8000, 2000
@@ -52,7 +52,7 @@ def render(source: Path | None, view: str, size: str | None, output: Path, **opt
     work, stage = trained(job), chosen_stage(source, options)
     with interrupt_exits(), showing_progress():
         require_qt_without_display()
-        from nnsim.ui import rendering
+        from nnsim.ui.app import rendering
 
         figure = rendering.render(work, view.strip().lower(), pixels, suffix, stage)
     write_atomically(output, figure)

@@ -8,12 +8,12 @@ import click
 
 from nnsim._errors import NnsimError
 from nnsim.cli.progress import showing_progress
-from nnsim.experiment.cautions import thin_data
-from nnsim.experiment.kinds import Choice, Flag, Number, Several, parse
-from nnsim.experiment.options import OPTIONS, Job, prepare
+from nnsim.experiment.config.value_types import Choice, Flag, Number, Several, parse
+from nnsim.experiment.io.options import OPTIONS, Job, prepare
 from nnsim.experiment.run import Run
 from nnsim.experiment.work import Work
-from nnsim.teaching.diagnoses import diagnose
+from nnsim.teaching.diagnostics.data_warnings import thin_data
+from nnsim.teaching.diagnostics.diagnoses import diagnose
 from nnsim.teaching.lessons import library
 from nnsim.teaching.lessons.schema import Lesson
 from nnsim.teaching.lessons.staging import set_stage, stage_of

@@ -25,18 +25,18 @@ from nnsim.cli.shared import (
     warn,
 )
 from nnsim.data.cells import listed
-from nnsim.experiment import saving
-from nnsim.experiment.export import exporter, write_export
-from nnsim.experiment.loading import SUFFIX, is_experiment
-from nnsim.experiment.options import DEFAULT_EPOCHS
-from nnsim.experiment.replacing import replacement_warning
-from nnsim.experiment.report import figures
+from nnsim.experiment.io import saving
+from nnsim.experiment.io.export import exporter, write_export
+from nnsim.experiment.io.loading import SUFFIX, is_experiment
+from nnsim.experiment.io.options import DEFAULT_EPOCHS
+from nnsim.experiment.io.replacing import replacement_warning
+from nnsim.experiment.io.report import figures
 from nnsim.experiment.run import Run
 from nnsim.experiment.work import Work
 from nnsim.learning.weights import shape_name
+from nnsim.teaching.fit_summary import fit_sentence
 from nnsim.teaching.formula import formulas
 from nnsim.teaching.numbers import counted, significant
-from nnsim.teaching.status import fit_sentence
 
 _EXPORTED = {".json": "weights", ".py": "script", ".csv": "loss history"}
 

@@ -14,7 +14,7 @@ from nnsim._errors import NnsimError
 from nnsim.data import text_inputs
 from nnsim.data.array_likes import plain_array, real_array
 from nnsim.data.cells import is_number, listed, shortened
-from nnsim.data.names import distinct_names, find, input_columns, named
+from nnsim.data.column_names import distinct_names, find, input_columns, named
 from nnsim.data.points import Columns, Points, numbered_inputs, numbered_targets
 from nnsim.data.targets import Reading, has_long_integers, labelled_points
 from nnsim.data.text_inputs import Values, only, present

@@ -7,9 +7,9 @@ from importlib.resources import files
 import numpy as np
 
 from nnsim._errors import NnsimError
-from nnsim.data.from_table import points_from_table, select
 from nnsim.data.points import Points
-from nnsim.data.table import Table, table_from_text
+from nnsim.data.tables.from_table import points_from_table, select
+from nnsim.data.tables.table import Table, table_from_text
 from nnsim.data.targets import Reading
 
 _AS_PUBLISHED = Reading()

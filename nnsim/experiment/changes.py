@@ -10,6 +10,8 @@ from nnsim._errors import NnsimError
 from nnsim.data.cells import to_number
 from nnsim.data.generators import generate
 from nnsim.data.points import LabelType, Points, Recipe, empty_canvas
+from nnsim.experiment.config.presets import adapt, resolve
+from nnsim.experiment.config.settings import Settings
 from nnsim.experiment.edits import (
     AddPoints,
     ChangeSettings,
@@ -23,10 +25,8 @@ from nnsim.experiment.edits import (
 )
 from nnsim.experiment.experiment import Given, set_up
 from nnsim.experiment.playback import Goal, advance
-from nnsim.experiment.presets import adapt, resolve
-from nnsim.experiment.problem import Problem
 from nnsim.experiment.run import Run
-from nnsim.experiment.settings import Settings
+from nnsim.experiment.training.problem import Problem
 from nnsim.learning.arrays import Floats
 from nnsim.learning.weights import layers_of
 

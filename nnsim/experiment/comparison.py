@@ -12,6 +12,7 @@ import numpy as np
 
 from nnsim.data.points import Points
 from nnsim.experiment import changes
+from nnsim.experiment.config.settings import SPECS
 from nnsim.experiment.edits import (
     AddPoints,
     Edit,
@@ -21,10 +22,9 @@ from nnsim.experiment.edits import (
     RemovePoints,
     RestorePoints,
 )
-from nnsim.experiment.history import epoch_of
 from nnsim.experiment.playback import Goal, advance, seek, step_at
 from nnsim.experiment.run import Run
-from nnsim.experiment.settings import SPECS
+from nnsim.experiment.training.history import epoch_of
 
 
 def after_edit(run: Run, rival: Run) -> tuple[Run, Run]:

@@ -7,10 +7,10 @@ from msgspec import Struct
 
 from nnsim import _limits as limits
 from nnsim._errors import NnsimError
-from nnsim.experiment.problem import Problem
-from nnsim.experiment.settings import Settings
-from nnsim.experiment.state import State
-from nnsim.experiment.stepper import fresh_pocket
+from nnsim.experiment.config.settings import Settings
+from nnsim.experiment.training.problem import Problem
+from nnsim.experiment.training.state import State
+from nnsim.experiment.training.stepper import fresh_pocket
 from nnsim.learning.optimizers import OPTIMIZERS
 from nnsim.learning.order import visited_among
 from nnsim.learning.weights import layers_of, link_mask

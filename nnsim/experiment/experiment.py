@@ -7,12 +7,12 @@ import numpy as np
 from msgspec import Struct
 
 from nnsim.data.points import Points
-from nnsim.experiment import exact
+from nnsim.experiment.config.settings import Settings
 from nnsim.experiment.edits import Edit, TrainOn
-from nnsim.experiment.problem import Problem
-from nnsim.experiment.settings import Settings
-from nnsim.experiment.state import State
-from nnsim.experiment.stepper import fresh_pocket
+from nnsim.experiment.training import exact_fit
+from nnsim.experiment.training.problem import Problem
+from nnsim.experiment.training.state import State
+from nnsim.experiment.training.stepper import fresh_pocket
 from nnsim.learning.arrays import Floats
 from nnsim.learning.optimizers import OPTIMIZERS
 from nnsim.learning.scaling import Scaling
@@ -108,7 +108,7 @@ def set_up(points: Points, settings: Settings, given: Given | None = None) -> Ex
 
 def solved(experiment: Experiment) -> Experiment:
     problem = experiment.problem_at(0)
-    fit = exact.solve(problem, biases=layers_of(experiment.weights, problem.shape)[0][0])
+    fit = exact_fit.solve(problem, biases=layers_of(experiment.weights, problem.shape)[0][0])
     chosen = tuple(name for name in experiment.settings.chosen if name != "init")
     settings = replace(experiment.settings, init=Settings.init, chosen=chosen)
     return replace(experiment, settings=settings, weights=fit.weights, unique=fit.unique)

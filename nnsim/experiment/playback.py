@@ -9,14 +9,14 @@ import numpy as np
 from nnsim import _limits as limits
 from nnsim import _progress as progress
 from nnsim._errors import NnsimError
-from nnsim.experiment.checkpoints import Checkpoints
 from nnsim.experiment.edits import apply_edit
 from nnsim.experiment.experiment import solved
-from nnsim.experiment.history import EPOCH, STEP, epoch_of, row_of
 from nnsim.experiment.run import Run
-from nnsim.experiment.scores import Scores, measure
-from nnsim.experiment.state import State
-from nnsim.experiment.stepper import KeepGoing, Stepper, always
+from nnsim.experiment.training.checkpoints import Checkpoints
+from nnsim.experiment.training.history import EPOCH, STEP, epoch_of, row_of
+from nnsim.experiment.training.scores import Scores, measure
+from nnsim.experiment.training.state import State
+from nnsim.experiment.training.stepper import KeepGoing, Stepper, always
 
 # Fewer steps than this are replayed in no time, even by the largest network.
 _SHORT_REPLAY = 8

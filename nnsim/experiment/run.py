@@ -11,14 +11,14 @@ import numpy as np
 
 from nnsim._errors import NnsimError
 from nnsim.data.points import Points
-from nnsim.experiment.checkpoints import Checkpoints
+from nnsim.experiment.config.settings import Settings
 from nnsim.experiment.edits import Edit, apply_edit
 from nnsim.experiment.experiment import Experiment
-from nnsim.experiment.history import History, row_of
-from nnsim.experiment.problem import Problem
-from nnsim.experiment.scores import Scores, measure
-from nnsim.experiment.settings import Settings
-from nnsim.experiment.state import State
+from nnsim.experiment.training.checkpoints import Checkpoints
+from nnsim.experiment.training.history import History, row_of
+from nnsim.experiment.training.problem import Problem
+from nnsim.experiment.training.scores import Scores, measure
+from nnsim.experiment.training.state import State
 
 Status = Literal["stopped", "converged", "diverged"]
 

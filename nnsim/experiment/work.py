@@ -7,11 +7,11 @@ from nnsim import _progress as progress
 from nnsim.data.generators import default_recipe, generate
 from nnsim.data.points import Points, Task
 from nnsim.experiment import changes, comparison
+from nnsim.experiment.config.presets import resolve
+from nnsim.experiment.config.settings import CLASSIFIERS, Settings
 from nnsim.experiment.playback import Goal, advance
-from nnsim.experiment.presets import resolve
 from nnsim.experiment.run import Run
-from nnsim.experiment.settings import CLASSIFIERS, Settings
-from nnsim.experiment.stepper import KeepGoing
+from nnsim.experiment.training.stepper import KeepGoing
 
 _FIRST_DATA: dict[Task, str] = {"classification": "circle", "regression": "line"}
 

@@ -1,1 +1,1 @@
-"""What the window and the commands show about a run, without Qt. Private: not a stable API."""
+"""Lessons, worked updates, diagnoses and exercises, without Qt. Private: not a stable API."""

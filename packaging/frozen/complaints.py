@@ -28,7 +28,7 @@ def _show(message: str) -> None:
     from PySide6.QtCore import Qt
     from PySide6.QtWidgets import QMessageBox
 
-    from nnsim.ui.qt import application
+    from nnsim.ui.qt.application import application
 
     application()
     text = "\n".join(message.strip().splitlines()[-_MOST_LINES:]).removeprefix("Error: ")

@@ -7,13 +7,13 @@ import numpy as np
 
 from nnsim.data.real import real_points
 from nnsim.experiment.changes import new_run
+from nnsim.experiment.io.report import predict
 from nnsim.experiment.playback import Goal, advance
-from nnsim.experiment.report import predict
 from nnsim.learning.blas import one_thread
-from nnsim.teaching.handwriting import pixels_of
+from nnsim.viewmodels.tabs.handwriting import pixels_of
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
-from penmanship import written
+from support.penmanship import written
 
 MODELS = {
     "MLP 6, 4": {},

@@ -22,10 +22,12 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 
 from nnsim.data.generators import default_recipe, generate
 from nnsim.experiment import changes
-from nnsim.experiment.document import UNDO_LIMIT, Work
-from nnsim.ui import app
+from nnsim.experiment.document import UNDO_LIMIT, Document
+from nnsim.experiment.work import Work
+from nnsim.ui.app.main import run_window
+from nnsim.ui.qt.application import application
 from nnsim.ui.session import commands
-from nnsim.ui.window import Window
+from nnsim.ui.window.main_window import Window
 
 GROWTH, HANG_SECONDS = 0.10, 120
 
@@ -40,9 +42,9 @@ def run_app(run, script):
             )
         )
 
-    app.application()
+    application()
     QTimer.singleShot(0, begin)
-    app.run_window(Work(run))
+    run_window(Document.of(Work(run)))
 
 
 def close_once(seed):

@@ -14,7 +14,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from watching import watching
 
-from nnsim.experiment.options import prepare
+from nnsim.experiment.io.options import prepare
 from nnsim.experiment.work import Work
 from nnsim.learning.blas import one_thread
 from nnsim.ui.session import commands

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from measuring import Workload, seconds
 
-from nnsim.experiment.loading import load
+from nnsim.experiment.io.loading import load
+from nnsim.experiment.io.saving import save
 from nnsim.experiment.playback import Goal, advance, seek
-from nnsim.experiment.saving import save
 from nnsim.learning.blas import one_thread
 from nnsim.learning.weights import weight_count
 

@@ -4,7 +4,7 @@ import time
 from dataclasses import dataclass, replace
 
 from nnsim.data.generators import default_recipe, generate
-from nnsim.experiment.options import prepare
+from nnsim.experiment.io.options import prepare
 
 RATE = 0.03
 missed = []

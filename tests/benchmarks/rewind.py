@@ -15,13 +15,13 @@ import numpy as np
 
 from nnsim.data.generators import default_recipe, generate
 from nnsim.experiment.changes import add_points, new_run
-from nnsim.experiment.history import MOST_ROWS
-from nnsim.experiment.loading import load
+from nnsim.experiment.io.loading import load
+from nnsim.experiment.io.saving import save
 from nnsim.experiment.playback import Goal, advance, seek
-from nnsim.experiment.saving import save
+from nnsim.experiment.training.history import MOST_ROWS
 from nnsim.experiment.work import Work
 from nnsim.learning.blas import one_thread
-from nnsim.teaching.diagnoses import diagnose
+from nnsim.teaching.diagnostics.diagnoses import diagnose
 
 STEPS, SEEK_MS, MEMORY_MB = 100_000, 100, 200
 

@@ -9,12 +9,12 @@ from measuring import WORKLOADS, report
 from PySide6.QtWidgets import QFileDialog
 from watching import watching
 
-from nnsim.experiment.options import prepare
+from nnsim.experiment.io.options import prepare
 from nnsim.learning.blas import one_thread
-from nnsim.ui import figure_menu
-from nnsim.ui.exports import EXPORTS
+from nnsim.ui.files.exports import EXPORTS
 from nnsim.ui.session import commands
-from nnsim.ui.tabs import TABS
+from nnsim.ui.window.menus import figure_menu
+from nnsim.ui.window.tabs import TABS
 
 
 def stall(watch, title, act):

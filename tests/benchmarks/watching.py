@@ -10,8 +10,8 @@ from PySide6.QtCore import QEvent, QEventLoop, QObject, QSettings, Qt, QTimer
 from PySide6.QtWidgets import QWidget
 
 from nnsim.experiment.document import Document
-from nnsim.ui.app import collecting_on_this_thread, make_window
-from nnsim.ui.qt import application
+from nnsim.ui.app.main import collecting_on_this_thread, make_window
+from nnsim.ui.qt.application import application
 
 
 class Watch(QObject):

@@ -8,7 +8,7 @@ import pytest
 from click.testing import CliRunner
 from support import TESTS
 
-import nnsim
+from nnsim import load as load_result
 from nnsim.cli.main import commands
 
 KEYS = (
@@ -154,4 +154,4 @@ def test_a_comparison_that_had_to_be_mended_says_so_to_commands_and_to_python():
     done = CliRunner().invoke(commands, ["train", str(file), "--steps=0", "--json"])
     assert "different points" in done.stderr and json.loads(done.stdout)["steps"] == 16
     with pytest.warns(UserWarning, match="different points"):
-        assert nnsim.load(file).rows == 20
+        assert load_result(file).rows == 20

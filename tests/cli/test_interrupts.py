@@ -14,10 +14,10 @@ from support import TESTS, assert_same_state
 from nnsim._progress import report
 from nnsim.cli import interrupts, progress
 from nnsim.cli.main import commands
-from nnsim.data import table
-from nnsim.experiment import saving
-from nnsim.experiment.loading import load
-from nnsim.experiment.stepper import Stepper
+from nnsim.data.tables import table
+from nnsim.experiment.io import saving
+from nnsim.experiment.io.loading import load
+from nnsim.experiment.training.stepper import Stepper
 
 COMPARISON = str(TESTS / "saved" / "format-1" / "comparisons" / "two-activations.nnsim")
 

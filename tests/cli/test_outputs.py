@@ -11,8 +11,8 @@ from support import TESTS
 
 from nnsim import NnsimError
 from nnsim.cli.main import commands
-from nnsim.experiment import saving
-from nnsim.experiment.loading import load
+from nnsim.experiment.io import saving
+from nnsim.experiment.io.loading import load
 
 TABLE = "x,y\n1,2.5\n2,3.5\n4,8.5\n"
 PENCIL = "t.csv --solver gradient --init zero --learning-rate 0.1 --batch-size all"

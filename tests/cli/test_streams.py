@@ -10,7 +10,7 @@ import pytest
 
 import nnsim
 from nnsim.cli.main import main
-from nnsim.experiment.options import OPTIONS
+from nnsim.experiment.io.options import OPTIONS
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
 

@@ -7,7 +7,7 @@ import nnsim
 from nnsim.data.generators import DATA_SETS, default_recipe, generate
 from nnsim.data.real import REAL_DATA, real_points
 from nnsim.experiment.changes import new_run
-from nnsim.experiment.settings import MODELS
+from nnsim.experiment.config.settings import MODELS
 
 
 @pytest.mark.parametrize(("name", "load"), [("iris", load_iris), ("digits", load_digits)])

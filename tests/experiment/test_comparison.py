@@ -7,9 +7,9 @@ from support import TESTS, assert_same_points, assert_same_state, run_on
 
 from nnsim.experiment import changes
 from nnsim.experiment.comparison import differences
-from nnsim.experiment.loading import load
+from nnsim.experiment.io.loading import load
+from nnsim.experiment.io.saving import save
 from nnsim.experiment.playback import Goal, advance, seek
-from nnsim.experiment.saving import save
 from nnsim.experiment.work import Work
 
 

@@ -6,11 +6,12 @@ from support import assert_same_points, assert_same_state, forward_by, run_on
 
 from nnsim import NnsimError
 from nnsim.data.points import empty_canvas
-from nnsim.experiment import changes, history
-from nnsim.experiment.checkpoints import MOST_STATES
+from nnsim.experiment import changes
 from nnsim.experiment.document import Document
 from nnsim.experiment.edits import SetWeight
 from nnsim.experiment.playback import Goal, advance, back_to_epoch, seek
+from nnsim.experiment.training import history
+from nnsim.experiment.training.checkpoints import MOST_STATES
 from nnsim.experiment.work import Work
 
 

@@ -6,27 +6,27 @@ import sys
 
 import numpy as np
 import pytest
-from calculator import assert_every_line_works_out
 from click.testing import CliRunner
 from PySide6.QtWidgets import QDialog
 from support import assert_same_state, forward_by, run_on
+from support.calculator import assert_every_line_works_out
 from ui.conftest import start  # noqa: F401
 
 import nnsim
 from nnsim.cli.main import commands
-from nnsim.experiment import report
-from nnsim.experiment.export_script import numpy_script
-from nnsim.experiment.loading import load
+from nnsim.experiment.io import report
+from nnsim.experiment.io.export_script import numpy_script
+from nnsim.experiment.io.loading import load
+from nnsim.experiment.io.saving import save
 from nnsim.experiment.playback import seek
-from nnsim.experiment.saving import save
-from nnsim.experiment.scores import measure
+from nnsim.experiment.training.scores import measure
 from nnsim.experiment.work import Work
-from nnsim.teaching import vitals
+from nnsim.teaching.diagnostics import health_metrics
 from nnsim.teaching.worked.printing import as_latex, as_markdown
 from nnsim.teaching.worked.update import next_update
 from nnsim.teaching.worked.working import Working
 from nnsim.teaching.worked.worksheet import Worksheet
-from nnsim.ui.tabs import offered_tabs
+from nnsim.ui.window.tabs import offered_tabs
 
 NEW = {
     "hidden": [3, 2],
@@ -117,9 +117,9 @@ def test_the_exported_script_runs(tmp_path):
 
 def test_the_measurements_behind_diagnoses_take_them():
     run = run_on("circle", **NEW)
-    assert 0 < vitals.sound_rate(run.problem, run.state.weights) <= 0.01
+    assert 0 < health_metrics.sound_rate(run.problem, run.state.weights) <= 0.01
     y = run.problem.training.y
-    assert vitals.guessing_loss(run.problem) == pytest.approx(((y - y.mean()) ** 4).mean())
+    assert health_metrics.guessing_loss(run.problem) == pytest.approx(((y - y.mean()) ** 4).mean())
 
 
 def test_the_panel_offers_them_and_every_view_opens(start):  # noqa: F811

@@ -10,7 +10,7 @@ import sys
 from pathlib import Path
 
 import nnsim
-from nnsim.experiment import settings
+from nnsim.experiment.config import settings
 from nnsim.learning import activations, losses, optimizers
 
 ACTIVATION = """

@@ -9,16 +9,17 @@ import pytest
 from support import forward_by
 
 from nnsim.data.points import Columns, Points, numbered_inputs
-from nnsim.experiment import changes, report
+from nnsim.experiment import changes
 from nnsim.experiment.edits import ChangeSettings
-from nnsim.experiment.export_script import numpy_script
-from nnsim.experiment.given import start_from
+from nnsim.experiment.io import report
+from nnsim.experiment.io.export_script import numpy_script
+from nnsim.experiment.io.initial_weights import start_from
 from nnsim.experiment.run import Run
 from nnsim.learning.ties import add_as_decimals, round_ties
-from nnsim.teaching.probe import flow_of
 from nnsim.teaching.worked.printing import as_text
 from nnsim.teaching.worked.update import next_update, update_figures
 from nnsim.teaching.worked.worksheet import Worksheet
+from nnsim.viewmodels.canvas.probe import flow_of
 
 
 def points_of(x, labels, classes=2):

@@ -10,7 +10,7 @@ import nnsim_resources
 
 SABOTAGE = """
 from nnsim.cli.main import main
-from nnsim.ui.views.confusion import ConfusionView
+from nnsim.ui.views.results.confusion import ConfusionView
 
 def paintEvent(self, event):
     raise ImportError("a module that was left out")

@@ -9,10 +9,10 @@ import numpy as np
 import pytest
 from support import TESTS
 
-from nnsim.experiment.checkpoints import Checkpoints
-from nnsim.experiment.loading import load
+from nnsim.experiment.io.loading import load
+from nnsim.experiment.io.saving import save
 from nnsim.experiment.playback import seek
-from nnsim.experiment.saving import save
+from nnsim.experiment.training.checkpoints import Checkpoints
 from nnsim.teaching.lessons.library import named, read_lesson, write_lesson
 from nnsim.teaching.lessons.staging import played_out, set_stage
 

@@ -2,8 +2,8 @@ import pytest
 from support import run_on
 
 from nnsim.teaching.formula import formulas
-from nnsim.teaching.least_squares_by_hand import fitted_formula
 from nnsim.teaching.worked.printing import plain
+from nnsim.viewmodels.tabs.least_squares_by_hand import fitted_formula
 
 
 @pytest.mark.parametrize(

@@ -1,11 +1,11 @@
 import pytest
-from hands import Hands
 from PySide6.QtCore import QCoreApplication, QEvent, QSettings
 from support import run_on
+from support.hands import Hands
 
 from nnsim.experiment.document import Document
 from nnsim.experiment.work import Work
-from nnsim.ui.app import collecting_on_this_thread, make_window
+from nnsim.ui.app.main import collecting_on_this_thread, make_window
 
 
 @pytest.fixture

@@ -8,8 +8,8 @@ import msgspec
 from msgspec.structs import replace
 
 from nnsim._errors import NnsimError
-from nnsim.experiment import loading, saving
-from nnsim.experiment.schema import Saved, SavedComparison
+from nnsim.experiment.io import loading, saving
+from nnsim.experiment.io.schema import Saved, SavedComparison
 from nnsim.teaching.lessons.schema import Lesson
 
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
-from nnsim.experiment.schema import Saved
+from nnsim.experiment.io.schema import Saved
 
 Line = Annotated[str, Meta(max_length=120)]
 Prose = Annotated[str, Meta(max_length=2000)]

@@ -5,15 +5,16 @@ from dataclasses import replace
 from nnsim._errors import NnsimError
 from nnsim._progress import raise_if_stopped
 from nnsim.data.points import SIGNED_CLASSES, Columns, Points, numbered_inputs, numbered_targets
-from nnsim.experiment import changes, loading, playback, saving
+from nnsim.experiment import changes, playback
+from nnsim.experiment.config.settings import SPECS
 from nnsim.experiment.edits import RemovePoints
-from nnsim.experiment.given import given_numbers
-from nnsim.experiment.options import prepare
+from nnsim.experiment.io import loading, saving
+from nnsim.experiment.io.initial_weights import given_numbers
+from nnsim.experiment.io.options import prepare
+from nnsim.experiment.io.schema import Saved
 from nnsim.experiment.playback import Goal
 from nnsim.experiment.run import Run
-from nnsim.experiment.schema import Saved
-from nnsim.experiment.settings import SPECS
-from nnsim.experiment.stepper import KeepGoing
+from nnsim.experiment.training.stepper import KeepGoing
 from nnsim.experiment.work import Work
 from nnsim.learning.arrays import Floats
 from nnsim.learning.weights import flatten, shape_name

@@ -7,11 +7,11 @@ import numpy as np
 
 from nnsim._errors import NnsimError
 from nnsim.data.points import Points
-from nnsim.experiment.problem import Problem, Sample
 from nnsim.experiment.run import Run
-from nnsim.experiment.scores import deltas_of
-from nnsim.experiment.state import State
-from nnsim.experiment.stepper import Stepper
+from nnsim.experiment.training.problem import Problem, Sample
+from nnsim.experiment.training.scores import deltas_of
+from nnsim.experiment.training.state import State
+from nnsim.experiment.training.stepper import Stepper
 from nnsim.learning.arrays import Floats, Ints
 from nnsim.learning.fast.passes import forward
 from nnsim.learning.network import Network, gradients

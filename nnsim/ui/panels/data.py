@@ -15,11 +15,11 @@ from nnsim.data.points import TASKS, Points, Task, empty_canvas
 from nnsim.data.real import REAL_DATA, real_points, source_of
 from nnsim.data.targets import one_against_rest
 from nnsim.experiment import changes
-from nnsim.experiment.kinds import Number, parse
-from nnsim.experiment.options import OPTIONS
+from nnsim.experiment.config.value_types import Number, parse
+from nnsim.experiment.io.options import OPTIONS
 from nnsim.experiment.run import Run
-from nnsim.teaching.digits import are_digits
 from nnsim.teaching.numbers import counted, significant
+from nnsim.ui.plotting.stamps import draw_mark
 from nnsim.ui.session import commands
 from nnsim.ui.session.redrawing import ViewUpdater
 from nnsim.ui.session.session import Desk
@@ -38,7 +38,7 @@ from nnsim.ui.widgets.controls import (
     unmarked,
 )
 from nnsim.ui.widgets.fields import SliderField
-from nnsim.ui.widgets.stamps import draw_mark
+from nnsim.viewmodels.tabs.digits import are_digits
 
 _UP_FRONT: dict[Task, tuple[str, ...]] = {
     "classification": ("circle", "xor", "blobs", "spiral"),

@@ -7,13 +7,13 @@ from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from nnsim.teaching.lessons.schema import Stage
-from nnsim.ui.course import Course
+from nnsim.ui.plotting.painting import elided, pen
+from nnsim.ui.plotting.typeset import Block
+from nnsim.ui.session.lesson_player import Course
 from nnsim.ui.session.redrawing import ViewUpdater
 from nnsim.ui.session.session import Desk
 from nnsim.ui.theme import colors
 from nnsim.ui.widgets.controls import button, column, described, label, row
-from nnsim.ui.widgets.painting import elided, pen
-from nnsim.ui.widgets.typeset import Block
 
 _LARGEST, _SMALLEST = 22, 14
 

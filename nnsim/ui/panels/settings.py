@@ -8,17 +8,17 @@ from PySide6.QtWidgets import QCheckBox, QMenu, QWidget
 
 from nnsim import _limits as limits
 from nnsim.data.points import Points
-from nnsim.experiment.kinds import Choice, Flag
+from nnsim.experiment.config.settings import SPECS
+from nnsim.experiment.config.value_types import Choice, Flag
 from nnsim.experiment.run import Run
-from nnsim.experiment.settings import SPECS
-from nnsim.teaching.bases import BASES, Terms
-from nnsim.teaching.choices import options_for, term_chips, text_of
 from nnsim.ui.session import commands
 from nnsim.ui.session.redrawing import ViewUpdater
 from nnsim.ui.session.session import Desk
 from nnsim.ui.theme import font, icon
 from nnsim.ui.widgets.controls import boxed, button, column, described, heading, label, row
 from nnsim.ui.widgets.fields import ChoiceField, SliderField, TextField
+from nnsim.viewmodels.panels.bases import BASES, Terms
+from nnsim.viewmodels.panels.choices import options_for, term_chips, text_of
 
 _NAME_WIDTH = 88
 

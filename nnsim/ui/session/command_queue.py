@@ -18,8 +18,8 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from nnsim._errors import NnsimError
 from nnsim._progress import QUIET_SECONDS, Monitor, Stopped, monitored
+from nnsim.experiment.deferred_scoring import scored
 from nnsim.experiment.document import Document
-from nnsim.experiment.hurrying import scored
 from nnsim.experiment.run import Run
 from nnsim.experiment.work import Work
 from nnsim.ui.session.gestures import Generation, Gesture, OnScreen

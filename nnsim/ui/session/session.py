@@ -10,11 +10,11 @@ from PySide6.QtCore import QObject, Signal
 from nnsim.data.points import Points
 from nnsim.experiment.document import Document
 from nnsim.experiment.run import Run
-from nnsim.teaching.plane import home_plane, view_key
 from nnsim.ui.session.command_queue import CommandQueue
 from nnsim.ui.session.redrawing import RedrawScheduler
 from nnsim.ui.session.transport import Transport
 from nnsim.ui.session.view_state import Focus
+from nnsim.viewmodels.canvas.plane import home_plane, view_key
 
 
 class Desk(QObject):

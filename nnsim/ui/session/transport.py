@@ -10,8 +10,8 @@ from PySide6.QtCore import QObject, Signal
 
 from nnsim._progress import Monitor, not_stopped
 from nnsim.experiment import playback
+from nnsim.experiment.deferred_scoring import hurried, is_slow_to_score
 from nnsim.experiment.document import Document
-from nnsim.experiment.hurrying import hurried, is_slow_to_score
 from nnsim.experiment.playback import Goal
 from nnsim.experiment.run import Run
 from nnsim.ui.session.command_queue import Command, CommandQueue, Priority, with_fresh_scores

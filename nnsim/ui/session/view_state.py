@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 from nnsim.data.points import Points
 from nnsim.experiment.run import Run
-from nnsim.experiment.state import State
-from nnsim.teaching.plane import Plane, home_plane
+from nnsim.experiment.training.state import State
+from nnsim.viewmodels.canvas.plane import Plane, home_plane
 
 Place = tuple[int, int, int]
 """A weight W[layer][i][j], all from 0."""

@@ -1,1 +1,1 @@
-"""Building blocks that panels and views share."""
+"""Cards, buttons and fields that panels, views and dialogs share."""

@@ -5,7 +5,7 @@ from support import run_on
 
 from nnsim.experiment.document import Document
 from nnsim.experiment.work import Work
-from nnsim.ui.app import collecting_on_this_thread
+from nnsim.ui.app.main import collecting_on_this_thread
 from nnsim.ui.session.command_queue import CommandQueue
 
 

@@ -10,12 +10,17 @@ from PySide6.QtGui import QPainter
 
 from nnsim.experiment import changes
 from nnsim.learning.arrays import Floats
-from nnsim.teaching.plain_line import is_boundary_line, is_fitted_line, line_of, weights_for
+from nnsim.ui.plotting.painting import around, draw_box
+from nnsim.ui.plotting.plot import Scale
 from nnsim.ui.session.session import Desk
 from nnsim.ui.theme import colors
 from nnsim.ui.views.canvas.tools import Tool
-from nnsim.ui.widgets.painting import around, draw_box
-from nnsim.ui.widgets.plot import Scale
+from nnsim.viewmodels.canvas.straight_line import (
+    is_boundary_line,
+    is_fitted_line,
+    line_of,
+    weights_for,
+)
 
 _GRIP = 11
 

@@ -9,16 +9,16 @@ from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QPainter, QPolygonF
 
 from nnsim.experiment.run import Run
-from nnsim.teaching import parts
-from nnsim.teaching.fields import zero_lines
 from nnsim.teaching.numbers import counted, significant
-from nnsim.teaching.plain_line import before_correction, is_boundary_line, line_of
-from nnsim.teaching.plane import Plane
+from nnsim.ui.plotting.decision_surface import Backdrop, model_backdrop
+from nnsim.ui.plotting.painting import draw_arrow, draw_box, draw_pill, pen, pill_box, stroke
+from nnsim.ui.plotting.plot import Scale
 from nnsim.ui.theme import colors, faded, font
 from nnsim.ui.views.canvas.handles import arrow_scale
-from nnsim.ui.widgets.backdrop import Backdrop, model_backdrop
-from nnsim.ui.widgets.painting import draw_arrow, draw_box, draw_pill, pen, pill_box, stroke
-from nnsim.ui.widgets.plot import Scale
+from nnsim.viewmodels.canvas import curve_parts
+from nnsim.viewmodels.canvas.model_grid import zero_lines
+from nnsim.viewmodels.canvas.plane import Plane
+from nnsim.viewmodels.canvas.straight_line import before_correction, is_boundary_line, line_of
 
 _MOST_RESIDUALS, _MOST_CURVES = 500, 32
 
@@ -77,7 +77,7 @@ def _squares(easel: Easel) -> Key | None:
 
 @lru_cache(maxsize=1)
 def _best_backdrop(run: Run, plane: Plane) -> Backdrop:
-    return model_backdrop(run.problem, parts.optimum(run), plane, fine=False)
+    return model_backdrop(run.problem, curve_parts.optimum(run), plane, fine=False)
 
 
 def _best_fit(easel: Easel) -> Key:
@@ -88,14 +88,14 @@ def _best_fit(easel: Easel) -> Key:
 
 
 def _truth(easel: Easel) -> Key:
-    curve = parts.true_curve(easel.run.points)
+    curve = curve_parts.true_curve(easel.run.points)
     stroke(easel.painter, easel.scale.curves(*curve.T), colors().negative, 2.5, dashed=True)
     return "the true function", colors().negative_text
 
 
 def _parts(easel: Easel) -> Key:
     us, _, x = easel.plane.grid(160)
-    curves, bias = parts.weighted_parts(easel.run, x)
+    curves, bias = curve_parts.weighted_parts(easel.run, x)
     for index, curve in enumerate(curves.T[:_MOST_CURVES]):
         stroke(
             easel.painter, easel.scale.curves(us, curve), faded(colors().of_class(index), 0.8), 2
@@ -166,7 +166,9 @@ OVERLAYS = {
     "squares": Overlay("Residuals as squares", _is_curve, _squares),
     "optimum": Overlay(
         "The best fit",
-        lambda run: _is_curve(run) and parts.has_exact_optimum(run) and len(run.points) <= 5000,
+        lambda run: (
+            _is_curve(run) and curve_parts.has_exact_optimum(run) and len(run.points) <= 5000
+        ),
         _best_fit,
     ),
     "truth": Overlay(

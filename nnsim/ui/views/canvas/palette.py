@@ -5,16 +5,16 @@ from PySide6.QtWidgets import QWidget
 from nnsim import _limits as limits
 from nnsim._errors import NnsimError
 from nnsim.experiment import changes
-from nnsim.experiment.kinds import Number, parse
-from nnsim.teaching.fields import target_span
+from nnsim.experiment.config.value_types import Number, parse
 from nnsim.teaching.names import class_names, class_order
 from nnsim.teaching.numbers import significant
+from nnsim.ui.plotting.stamps import class_icon
 from nnsim.ui.session import commands
 from nnsim.ui.session.session import Desk
 from nnsim.ui.theme import colors
 from nnsim.ui.widgets.controls import Segment, Segments, row, shortened
 from nnsim.ui.widgets.fields import SliderField
-from nnsim.ui.widgets.stamps import class_icon
+from nnsim.viewmodels.canvas.model_grid import target_span
 
 _NEW = "new"
 _LETTERS = 44

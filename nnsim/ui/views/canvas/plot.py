@@ -8,12 +8,14 @@ from PySide6.QtGui import QMouseEvent, QPainter, QWheelEvent
 
 from nnsim.data.points import Points
 from nnsim.experiment.run import Run
-from nnsim.teaching.choices import contrast
-from nnsim.teaching.fields import target_span
 from nnsim.teaching.names import neuron_name
 from nnsim.teaching.numbers import significant
-from nnsim.teaching.plane import Plane, axis_names, is_viewable, widened
-from nnsim.teaching.probe import probe_lines
+from nnsim.ui.plotting import painting
+from nnsim.ui.plotting.decision_surface import SHADED, Backdrop, model_backdrop, neuron_backdrop
+from nnsim.ui.plotting.marks import MOST_DRAWN, Marks, mark_size
+from nnsim.ui.plotting.painting import Ink, draw_box, draw_pill, pen, pill_box
+from nnsim.ui.plotting.plot import Plot, Scale
+from nnsim.ui.plotting.stamps import Stamps, draw_mark
 from nnsim.ui.session.redrawing import ViewUpdater
 from nnsim.ui.session.session import Desk
 from nnsim.ui.theme import colors, faded, font
@@ -21,12 +23,10 @@ from nnsim.ui.views.canvas.handles import Pull, handle_near, handles_of
 from nnsim.ui.views.canvas.overlays import OVERLAYS, Easel
 from nnsim.ui.views.canvas.probe import draw_probe
 from nnsim.ui.views.canvas.tools import TOOLS, Move, Probe, Tool, points_near
-from nnsim.ui.widgets import painting
-from nnsim.ui.widgets.backdrop import SHADED, Backdrop, model_backdrop, neuron_backdrop
-from nnsim.ui.widgets.marks import MOST_DRAWN, Marks, mark_size
-from nnsim.ui.widgets.painting import Ink, draw_box, draw_pill, pen, pill_box
-from nnsim.ui.widgets.plot import Plot, Scale
-from nnsim.ui.widgets.stamps import Stamps, draw_mark
+from nnsim.viewmodels.canvas.model_grid import target_span
+from nnsim.viewmodels.canvas.plane import Plane, axis_names, is_viewable, widened
+from nnsim.viewmodels.canvas.probe import probe_lines
+from nnsim.viewmodels.panels.choices import contrast
 
 _MOST_RINGS = 600
 

@@ -3,11 +3,11 @@
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
+from nnsim.ui.plotting.painting import LEFT, around, draw_box, draw_text, text_width
+from nnsim.ui.plotting.plot import Scale
+from nnsim.ui.plotting.stamps import draw_mark
 from nnsim.ui.theme import colors, font
 from nnsim.ui.widgets.controls import shortened
-from nnsim.ui.widgets.painting import LEFT, around, draw_box, draw_text, text_width
-from nnsim.ui.widgets.plot import Scale
-from nnsim.ui.widgets.stamps import draw_mark
 
 _LINE = 20
 

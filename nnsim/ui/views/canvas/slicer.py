@@ -11,12 +11,12 @@ from nnsim._errors import NnsimError
 from nnsim.learning.arrays import Floats
 from nnsim.teaching.names import input_name
 from nnsim.teaching.numbers import significant
-from nnsim.teaching.plane import fitted, home_plane, span_of
-from nnsim.teaching.point_cells import read_number
 from nnsim.ui.session.session import Desk
 from nnsim.ui.theme import font
 from nnsim.ui.widgets.controls import button, column, described, label, row, shortened
 from nnsim.ui.widgets.fields import ChoiceField, Slider, TextField
+from nnsim.viewmodels.canvas.plane import fitted, home_plane, span_of
+from nnsim.viewmodels.tabs.point_cells import read_number
 
 _MOST_STOPS = 100
 

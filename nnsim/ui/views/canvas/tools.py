@@ -11,10 +11,10 @@ from nnsim.data.points import Points
 from nnsim.experiment import changes
 from nnsim.experiment.run import Run
 from nnsim.learning.arrays import Floats
+from nnsim.ui.plotting.painting import draw_box
+from nnsim.ui.plotting.plot import Scale
 from nnsim.ui.session.session import Desk
 from nnsim.ui.theme import colors, faded
-from nnsim.ui.widgets.painting import draw_box
-from nnsim.ui.widgets.plot import Scale
 
 _GRAB_RADIUS = 8
 

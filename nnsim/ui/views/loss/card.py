@@ -3,7 +3,7 @@
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QResizeEvent
 
-from nnsim.experiment.scores import Score
+from nnsim.experiment.training.scores import Score
 from nnsim.teaching.numbers import percent, steady
 from nnsim.ui.session.redrawing import ViewUpdater
 from nnsim.ui.session.session import Desk

@@ -7,14 +7,14 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QMouseEvent, QPainter
 
 from nnsim.learning.arrays import Floats
-from nnsim.teaching.degrees import losses_by_degree
+from nnsim.ui.plotting import painting
+from nnsim.ui.plotting.plot import Plot, Scale
 from nnsim.ui.session import commands
 from nnsim.ui.session.background_task import BackgroundTask
 from nnsim.ui.session.redrawing import ViewUpdater
 from nnsim.ui.session.session import Desk
 from nnsim.ui.theme import colors
-from nnsim.ui.widgets import painting
-from nnsim.ui.widgets.plot import Plot, Scale
+from nnsim.viewmodels.loss.degrees import losses_by_degree
 
 # An exact hit has a loss near 0, and a wild swing a huge one. Either would flatten the rest.
 _DECADES_DOWN, _DECADES_UP = 3, 2

@@ -8,18 +8,18 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QMouseEvent, QPainter
 
-from nnsim.experiment import history
-from nnsim.experiment.history import EPOCH, STEP, epoch_of
 from nnsim.experiment.playback import step_at
 from nnsim.experiment.run import Run
+from nnsim.experiment.training import history
+from nnsim.experiment.training.history import EPOCH, STEP, epoch_of
 from nnsim.learning.arrays import Floats
 from nnsim.teaching.numbers import percent
-from nnsim.teaching.series import outline, round_up
+from nnsim.ui.plotting import painting
+from nnsim.ui.plotting.plot import Plot, Scale
 from nnsim.ui.session.redrawing import ViewUpdater
 from nnsim.ui.session.session import Desk
 from nnsim.ui.theme import colors, faded, font
-from nnsim.ui.widgets import painting
-from nnsim.ui.widgets.plot import Plot, Scale
+from nnsim.viewmodels.loss.series import outline, round_up
 
 _TRACK = 16
 """The height of the timeline under the curves."""

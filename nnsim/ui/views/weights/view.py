@@ -4,18 +4,11 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSize, QSizeF
 from PySide6.QtGui import QPainter
 
-from nnsim.experiment.scores import deltas_of
+from nnsim.experiment.training.scores import deltas_of
 from nnsim.learning.arrays import Floats
 from nnsim.teaching.formula import term_labels
 from nnsim.teaching.numbers import compact, fixed, significant
-from nnsim.ui.session.redrawing import ViewUpdater
-from nnsim.ui.session.session import Desk
-from nnsim.ui.session.view_state import Place
-from nnsim.ui.theme import colors, font
-from nnsim.ui.views.weights.matrices import LEGIBLE_WIDTH, TITLE, Matrix, lay_out
-from nnsim.ui.widgets.card import Card
-from nnsim.ui.widgets.controls import described, label
-from nnsim.ui.widgets.painting import (
+from nnsim.ui.plotting.painting import (
     LEFT,
     RIGHT,
     draw_box,
@@ -29,7 +22,14 @@ from nnsim.ui.widgets.painting import (
     signed_image,
     text_width,
 )
-from nnsim.ui.widgets.weight_surface import WeightSurface
+from nnsim.ui.plotting.weight_surface import WeightSurface
+from nnsim.ui.session.redrawing import ViewUpdater
+from nnsim.ui.session.session import Desk
+from nnsim.ui.session.view_state import Place
+from nnsim.ui.theme import colors, font
+from nnsim.ui.views.weights.matrices import LEGIBLE_WIDTH, TITLE, Matrix, lay_out
+from nnsim.ui.widgets.card import Card
+from nnsim.ui.widgets.controls import described, label
 
 _TWO_DECIMALS_WIDTH = 37
 # Pale enough for dark text on the strongest cell.

@@ -1,0 +1,1 @@
+"""Cutting each kind of file into rows of cells."""

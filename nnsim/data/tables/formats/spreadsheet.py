@@ -1,0 +1,149 @@
+"""The rows of a spreadsheet: xlsx, xls or ods."""
+
+import contextlib
+import datetime
+import io
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    PasswordError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
+
+from nnsim import _limits as limits
+from nnsim._errors import NnsimError
+from nnsim.data.cells import is_number, listed, shortened
+from nnsim.data.tables.formats.spreadsheet_sizes import DAMAGED, check_packed, check_xls
+from nnsim.data.tables.layout import Layout, Progress, Row, UnclearError, unwatched
+
+_ZIP, _COMPOUND = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_ROWS_JUDGED, _ROWS_OF_A_TABLE = 200, 3
+_MARKED = re.compile(r"\d[.,]\d")
+_TWO_WAY = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    name: str
+    names: tuple[str, ...]
+    """Of all the sheets in its workbook."""
+    rows: Iterator[Row]
+
+
+def is_workbook(content: bytes) -> bool:
+    return content.startswith((_ZIP, _COMPOUND))
+
+
+def names_of_sheets(content: bytes) -> tuple[str, ...]:
+    return _names(_opened(content, unwatched))
+
+
+def read_sheet(content: bytes, layout: Layout, on_progress: Progress) -> Sheet:
+    book = _opened(content, lambda share: on_progress(share / 3))
+    names = _names(book)
+    if not names:
+        raise NnsimError("The table has no points: the workbook has no sheets.")
+    sheet = _load(book, _find(names, layout.sheet)) if layout.sheet else _first_table(book, names)
+    limits.require_at_most(limits.COLUMNS, sheet.width, "columns")
+    rows = _rows(sheet, layout.decimal == ",", lambda share: on_progress(0.5 + share / 2))
+    return Sheet(sheet.name, names, rows)
+
+
+@contextlib.contextmanager
+def _refusing_damage() -> Iterator[None]:
+    try:
+        yield
+    except PasswordError as error:
+        raise NnsimError("The workbook is locked by a password. Save it without one.") from error
+    except BaseException as error:
+        # A panic in calamine is no Exception, and its class cannot be imported.
+        if isinstance(error, CalamineError | OSError) or type(error).__name__ == "PanicException":
+            raise NnsimError(DAMAGED) from error
+        raise
+
+
+def _opened(content: bytes, on_progress: Progress) -> CalamineWorkbook:
+    if content.startswith(_ZIP):
+        check_packed(content, on_progress)
+    else:
+        check_xls(content)
+    with _refusing_damage():
+        return CalamineWorkbook.from_filelike(io.BytesIO(content))
+
+
+def _names(book: CalamineWorkbook) -> tuple[str, ...]:
+    return tuple(each.name for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet)
+
+
+def _load(book: CalamineWorkbook, name: str) -> CalamineSheet:
+    with _refusing_damage():
+        return book.get_sheet_by_name(name)
+
+
+def _find(names: tuple[str, ...], wanted: str) -> str:
+    found = [name for name in names if name.strip().casefold() == wanted.strip().casefold()]
+    found += [name for i, name in enumerate(names) if str(i + 1) == wanted.strip()]
+    if not found:
+        raise UnclearError(
+            f"There is no sheet “{shortened(wanted)}”. The sheets are {listed(names)}.", "sheet"
+        )
+    return wanted if wanted in names else found[0]
+
+
+def _first_table(book: CalamineWorkbook, names: tuple[str, ...]) -> CalamineSheet:
+    """Passes over hidden sheets, and cover sheets with hardly a number."""
+    shown = {each.name for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible}
+    merits = {}
+    for name in [name for name in names if name in shown] or names:
+        sheet = _load(book, name)
+        top = [list(map(_text, values)) for _, values in islice(_values(sheet), _ROWS_JUDGED)]
+        wide = [cells for cells in top if sum(map(bool, cells)) > 1]
+        numeric = sum(any(map(is_number, cells)) for cells in wide)
+        if numeric >= _ROWS_OF_A_TABLE:
+            return sheet
+        merits[name] = (len(wide), numeric, len(top))
+    return _load(book, max(merits, key=lambda name: merits[name]))
+
+
+def _values(sheet: CalamineSheet) -> Iterator[tuple[int, list[object]]]:
+    """The rows that are not empty, numbered as the spreadsheet numbers them."""
+    if sheet.start is not None:
+        with _refusing_damage():
+            for line, values in enumerate(sheet.iter_rows(), start=1):
+                if values.count("") < len(values):
+                    yield line, list(values)
+
+
+def _rows(sheet: CalamineSheet, commas: bool, on_progress: Progress) -> Iterator[Row]:
+    with _refusing_damage():
+        rows = sheet.iter_rows() if sheet.start is not None else ()
+        texts = (value for values in rows for value in values if type(value) is str)
+        typed_as_text = commas or any(map(is_number, filter(_MARKED.search, texts)))
+    for count, (line, values) in enumerate(_values(sheet)):
+        if count % 2048 == 0:
+            on_progress(min(1, line / (sheet.total_height + 1)))
+        cells = list(map(_text, values))
+        if typed_as_text:
+            # Text may mean 1234 by 1.234. A true number never does, and 1.2340 shows that.
+            cells = [
+                f"{cell}0" if type(value) is float and _TWO_WAY.fullmatch(cell) else cell
+                for cell, value in zip(cells, values, strict=True)
+            ]
+        yield line, cells
+
+
+def _text(value: object) -> str:
+    if type(value) is float:
+        return repr(value).removesuffix(".0")
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, datetime.datetime):
+        return value.isoformat(" ")
+    return str(value).replace("\0", "")

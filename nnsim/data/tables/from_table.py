@@ -1,0 +1,233 @@
+"""Choosing a table's inputs and target, and the rows that have them all."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from itertools import compress
+from typing import Any
+from unicodedata import normalize
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nnsim._errors import NnsimError
+from nnsim.data import text_inputs
+from nnsim.data.cells import listed, shortened, whole_number
+from nnsim.data.column_names import distinct_names, find, input_columns, named
+from nnsim.data.points import Columns, Points, Task, numbered_inputs
+from nnsim.data.tables.column import Column
+from nnsim.data.tables.layout import UnclearError
+from nnsim.data.tables.row_ids import all_differ
+from nnsim.data.tables.table import Table
+from nnsim.data.targets import Reading, has_long_integers, labelled_points, usual_task
+from nnsim.data.text_inputs import Values, only, present
+
+_UNNAMED = re.compile(r"column \d+")
+_SLIPS: dict[str, Callable[[str], str]] = {
+    "case": str.casefold,
+    "a final period": lambda label: label.rstrip("."),
+    "the form of a character": lambda label: normalize("NFKC", label),
+}
+
+
+@dataclass(frozen=True)
+class Selection:
+    """What a reading comes to on a table. Columns are indices, from 0."""
+
+    inputs: tuple[int, ...]
+    targets: tuple[int, ...]
+    task: Task
+    left_out: tuple[int, ...]
+    """The lines of the rows that miss a value in one of these columns."""
+
+
+def select(table: Table, reading: Reading) -> Selection:
+    """Fills in the defaults. It raises only for a column that does not exist."""
+    columns = table.columns
+    targets = _found(table, reading.target)
+    inputs = _found(table, reading.inputs)
+    targets = targets or (_usual_target(columns),)
+    inputs = inputs or tuple(
+        j
+        for j, column in enumerate(columns)
+        if column.kind == "number" and j not in targets and not _is_margin(column)
+    )
+    whole = _whole_rows([_values(columns[j]) for j in (*inputs, *targets)])
+    numbers = [found[whole] for j in targets if (found := columns[j].numbers) is not None]
+    labelled = len(numbers) < len(targets) or columns[targets[0]].nominal or not whole.any()
+    task = reading.task or (
+        "classification"
+        if labelled
+        else usual_task(_with_all_digits(np.array(numbers).T, columns[targets[0]], whole))
+    )
+    return Selection(inputs, targets, task, tuple(np.array(table.lines)[~whole].tolist()))
+
+
+def points_from_table(table: Table, reading: Reading) -> tuple[Points, list[str]]:
+    """Returns the points, and warnings about what was left out or assumed."""
+    chosen = select(table, reading)
+    inputs, targets = ([table.columns[j] for j in part] for part in (chosen.inputs, chosen.targets))
+    _check(table, inputs, targets)
+    values = [_values(column) for column in (*inputs, *targets)]
+    whole = _whole_rows(values)
+    if not whole.any():
+        raise NnsimError("There are no points: every row misses a value in a column that is used.")
+    warnings = [*table.notes, *(note for column in (*inputs, *targets) for note in column.notes)]
+    used = {*chosen.inputs, *chosen.targets}
+    unused = [column.name for j, column in enumerate(table.columns) if j not in used]
+    if unused and not reading.inputs:
+        warnings.append(f"Not used as inputs, being text, ids or blank: {listed(unused)}.")
+    if chosen.left_out:
+        gappy = [
+            c.name for c, v in zip(inputs + targets, values, strict=True) if not present(v).all()
+        ]
+        warnings.append(
+            f"{len(chosen.left_out):,} of {len(whole):,} rows were left out for a missing or "
+            f"unreadable value under {listed(gappy)}, on line {listed(chosen.left_out)}."
+        )
+        values = [only(each, whole) for each in values]
+    warnings += _oddities(values, int(np.array(table.lines)[whole][-1]))
+    x, y = values[: len(inputs)], values[len(inputs) :]
+    names = distinct_names(table.names, chosen.inputs, chosen.targets)
+    columns = text_inputs.columns_for(names, x, [c.name for c in targets])
+    stacked = _with_all_digits(_stacked(y), targets[0], whole)
+    points = labelled_points(columns, text_inputs.encoded(columns, x), stacked, chosen.task)
+    return replace(points, skipped_rows=len(chosen.left_out)), warnings
+
+
+def inputs_from_table(table: Table, columns: Columns) -> tuple[NDArray[np.float64], list[str]]:
+    """Returns the inputs that a model was trained on, with NaN for what is missing, and notes."""
+    sources = text_inputs.sources(columns)
+    wanted = [name for name, _ in sources]
+    found = [table.columns[j] for j in _matched(table, wanted, columns.targets)]
+    values: list[Values] = []
+    for (_, text), column in zip(sources, found, strict=True):
+        if text:
+            values.append(column.labels())
+        elif column.kind == "empty":
+            values.append(np.full(len(table.lines), np.nan))
+        else:
+            values.append(_numbers(column))
+    notes = [*table.notes, *(note for column in found for note in column.notes)]
+    notes += [
+        f"The last column “{shortened(name)}” is taken for the target, and not for an input."
+        for name in dict.fromkeys(columns.targets)
+        if table.names.count(name) > wanted.count(name) > 0
+    ]
+    return text_inputs.encoded(columns, values), notes
+
+
+def _found(table: Table, wanted: Sequence[str | int]) -> tuple[int, ...]:
+    names = table.names
+    return tuple(dict.fromkeys(find(names, w) if isinstance(w, str) else w for w in wanted))
+
+
+def _usual_target(columns: Sequence[Column]) -> int:
+    """The last column, unless it numbers the rows or holds remarks in the margin."""
+
+    def is_aside(column: Column) -> bool:
+        return all_differ(column) if column.kind == "id" else _is_margin(column)
+
+    last = len(columns) - 1
+    return next((j for j in range(last, 0, -1) if not is_aside(columns[j])), last)
+
+
+def _is_margin(column: Column) -> bool:
+    """Whether it has no name and is mostly blank, like a remark or a sum beside the table."""
+    if not _UNNAMED.fullmatch(column.name):
+        return False
+    cells = column.cells()
+    return 2 * cells.count("") >= len(cells)
+
+
+def _check(table: Table, inputs: list[Column], targets: list[Column]) -> None:
+    if len(table.columns) == 1:
+        raise NnsimError(
+            "The table has one column, but needs an input and a target. "
+            "If it has more, give --separator."
+        )
+    if not inputs:
+        raise NnsimError(
+            f"The table has no column of numbers beside its target “{shortened(targets[0].name)}”. "
+            f"Choose --inputs and --target from {listed(table.names)}."
+        )
+    for column in (*inputs, *targets):
+        name = shortened(column.name)
+        if column in inputs and column in targets:
+            raise NnsimError(f"“{name}” cannot be both an input and the target.")
+        if column.kind == "empty":
+            raise NnsimError(f"There are no points: the column “{name}” has no values.")
+        if column.doubt or (column in targets and len(targets) > 1):
+            _numbers(column)
+
+
+def _values(column: Column) -> Values:
+    return column.labels() if column.numbers is None else column.numbers
+
+
+def _numbers(column: Column) -> NDArray[np.float64]:
+    if column.doubt:
+        raise UnclearError(column.doubt, "decimal")
+    if column.numbers is None:
+        raise NnsimError(f"“{shortened(column.name)}” holds text where numbers are needed.")
+    return column.numbers
+
+
+def _whole_rows(values: Sequence[Values]) -> NDArray[np.bool_]:
+    whole: NDArray[np.bool_] = np.all([present(each) for each in values], axis=0)
+    return whole
+
+
+def _stacked(targets: Sequence[Values]) -> NDArray[Any]:
+    """Labels stay objects, as numpy would make every one as wide as the longest."""
+    return np.array(targets, dtype=object if isinstance(targets[0], list) else np.float64).T
+
+
+def _with_all_digits(y: NDArray[Any], column: Column, rows: NDArray[np.bool_]) -> NDArray[Any]:
+    """Whole numbers that a float would round are read again from their cells, as Python ints."""
+    if not has_long_integers(y):
+        return y
+    cells = compress(column.cells(), rows)
+    exact = [whole_number(c, value) for c, value in zip(cells, y[:, 0].tolist(), strict=True)]
+    return np.array(exact, dtype=object)[:, None]
+
+
+def _oddities(values: Sequence[Values], last_line: int) -> list[str]:
+    """Warnings about what is read as it is written, but may not be meant so."""
+    warnings = []
+    for labels in (set(each) for each in values if isinstance(each, list)):
+        for slip, spelling in _SLIPS.items():
+            spellings = Counter(map(spelling, labels))
+            if alike := sorted(label for label in labels if spellings[spelling(label)] > 1):
+                warnings.append(
+                    f"These differ only in {slip}, but count as different: {listed(alike)}."
+                )
+    numbers = [each for each in values if not isinstance(each, list)]
+    with np.errstate(all="ignore"):
+        sums = all(n[-1] and np.isclose(n[:-1].sum(), n[-1], rtol=1e-9, atol=0) for n in numbers)
+    if sums and len(numbers) > 1 and len(numbers[0]) > 3:
+        warnings.append(
+            f"Line {last_line} is the sum of the rows above it, but is used as a point."
+        )
+    return warnings
+
+
+def _matched(table: Table, wanted: list[str], targets: Sequence[str]) -> list[int]:
+    """By name. If either side has no names, a table of just the inputs is taken in order."""
+    names = table.names
+    numbered = tuple(wanted) == numbered_inputs(len(wanted)) or all(map(_UNNAMED.fullmatch, wanted))
+    nameless = all(map(_UNNAMED.fullmatch, names))
+    if len(names) == len(wanted) and (
+        nameless or (numbered and not any(named(names, name) for name in wanted))
+    ):
+        return list(range(len(names)))
+    found = input_columns(names, wanted, targets)
+    if None in found:
+        name = wanted[found.index(None)]
+        count = len([j for j in named(names, name) if j not in found])
+        raise NnsimError(
+            f"The model needs {listed(wanted)}, but the table has "
+            f"{count or 'no'} column{'s' * (count > 1)} “{shortened(name)}” among {listed(names)}."
+        )
+    return [j for j in found if j is not None]

@@ -1,0 +1,59 @@
+"""Pasted text as a block of cells, to be written over others as a spreadsheet does."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from nnsim import _limits as limits
+from nnsim._errors import NnsimError
+from nnsim.data.cells import is_missing, is_number, numeral
+from nnsim.data.tables.formats.delimited import split_text
+from nnsim.data.tables.layout import Layout, unwatched
+
+
+@dataclass(frozen=True)
+class Landing:
+    """Where the cells are to go."""
+
+    titles: Sequence[str]
+    """Of the columns, from the first that is written to."""
+    numeric: int
+    """How many of those, from the first, hold numbers."""
+    appends: bool
+    """Whether they make new rows, rather than cover old ones."""
+
+
+def pasted_cells(text: str, landing: Landing, from_sheet: bool) -> tuple[list[list[str]], bool]:
+    """Returns rows of equal width, and whether a header was passed over."""
+    text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "").rstrip("\n")
+    if not text.strip():
+        raise NnsimError("There are no cells to paste. Copy some first.")
+    tabbed = from_sheet or "\t" in text or _is_one_column(text, landing)
+    found, _ = split_text(text, Layout(separator="\t" if tabbed else None), unwatched)
+    # Over old rows a blank line counts, or all below it would land on the wrong points.
+    rows = [
+        (n, cells or [""]) for n, cells in found if "".join(cells).strip() or not landing.appends
+    ]
+    limits.require_at_most(limits.ROWS + 1, len(rows), "rows")
+    named = len(rows) > 1 and _are_names([cell.strip() for cell in rows[0][1]], landing)
+    rows = rows[named:]
+    for line, cells in rows:
+        if len(cells) != len(rows[0][1]):
+            raise NnsimError(
+                f"Nothing was pasted: line {line} has {len(cells)} values, but line {rows[0][0]} "
+                f"has {len(rows[0][1])}."
+            )
+    if not rows:
+        raise NnsimError("There are no cells to paste: they are all empty.")
+    return [cells for _, cells in rows], named
+
+
+def _is_one_column(text: str, landing: Landing) -> bool:
+    """A label may have blanks in it. 1,5 is one number over an old cell, and two as a new point."""
+    lines = text.split("\n", 100)[:100]
+    return landing.numeric < 1 or (not landing.appends and all(map(is_number, filter(None, lines))))
+
+
+def _are_names(cells: list[str], landing: Landing) -> bool:
+    if landing.numeric < 1:
+        return cells[0].casefold() == landing.titles[0].casefold()
+    return not any(numeral(cell) or is_missing(cell) for cell in cells[: landing.numeric])

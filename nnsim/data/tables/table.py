@@ -1,0 +1,158 @@
+"""Reading a file or pasted text as a table, with an account of how it was understood."""
+
+import math
+import re
+from dataclasses import dataclass, replace
+from itertools import islice
+from pathlib import Path
+
+import charset_normalizer
+
+from nnsim import _limits as limits
+from nnsim._errors import NnsimError
+from nnsim._progress import raise_if_stopped, report
+from nnsim.data.cells import listed, shortened
+from nnsim.data.files import read_bytes
+from nnsim.data.tables.column import JOINT, Column, Marks, marks_seen, read_column
+from nnsim.data.tables.formats.arff import is_arff, read_arff
+from nnsim.data.tables.formats.delimited import split_text
+from nnsim.data.tables.formats.spreadsheet import is_workbook, names_of_sheets, read_sheet
+from nnsim.data.tables.gathering import Gathered, gather
+from nnsim.data.tables.layout import Layout, Progress, Row, UnclearError, unwatched
+from nnsim.data.tables.row_ids import with_ids_marked
+
+_WORKED_OUT = Layout()
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+# Cutting rows takes about this share of the time, and reading the columns' numbers the rest.
+_CUTTING = 0.6
+_TOP_LENGTH = 100_000
+_OTHER_FORMAT = re.compile(
+    r'\s*(\{\s*"|\[\s*[\[{]|<(!doctype|html|\?xml|table)|%PDF-|\{\\rtf)', re.IGNORECASE
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    columns: list[Column]
+    lines: list[int]
+    """The line of the file, or the row of the sheet, on which each row starts."""
+    layout: Layout
+    """What was used, given or not. Fields that the format has no use for are None."""
+    sheets: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+    """What was passed over or assumed, in sentences for the user."""
+
+    @property
+    def names(self) -> list[str]:
+        return [column.name for column in self.columns]
+
+    def first_rows(self, count: int) -> list[tuple[str, ...]]:
+        return list(zip(*(column.cells(count) for column in self.columns), strict=True))
+
+
+def _tell_monitor(share: float) -> None:
+    report("Reading the table", share)
+    raise_if_stopped()
+
+
+def read_table(
+    path: Path, layout: Layout = _WORKED_OUT, on_progress: Progress = _tell_monitor
+) -> Table:
+    """The content decides the format, since a name such as .xls or .dta often misleads."""
+    content = read_bytes(path)
+    if is_workbook(content):
+        return _from_workbook(content, layout, on_progress)
+    text = _decoded(content, path)
+    del content
+    return table_from_text(text, layout, on_progress)
+
+
+def first_lines(source: Path | str, sheet: str | None, count: int) -> list[Row]:
+    """The top of a file or of pasted text, uncut, for a user who has to say how to read it."""
+    if isinstance(source, Path):
+        content = read_bytes(source)
+        if is_workbook(content):
+            return list(islice(read_sheet(content, Layout(sheet), unwatched).rows, count))
+        source = _decoded(content, source)
+    lines = re.split(r"\r\n?|\n", source[:_TOP_LENGTH], maxsplit=count)[:count]
+    return [(number, [line]) for number, line in enumerate(lines, start=1)]
+
+
+def _decoded(content: bytes, path: Path) -> str:
+    # The library scores text as prose, which a table is not: it would read °C as Â°C. With next to
+    # nothing to score, it takes the first of these encodings in which all the bytes are valid.
+    decoded = charset_normalizer.from_bytes(
+        content, cp_isolation=_ENCODINGS, threshold=math.inf, steps=1, chunk_size=1
+    ).best()
+    if decoded is None or JOINT in (text := str(decoded)):
+        raise NnsimError(f"{path.name} is not a text file or a spreadsheet. Save the table as CSV.")
+    return text
+
+
+def table_from_text(
+    text: str, layout: Layout = _WORKED_OUT, on_progress: Progress = unwatched
+) -> Table:
+    if len(text) > limits.FILE_BYTES:
+        raise NnsimError(f"The text is past the limit of {limits.FILE_BYTES // 10**6} MB.")
+    # Old Windows programs end a file with Ctrl-Z, and joined files have a byte order mark each.
+    text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\ufeff", "").rstrip("\x1a\0")
+    if _OTHER_FORMAT.match(text) or JOINT in text:
+        raise NnsimError("This is no table, but JSON, markup or the like. Save the table as CSV.")
+    if layout.sheet:
+        raise UnclearError("sheet applies only to a spreadsheet, and this is text.", "sheet")
+
+    def cutting(share: float) -> None:
+        on_progress(_CUTTING * share)
+
+    if is_arff(text):
+        if layout.header is not None or layout.separator:
+            raise UnclearError("An ARFF file settles its own header and separator.", "header")
+        arff = read_arff(text, cutting)
+        table = _table(gather(arff.rows, None, ",", arff.heading), Layout(decimal="."), on_progress)
+        declared = zip(table.columns, arff.nominal, strict=True)
+        columns = [replace(column, nominal=nominal) for column, nominal in declared]
+        return replace(table, columns=columns, layout=Layout(decimal="."))
+    rows, separator = split_text(text, layout, cutting)
+    gathered = gather(rows, layout.header, separator)
+    return _table(gathered, replace(layout, separator=separator), on_progress)
+
+
+def sheet_names(path: Path) -> tuple[str, ...]:
+    """For offering other sheets when one cannot be read. Text has none."""
+    content = read_bytes(path)
+    return names_of_sheets(content) if is_workbook(content) else ()
+
+
+def _from_workbook(content: bytes, layout: Layout, on_progress: Progress) -> Table:
+    if layout.separator:
+        raise UnclearError("separator applies only to text, not to a spreadsheet.", "separator")
+    sheet = read_sheet(content, layout, lambda share: on_progress(_CUTTING * share))
+    gathered = gather(sheet.rows, layout.header, None)
+    table = _table(gathered, replace(layout, sheet=sheet.name), on_progress)
+    notes = table.notes
+    if len(sheet.names) > 1 and not layout.sheet:
+        used = f"Of the sheets {listed(sheet.names)}, “{shortened(sheet.name)}” is read"
+        notes = (f"{used}; --sheet chooses another.", *notes)
+    return replace(table, sheets=sheet.names, notes=notes)
+
+
+def _table(gathered: Gathered, layout: Layout, on_progress: Progress) -> Table:
+    heading = gathered.heading
+    kept = [
+        (" ".join(name.split()), joined)
+        for name, joined in zip(heading.names, gathered.columns, strict=True)
+        if name or joined.strip(JOINT)
+    ]
+    seen = marks_seen([joined for _, joined in kept])
+    marks = Marks(layout.decimal, seen, continental=layout.separator in (";", "\t"))
+    columns = []
+    for j, (name, joined) in enumerate(kept):
+        on_progress(_CUTTING + (1 - _CUTTING) * j / len(kept))
+        columns.append(read_column(name or f"column {j + 1}", joined, gathered.lines, marks))
+    on_progress(1.0)
+    return Table(
+        with_ids_marked(columns, has_header=any(heading.names)),
+        gathered.lines,
+        replace(layout, header=heading.line, decimal=layout.decimal or seen[:1] or "."),
+        notes=tuple(gathered.notes),
+    )

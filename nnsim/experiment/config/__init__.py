@@ -1,0 +1,1 @@
+"""The settings: what they are, the values they take, and each model's defaults."""

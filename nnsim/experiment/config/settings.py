@@ -1,0 +1,275 @@
+"""Every setting, declared once. The panel, the command line, the API and files derive from this."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from typing import Any, Literal, TypeVar
+
+from nnsim import _limits as limits
+from nnsim.experiment.config.value_types import Choice, Flag, Kind, Number, Several, Text
+from nnsim.learning.activations import ACTIVATIONS
+from nnsim.learning.losses import LOSSES
+from nnsim.learning.optimizers import OPTIMIZERS
+from nnsim.learning.order import ORDERS
+
+T = TypeVar("T")
+Applies = Callable[["Settings"], bool]
+
+MODELS = ("linear", "polynomial", "perceptron", "neuron", "mlp")
+CLASSIFIERS = ("perceptron", "neuron")
+HIDDEN_ACTIVATIONS = tuple(name for name, theta in ACTIVATIONS.items() if theta.elementwise)
+
+_THIRDS = [float(f"{n}e{power}") for power in range(-5, 1) for n in (1, 3)]
+
+
+@dataclass(frozen=True)
+class Spec:
+    """Its control is a check box for a Flag, a slider if it has stops, a list if it offers
+    values, and otherwise a text field."""
+
+    kind: Kind
+    label: str
+    help: str
+    live: bool = False
+    """Whether a change applies at the step on screen. Any other change restarts the run."""
+    applies: Applies = lambda settings: True
+    section: Literal["model", "training", "more"] | None = "more"
+    """Its place in the settings panel, if it has one there."""
+    stops: Sequence[float] = ()
+    offered: Mapping[str, str] = field(default_factory=dict)
+    """From each value in its list, as typed, to its label. By default, the options of a Choice."""
+    example: str = ""
+    """What its text field shows while it is empty."""
+    label_alone: str = ""
+    """Its label away from the panel, where that has to differ."""
+
+    @property
+    def options(self) -> dict[str, str]:
+        own = self.kind.options if isinstance(self.kind, Choice) else ()
+        return dict(self.offered) or _as_typed(*own)
+
+
+def _setting(default: T, kind: Kind, label: str, help: str, **more: Any) -> T:
+    """`more` gives further fields of the Spec."""
+    return field(default=default, metadata={"spec": Spec(kind, label, help, **more)})
+
+
+def _as_typed(*values: str) -> dict[str, str]:
+    return {value: value for value in values}
+
+
+def _choice(default: str, labels: Mapping[str, str], label: str, help: str, **more: Any) -> str:
+    """A setting that takes one of the keys of `labels`."""
+    return _setting(default, Choice(tuple(labels)), label, help, offered=labels, **more)
+
+
+def _descends(settings: "Settings") -> bool:
+    return settings.rule == "gradient"
+
+
+def _takes_steps(settings: "Settings") -> bool:
+    return settings.rule != "exact"
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The defaults here are the MLP's. presets.py adapts them to each model and to the data."""
+
+    model: str = _setting(
+        "mlp",
+        Choice(MODELS),
+        "Model",
+        "What to fit: linear for regression, else mlp, by default.",
+        section=None,
+    )
+    degree: int = _setting(
+        1,
+        Number(0, limits.DEGREE, whole=True),
+        "Degree",
+        "The terms φ(x) are all products of up to k inputs.",
+        applies=lambda settings: not settings.terms,
+        section="model",
+        stops=range(11),
+    )
+    terms: tuple[str, ...] = _setting(
+        (),
+        Several(Text(), limits.TERMS),
+        "Terms",
+        "The terms φ(x) that feed the model, such as x1, x1*x2, sqrt(x2).",
+        example="x1, sin(x1)",
+    )
+    hidden: tuple[int, ...] = _setting(
+        (6, 4),
+        Several(Number(1, limits.NEURONS, whole=True), limits.HIDDEN_LAYERS),
+        "Hidden layers",
+        "The number of neurons d in each hidden layer, such as 6,4.",
+        applies=lambda settings: settings.model == "mlp",
+        section="model",
+        offered=_as_typed("none", "2", "3", "4", "8", "4, 3", "6, 4", "8, 8", "12, 12"),
+        label_alone="Hidden neurons",
+    )
+    activation: tuple[str, ...] = _setting(
+        ("tanh",),
+        Several(Choice(HIDDEN_ACTIVATIONS), limits.HIDDEN_LAYERS),
+        "Activation",
+        "θ in x = θ(s): one for all hidden layers, or one for each.",
+        applies=lambda settings: bool(settings.hidden),
+        section="model",
+        offered=_as_typed(*HIDDEN_ACTIVATIONS),
+    )
+    output_activation: str = _setting(
+        "tanh",
+        Choice(tuple(ACTIVATIONS)),
+        "Output",
+        "θ of the output layer. It also decides whether the classes are coded ±1 or 0/1.",
+        applies=lambda settings: not settings.is_linear,
+        section="model",
+    )
+    steepness: float = _setting(
+        1.0,
+        Number(0.001, 1000),
+        "Steepness k",
+        "Each sigmoid is σ(k·s). A large k makes it nearly a step.",
+        live=True,
+        applies=lambda settings: any(
+            ACTIVATIONS[name].with_steepness for name in settings.layer_activations
+        ),
+        stops=(0.25, 0.5, 1, 2, 3, 5, 10, 20, 50, 100),
+    )
+    solver: str = _choice(
+        "gradient",
+        {"exact": "Exact fit", "gradient": "Gradient"},
+        "Learns by",
+        "Solve least squares for w at once, or descend the gradient step by step.",
+        applies=lambda settings: settings.is_linear,
+        section="training",
+    )
+    learning_rate: float = _setting(
+        0.03,
+        Number(0, 1e12, above=True),
+        "Rate η",
+        "The size of each update: w ← w − η · gradient.",
+        live=True,
+        applies=_takes_steps,
+        section="training",
+        stops=(*_THIRDS[2:], 10),
+    )
+    batch_size: int | Literal["all"] = _setting(
+        10,
+        Number(1, 10**9, whole=True, word="all"),
+        "Batch",
+        "The points whose mean gradient makes one update: 1 is SGD, all is batch descent.",
+        live=True,
+        applies=_descends,
+        section="training",
+        offered=_as_typed("1", "2", "5", "10", "20", "50", "100", "all"),
+    )
+    loss: str = _choice(
+        "squared",
+        {name: loss.label for name, loss in LOSSES.items()},
+        "Error",
+        "The error e on one point. The loss is its mean over the points.",
+        live=True,
+        applies=lambda settings: settings.rule != "perceptron",
+        section="training",
+    )
+    optimizer: str = _choice(
+        "sgd",
+        {name: optimizer.label for name, optimizer in OPTIMIZERS.items()},
+        "Optimizer",
+        "How a gradient becomes a change in w: directly, through a velocity v, or by Adam.",
+        live=True,
+        applies=_descends,
+        section="training",
+    )
+    init: str = _choice(
+        "random",
+        {"random": "Random", "zero": "Zero", "given": "Your weights"},
+        "Start from",
+        "The weights w at step 0.",
+        applies=_takes_steps,
+        section="training",
+    )
+    order: str = _choice(
+        "shuffle",
+        ORDERS,
+        "Order",
+        "Shuffle the points each epoch, take them in order, or draw each pick afresh.",
+        live=True,
+        applies=_takes_steps,
+    )
+    l2: float = _setting(
+        0.0,
+        Number(0, 1e12),
+        "Penalty λ₂",
+        "Adds λ₂ Σw² to what is minimized, which keeps weights small. Biases are spared.",
+        live=True,
+        applies=lambda settings: settings.rule != "perceptron",
+        stops=(0, *_THIRDS, 10),
+    )
+    l1: float = _setting(
+        0.0,
+        Number(0, 1e12),
+        "Penalty λ₁",
+        "Adds λ₁ Σ|w| to what is minimized, which drives weights to 0. Biases are spared.",
+        live=True,
+        applies=_descends,
+        stops=(0, *_THIRDS[:-1]),
+    )
+    scale: str = _choice(
+        "none",
+        {"none": "None", "standard": "Standard"},
+        "Scaling",
+        "Standard scaling feeds in (φ − mean) / spread, and treats a regression target alike.",
+    )
+    no_bias: bool = _setting(False, Flag(), "No biases", "Every bias w₀ stays 0.")
+    freeze_biases: bool = _setting(
+        False,
+        Flag(),
+        "Freeze biases",
+        "Every bias w₀ keeps its starting value.",
+        applies=lambda settings: not settings.no_bias,
+    )
+    seed: int = _setting(
+        0,
+        Number(0, 2**32 - 1, whole=True),
+        "Seed",
+        "Decides the random starting weights w and the order of the points.",
+    )
+    chosen: tuple[str, ...] = ()
+    """The settings that the user picked. The others follow the model and the data."""
+    rounds_ties: bool = True
+    """Whether a perceptron's s counts as 0 within rounding error. Format 1 trained without that,
+    so it is False for the steps that a file of that format holds."""
+
+    @property
+    def rule(self) -> str:
+        """How the model learns: exact, perceptron or gradient."""
+        return "perceptron" if self.model == "perceptron" else self.solver
+
+    @property
+    def is_linear(self) -> bool:
+        """Whether the model is always a weighted sum of its terms, which least squares can fit."""
+        return self.model in ("linear", "polynomial")
+
+    @property
+    def layer_activations(self) -> tuple[str, ...]:
+        hidden = (
+            self.activation * len(self.hidden) if len(self.activation) == 1 else self.activation
+        )
+        return (*hidden, self.output_activation)
+
+    @property
+    def trains_biases(self) -> bool:
+        return not (self.no_bias or self.freeze_biases)
+
+    def choices(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in self.chosen}
+
+    def restarts_from(self, other: "Settings") -> bool:
+        return any(
+            not spec.live and getattr(self, name) != getattr(other, name)
+            for name, spec in SPECS.items()
+        )
+
+
+SPECS: dict[str, Spec] = {f.name: f.metadata["spec"] for f in fields(Settings) if f.metadata}

@@ -1,0 +1,1 @@
+"""What comes in and goes out: options, .nnsim files, reports and exports."""

@@ -1,0 +1,129 @@
+"""Writing a .nnsim file."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import msgspec
+import numpy as np
+
+from nnsim import _limits as limits
+from nnsim._errors import NnsimError
+from nnsim.data.files import write_atomically
+from nnsim.data.points import Points
+from nnsim.experiment.io import schema
+from nnsim.experiment.training.state import State
+from nnsim.experiment.work import Work
+from nnsim.learning.arrays import Floats
+from nnsim.learning.scaling import Scaling
+from nnsim.learning.weights import Shape, layers_of
+
+_PartWriter = Callable[[Points | State, Shape], Any]
+
+_CHECKPOINT_NUMBERS = 250_000
+_ENCODED = WeakKeyDictionary[Points | State, msgspec.Raw]()
+
+
+def save(work: Work, path: Path) -> None:
+    write(path, msgspec.json.encode(_saved(work, _encoded_once)))
+
+
+def write(path: Path, content: bytes) -> None:
+    if len(content) > limits.FILE_BYTES:
+        raise NnsimError(
+            f"Cannot save {path}: it would be past the limit of {limits.FILE_BYTES // 10**6} MB."
+        )
+    write_atomically(path, content)
+
+
+def saved_work(work: Work) -> schema.Saved:
+    """As a lesson holds it."""
+    return _saved(work, _saved_part)
+
+
+def _saved(work: Work, part: _PartWriter) -> schema.Saved:
+    own = _experiment(work, part)
+    if work.rival is None:
+        return own
+    return schema.SavedComparison(schema.FORMAT, own, _experiment(Work(work.rival), part))
+
+
+def _saved_part(part: Points | State, shape: Shape) -> Any:
+    return _points(part) if isinstance(part, Points) else _state(part, shape)
+
+
+def _encoded_once(part: Points | State, shape: Shape) -> Any:
+    """Points and checkpoints are most of a large file, and the same in one save after another."""
+    if part not in _ENCODED:
+        _ENCODED[part] = msgspec.Raw(msgspec.json.encode(_saved_part(part, shape)))
+    return _ENCODED[part]
+
+
+def _experiment(work: Work, part: _PartWriter) -> schema.SavedExperiment:
+    run, experiment = work.run, work.run.experiment
+    shape, checkpoints = run.problem.shape, run.checkpoints.within(_CHECKPOINT_NUMBERS)
+    rows = run.history.rows
+    return schema.SavedExperiment(
+        format=schema.FORMAT,
+        points=part(experiment.points, shape),
+        spare_points=None if work.spare is None else part(work.spare, shape),
+        settings=experiment.settings,
+        scaling=_scaling(experiment.scaling),
+        unique=experiment.unique,
+        log=list(experiment.log),
+        checkpoints=[part(state, shape) for state in checkpoints.states],
+        checkpoint_spacing=checkpoints.spacing,
+        shown=_state(run.state, shape),
+        end=_state(run.end, shape),
+        ceiling=run.ceiling,
+        diverged=run.diverged,
+        history=np.where(np.isfinite(rows), rows, np.array(None)).tolist(),
+    )
+
+
+def _scaling(scaling: Scaling | None) -> schema.SavedScaling | None:
+    if scaling is None:
+        return None
+    terms, targets = (
+        schema.SavedStandard(part.center.tolist(), part.spread.tolist())
+        for part in (scaling.terms, scaling.targets)
+    )
+    return schema.SavedScaling(terms, targets)
+
+
+def _points(points: Points) -> schema.SavedPoints:
+    return schema.SavedPoints(
+        columns=points.columns,
+        ids=points.ids.tolist(),
+        x=points.x.tolist(),
+        y=points.y.tolist(),
+        held_out=points.ids[points.held_out].tolist(),
+        clicked=points.ids[points.clicked].tolist(),
+        next_id=points.next_id,
+        share=points.share,
+        recipe=points.recipe,
+        measured=points.measured,
+        skipped_rows=points.skipped_rows,
+    )
+
+
+def _state(state: State, shape: Shape) -> schema.SavedState:
+    def matrices(weights: Floats) -> list[schema.Matrix]:
+        return [w.tolist() for w in layers_of(weights, shape)]
+
+    pocket = None
+    if tally := state.pocket:
+        pocket = schema.SavedPocket(
+            tally.wrong_now, tally.fewest_wrong, matrices(tally.best_weights)
+        )
+    return schema.SavedState(
+        step=state.step,
+        epoch=state.epoch,
+        visited=state.visited,
+        updates=state.updates,
+        latest=state.latest,
+        weights=matrices(state.weights),
+        memory=state.memory.tolist(),
+        pocket=pocket,
+    )

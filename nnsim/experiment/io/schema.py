@@ -1,0 +1,91 @@
+"""The layout of a .nnsim file, format 2. docs/file-format.md describes it."""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from nnsim import _limits as limits
+from nnsim.data.points import Columns, Recipe
+from nnsim.experiment.config.settings import Settings
+from nnsim.experiment.experiment import Entry
+
+FORMAT = 2
+
+Count = Annotated[int, Meta(ge=0, le=limits.COUNT)]
+Matrix = list[list[float]]
+
+
+class Header(Struct):
+    format: int
+    kind: str
+
+
+class _Strict(Struct, forbid_unknown_fields=True):
+    pass
+
+
+class SavedPoints(_Strict):
+    columns: Columns
+    ids: list[Count]
+    x: Matrix
+    y: Matrix
+    held_out: list[Count]
+    clicked: list[Count]
+    next_id: Count
+    share: Annotated[float, Meta(ge=0, le=1)]
+    recipe: Recipe | None
+    measured: bool
+    skipped_rows: Count
+
+
+class SavedStandard(_Strict):
+    center: list[float]
+    spread: list[Annotated[float, Meta(gt=0)]]
+
+
+class SavedScaling(_Strict):
+    terms: SavedStandard
+    targets: SavedStandard
+
+
+class SavedPocket(_Strict):
+    wrong_now: Count
+    fewest_wrong: Count
+    best_weights: list[Matrix]
+
+
+class SavedState(_Strict):
+    step: Count
+    epoch: Count
+    visited: Count
+    updates: Count
+    latest: Count | None
+    weights: list[Matrix]
+    memory: Matrix
+    pocket: SavedPocket | None
+
+
+class SavedExperiment(_Strict, tag_field="kind", tag="experiment"):
+    format: int
+    points: SavedPoints
+    spare_points: SavedPoints | None
+    settings: Settings
+    scaling: SavedScaling | None
+    unique: bool
+    log: list[Entry]
+    checkpoints: Annotated[list[SavedState], Meta(min_length=1)]
+    checkpoint_spacing: Annotated[int, Meta(ge=1, le=2 * limits.COUNT)]
+    shown: SavedState
+    end: SavedState
+    ceiling: Annotated[float, Meta(gt=0)]
+    diverged: bool
+    history: Annotated[list[list[float | None]], Meta(min_length=1)]
+
+
+class SavedComparison(_Strict, tag_field="kind", tag="comparison"):
+    format: int
+    run: SavedExperiment
+    rival: SavedExperiment
+
+
+Saved = SavedExperiment | SavedComparison

@@ -1,0 +1,171 @@
+"""What is being learned at one moment: points, settings and scaling, and what follows from them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property, lru_cache, partial
+
+import numpy as np
+
+from nnsim import _limits as limits
+from nnsim._errors import NnsimError
+from nnsim.data.points import Points
+from nnsim.experiment.config.settings import Settings
+from nnsim.learning.activations import Activation, activation
+from nnsim.learning.arrays import Floats, Ints
+from nnsim.learning.fast.passes import output_sums
+from nnsim.learning.losses import LOSSES, Loss
+from nnsim.learning.network import Network, winners
+from nnsim.learning.optimizers import OPTIMIZERS, Optimizer
+from nnsim.learning.order import visiting_order
+from nnsim.learning.scaling import Scaling, Standard
+from nnsim.learning.terms import Term, evaluate, evaluate_finite, make_terms
+from nnsim.learning.weights import Shape, layers_of, weight_count
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """Some of the points, as the network sees them: in scaled units."""
+
+    ids: Ints
+    x: Floats
+    """A column of ones, then the terms."""
+    y: Floats
+    labels: Ints
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def take(self, rows: Ints | slice) -> "Sample":
+        return Sample(self.ids[rows], self.x[rows], self.y[rows], self.labels[rows])
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """Making one is cheap. Its arrays are built when they are first needed."""
+
+    points: Points
+    settings: Settings
+    scaling: Scaling | None
+
+    @cached_property
+    def terms(self) -> tuple[Term, ...]:
+        inputs = len(self.points.columns.inputs)
+        return make_terms(inputs, self.settings.degree, self.settings.terms)
+
+    @cached_property
+    def shape(self) -> Shape:
+        return (len(self.terms), *self.settings.hidden, self.points.outputs)
+
+    @cached_property
+    def activations(self) -> tuple[Activation, ...]:
+        names = self.settings.layer_activations
+        return tuple(activation(name, self.settings.steepness) for name in names)
+
+    @cached_property
+    def cost(self) -> int:
+        """The work of one point's forward pass. A neuron costs about as much as twenty weights."""
+        return weight_count(self.shape) + 20 * sum(self.shape)
+
+    @cached_property
+    def loss(self) -> Loss:
+        return LOSSES[self.settings.loss]
+
+    @cached_property
+    def optimizer(self) -> Optimizer:
+        return OPTIMIZERS[self.settings.optimizer]
+
+    @cached_property
+    def rounds_ties(self) -> bool:
+        return self.settings.rounds_ties and self.settings.rule == "perceptron"
+
+    @cached_property
+    def training_count(self) -> int:
+        return int(np.count_nonzero(~self.points.held_out))
+
+    @cached_property
+    def batch(self) -> int:
+        size = 1 if self.settings.rule == "perceptron" else self.settings.batch_size
+        return max(1, self.training_count if size == "all" else min(size, self.training_count))
+
+    @cached_property
+    def steps_an_epoch(self) -> int:
+        return -(-self.training_count // self.batch)
+
+    @cached_property
+    def training(self) -> Sample:
+        return self.sample(self.points.only(~self.points.held_out))
+
+    @cached_property
+    def held_out(self) -> Sample:
+        return self.sample(self.points.only(self.points.held_out))
+
+    def sample(self, points: Points) -> Sample:
+        terms, y = self._finite_terms(points), points.y
+        labels = np.zeros(len(points), dtype=np.int64)
+        if points.task == "classification":
+            labels = points.labels
+            own = y == (np.arange(points.outputs) if points.outputs > 1 else 1)
+            y = np.where(own, 1.0, self.activations[-1].low)
+        if self.scaling:
+            terms, y = self.scaling.terms.apply(terms), self.scaling.targets.apply(y)
+        return Sample(points.ids, np.column_stack([np.ones(len(terms)), terms]), y, labels)
+
+    def order(self, epoch: int) -> Ints:
+        """The rows of `training`, as that epoch visits them."""
+        return self._orders(epoch)
+
+    @cached_property
+    def _orders(self) -> Callable[[int], Ints]:
+        """Remembers the latest, as a long epoch is played in many pieces."""
+        settings = self.settings
+        return lru_cache(1)(
+            partial(visiting_order, settings.order, self.training.ids, settings.seed)
+        )
+
+    def network(self, weights: Floats) -> Network:
+        return Network(layers_of(weights, self.shape), self.activations, self.rounds_ties)
+
+    def weights_in_data_units(self, weights: Floats) -> list[Floats]:
+        layers = layers_of(weights, self.shape)
+        return self.scaling.to_data_units(layers) if self.scaling else layers
+
+    def scaled_terms(self, x: Floats) -> Floats:
+        terms = evaluate(self.terms, x)
+        return self.scaling.terms.apply(terms) if self.scaling else terms
+
+    def output_sums(self, weights: Floats, x: Floats) -> Floats:
+        """The output layer's s for inputs in the data's units."""
+        with np.errstate(all="ignore"):
+            return output_sums(self.network(weights), self.scaled_terms(x))
+
+    def outputs(self, s: Floats) -> Floats:
+        """h, in the data's units."""
+        with np.errstate(all="ignore"):
+            h = self.activations[-1](s)
+            return self.scaling.targets.undo(h) if self.scaling else h
+
+    def labels(self, s: Floats) -> Ints:
+        """The predicted classes. Data of a single class has no other, whatever the sign of s."""
+        return winners(s).clip(max=len(self.points.columns.classes) - 1)
+
+    def fitted_scaling(self) -> Scaling | None:
+        """The scaling that a run fixes when it starts from these training points."""
+        if self.settings.scale == "none":
+            return None
+        points, centered = self.points.only(~self.points.held_out), self.settings.trains_biases
+        targets = Standard.unit(points.outputs)
+        if points.task == "regression" and self.activations[-1].is_identity:
+            targets = Standard.of(points.y, centered)
+        return Scaling(Standard.of(self._finite_terms(points), centered), targets)
+
+    def _finite_terms(self, points: Points) -> Floats:
+        # Scaling, shuffling and factoring each hold a copy or two of the terms.
+        copies = 10 if self.settings.rule == "exact" else 4
+        table = copies * len(self.points) * (len(self.terms) + 1)
+        needed = 8 * (table + 4 * self.batch * sum(self.shape[1:]))
+        if needed > limits.MEMORY_BYTES:
+            raise NnsimError(
+                f"{len(self.points):,} points with {len(self.terms):,} terms in this model need "
+                f"about {needed / 1e9:.1f} GB, and the limit is {limits.MEMORY_BYTES / 1e9:.0f} GB."
+            )
+        return evaluate_finite(self.terms, points.x)

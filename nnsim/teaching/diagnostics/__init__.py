@@ -1,0 +1,1 @@
+"""Why a run is failing, and what can be done about it."""

@@ -1,0 +1,295 @@
+"""Why a run is failing, in one sentence. docs/diagnoses.md says exactly when each is given."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from nnsim.experiment.run import Run
+from nnsim.experiment.training.history import ACCURACY, HELD_OUT_LOSS, LOSS, STEP
+from nnsim.experiment.training.problem import Problem
+from nnsim.learning.arrays import Floats
+from nnsim.learning.weights import layers_of
+from nnsim.teaching.diagnostics import health_metrics, remedies
+from nnsim.teaching.diagnostics.data_warnings import no_line_words
+from nnsim.teaching.diagnostics.early_stopping import lowest_recorded
+from nnsim.teaching.diagnostics.remedies import Remedy
+from nnsim.teaching.diagnostics.separability import POOR_WRONG, draws_lines, needs_more_than_a_line
+from nnsim.teaching.diagnostics.trend import Trend, trend_of
+from nnsim.teaching.numbers import counted, percent, significant
+
+# Neither the rate nor the neurons are blamed before this much training since the last edit.
+_EVIDENCE_EPOCHS, _EVIDENCE_STEPS = 5, 64
+# A poor regression has this share of the loss of guessing.
+_POOR_LOSS = 0.2
+_SATURATED, _STILL_SATURATED = 0.9, 0.75
+_RECENT_SPANS = 8
+_TINY_RATE = 0.02  # as a share of a sound rate
+_SLOW_FALL, _WORTHWHILE_FALL = 0.001, 0.0002  # as shares of the loss, in one step
+_CYCLING_EPOCHS, _CYCLING_STEPS = 100, 20_000
+# A single layer is a line on purpose, so it is left to settle before the line is blamed.
+_SETTLING_EPOCHS, _SETTLING_STEPS = 150, 20_000
+# The rise of the held-out loss: as a share of its lowest value, and of the loss of guessing.
+_RISE_OF_LOWEST, _RISE_OF_GUESSING = 0.25, 0.1
+_ENOUGH_HELD_OUT = 30  # with fewer points, a larger rise can be chance
+_TRAINING_FALL = 0.05
+_GAP = 0.5  # by which the held-out loss exceeds the training loss
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    name: str
+    sentence: str
+    remedy: Remedy | None
+
+
+def diagnose(run: Run) -> Diagnosis | None:
+    """What is wrong at the step on screen, if anything. A cause comes before its symptoms."""
+    if run.scores.training is None or run.settings.rule == "exact":
+        return None
+    # Until the first update, the user may be typing in weights or wiring a network by hand.
+    if run.state.step == 0 and not (run.status == "diverged" or run.settings.init == "zero"):
+        return None
+    checks = (
+        _diverged,
+        _no_slope,
+        _alike_start,
+        _dead,
+        _saturated,
+        _tiny_rate,
+        _no_line,
+        _overfitting,
+    )
+    with np.errstate(all="ignore"):
+        trend = trend_of(run)
+        if run.settings.rule == "perceptron":
+            return _diverged(run, trend) or _cycling(run, trend)
+        return next(filter(None, (check(run, trend) for check in checks)), None)
+
+
+def _diverged(run: Run, trend: Trend) -> Diagnosis | None:
+    if run.status != "diverged":
+        return None
+    sentence = (
+        f"Diverged after step {run.end.step:,}, the last good one: "
+        f"the rate η = {significant(run.settings.learning_rate)} overshoots, so lower it."
+    )
+    return Diagnosis("diverged", sentence, remedies.lower_rate(run, trend))
+
+
+def _no_slope(run: Run, trend: Trend) -> Diagnosis | None:
+    names = run.settings.layer_activations
+    hard = [layer for layer, name in enumerate(names) if name in ("sign", "step")]
+    score = run.scores.training
+    if not hard or run.state.step == 0 or not (score and score.loss):
+        return None
+    last = hard[-1]
+    if last == len(names) - 1:
+        effect = "every δ is 0 and backpropagation cannot train any weight"
+    else:
+        layers = f"layers 1 to {last + 1}" if last else "layer 1"
+        effect = f"δ is 0 in {layers}, which backpropagation cannot train"
+    sentence = f"The {names[last]} activation has slope 0, so {effect}."
+    return Diagnosis("no-slope", sentence, remedies.smooth_thresholds(run))
+
+
+def _alike_start(run: Run, trend: Trend) -> Diagnosis | None:
+    shape, names = run.problem.shape, run.settings.layer_activations
+    moments = [layers_of(weights, shape) for weights in (run.experiment.weights, run.state.weights)]
+    hidden = range(len(names) - 1)
+    if run.state.step == 0 and {"sign", "step"} & set(names):
+        return None  # zeros are a blank sheet for wiring by hand
+    for layer in reversed(hidden):
+        silent = not run.problem.activations[layer](np.zeros(1))[0]
+        if silent and not any(w[layer].any() or w[layer + 1][1:].any() for w in moments):
+            effect = "no weight can ever move"
+            if layer < hidden[-1]:
+                effect = f"layer {layer + 1} can never learn"
+            elif run.settings.trains_biases:
+                effect = "only the output bias ever moves"
+            sentence = (
+                f"The weights started at 0 and {names[layer]}(0) = 0, "
+                f"so no signal goes forward, no δ comes back, and {effect}."
+            )
+            return Diagnosis("zero-start", sentence, remedies.random_start())
+    for layer in hidden:
+        neurons = shape[layer + 1]
+        if neurons > 1 and all(_alike(w[layer].T) and _alike(w[layer + 1][1:]) for w in moments):
+            start = "with the same weights" if run.experiment.weights.any() else "at 0"
+            sentence = (
+                f"The {neurons} neurons of layer {layer + 1} all started {start}, "
+                "so they get the same updates and act as one neuron."
+            )
+            return Diagnosis("identical-neurons", sentence, remedies.random_start())
+    return None
+
+
+def _alike(rows: Floats) -> bool:
+    # Rounding in the matrix products can part identical neurons in their last digits.
+    return bool(np.abs(rows - rows[0]).max() <= 1e-6 * np.abs(rows).max())
+
+
+def _dead(run: Run, trend: Trend) -> Diagnosis | None:
+    problem = run.problem
+    if "relu" not in run.settings.layer_activations or not _fits_poorly(run, trend):
+        return None
+    outputs = health_metrics.outputs_of(problem, run.state.weights)
+    for layer, (_, lately) in enumerate(_lately(run, trend, health_metrics.dead_count)):
+        neurons, now = (
+            problem.shape[layer + 1],
+            health_metrics.dead_count(problem, layer, outputs[layer]),
+        )
+        if 3 * lately >= 2 * neurons and 2 * now >= neurons:
+            subject = f"{now} of the {neurons} relu neurons in layer {layer + 1}"
+            if now == neurons:
+                subject = f"{'Every' if now > 1 else 'The'} relu neuron in layer {layer + 1}"
+            sentence = (
+                f"{subject} {'are' if 1 < now < neurons else 'is'} dead: "
+                "s ≤ 0 on the training points, where the slope is 0 and nothing is learned."
+            )
+            return Diagnosis("dead-neurons", sentence, remedies.revive(run, layer))
+    return None
+
+
+def _saturated(run: Run, trend: Trend) -> Diagnosis | None:
+    names = run.settings.layer_activations
+    if not {"tanh", "sigmoid"} & set(names) or not _fits_poorly(run, trend):
+        return None
+    if not health_metrics.reaches_targets(run.problem):
+        return None  # the flat ends are then the best that the output can do
+    for layer, (peak, share) in enumerate(_lately(run, trend, health_metrics.flat_share)):
+        if peak >= _SATURATED and share >= _STILL_SATURATED:
+            if _line_falls_short(run):
+                return _blame_the_line(run)  # the flat ends are its way of giving up on points
+            subject = f"Layer {layer + 1} is saturated: {percent(share)} of its outputs lie"
+            if layer == len(names) - 1:
+                subject = f"The output is saturated: {percent(share)} of the error lies"
+            sentence = f"{subject} on the flat ends of {names[layer]}, where δ is nearly 0."
+            return Diagnosis("saturated", sentence, remedies.unsaturate(run))
+    return None
+
+
+def _lately(
+    run: Run, trend: Trend, measure: Callable[[Problem, int, Floats], float]
+) -> list[tuple[float, float]]:
+    """For each layer, the measure's median over three spans: its recent peak, and its latest.
+
+    It is taken at the checkpoints where spans ended. The weights on screen would make a borderline
+    run flicker, so they only stand in when there is no checkpoint since the last edit.
+    """
+    states = [run.checkpoints.at_or_before(int(end)) for end in trend.ends[-_RECENT_SPANS:]]
+    states = [state for state in states if state.step > trend.since] or [run.state]
+    measured = {
+        state: [
+            measure(run.problem, layer, x)
+            for layer, x in enumerate(health_metrics.outputs_of(run.problem, state.weights))
+        ]
+        for state in set(states)
+    }
+    values = np.array([measured[state] for state in [states[0]] * (3 - len(states)) + states])
+    medians = np.sort([values[:-2], values[1:-1], values[2:]], axis=0)[1]
+    return list(zip(medians.max(axis=0).tolist(), medians[-1].tolist(), strict=True))
+
+
+def _fits_poorly(run: Run, trend: Trend) -> bool:
+    if len(trend.spans) < _EVIDENCE_EPOCHS or trend.ends[-1] - trend.since < _EVIDENCE_STEPS:
+        return False
+    if run.points.task == "classification":
+        return bool(1 - trend.spans[-1, ACCURACY] > POOR_WRONG)
+    return bool(trend.spans[-1, LOSS] > _POOR_LOSS * health_metrics.guessing_loss(run.problem) > 0)
+
+
+def _tiny_rate(run: Run, trend: Trend) -> Diagnosis | None:
+    rate = run.settings.learning_rate
+    if rate > _TINY_RATE * health_metrics.usual_rate(run.problem) or not _fits_poorly(run, trend):
+        return None
+    first, last = trend.rows[0], trend.spans[-1]
+    steps, fall = last[STEP] - first[STEP], 1 - last[LOSS] / first[LOSS]
+    sound = health_metrics.sound_rate(
+        run.problem, run.checkpoints.at_or_before(trend.since).weights
+    )
+    if rate > _TINY_RATE * sound or not fall < _SLOW_FALL * steps:
+        return None
+    # At the bottom of the loss, no rate would do better. A rate lost in rounding shows no fall.
+    if rate > 1e-10 * sound and fall * sound / rate < _WORTHWHILE_FALL * steps:
+        return None
+    effect = f"lowered the loss by only {significant(100 * fall, 2)}%"
+    sentence = (
+        f"The rate η = {significant(rate)} is too small to matter: "
+        f"{counted(int(steps), 'step')} {effect if fall > 1e-12 else 'left the loss as it was'}."
+    )
+    return Diagnosis("tiny-rate", sentence, remedies.raise_rate(sound))
+
+
+def _no_line(run: Run, trend: Trend) -> Diagnosis | None:
+    steps = run.state.step - trend.since
+    settled = steps >= min(_SETTLING_EPOCHS * run.problem.steps_an_epoch, _SETTLING_STEPS)
+    if not ((settled or run.settings.hidden) and _fits_poorly(run, trend)):
+        return None
+    # One fair span settles it for good, or else a borderline fit would make this come and go.
+    always_poor = 1 - trend.spans[:, ACCURACY].max() > POOR_WRONG
+    return _blame_the_line(run) if always_poor and _line_falls_short(run) else None
+
+
+def _line_falls_short(run: Run) -> bool:
+    return draws_lines(run.problem) and needs_more_than_a_line(run.problem)
+
+
+def _blame_the_line(run: Run) -> Diagnosis:
+    limit = "one neuron draws only a line"
+    if run.settings.hidden:
+        limit = "identity layers add up to just one line"
+    elif run.problem.shape[-1] > 1 or run.settings.is_linear:
+        limit = "this model draws only lines"
+    sentence = f"{no_line_words(run.problem)}, and {limit}: some points will stay wrong."
+    return Diagnosis("no-line", sentence, remedies.bend_boundary(run))
+
+
+def _overfitting(run: Run, trend: Trend) -> Diagnosis | None:
+    # The first steps do not count: untrained weights can suit a few held-out points by luck.
+    start = int(np.searchsorted(trend.ends, _EVIDENCE_STEPS))
+    if run.scores.held_out is None or len(trend.spans) < start + _EVIDENCE_EPOCHS:
+        return None
+    held, training = trend.spans[:, HELD_OUT_LOSS], trend.spans[:, LOSS]
+    doubt = math.sqrt(max(1, _ENOUGH_HELD_OUT / run.scores.held_out.count))
+    guessing = health_metrics.guessing_loss(run.problem)
+    least_rise = doubt * _RISE_OF_GUESSING * guessing
+    best, rising = start, False
+    for span in range(start + 2, len(held)):
+        best = start + int(held[start : span + 1].argmin())
+        # It takes three spans of a full rise to begin, and ends only when half of that is gone.
+        needed = max(_RISE_OF_LOWEST * held[best], least_rise)
+        recent = slice(span if rising else span - 2, span + 1)
+        ease = 0.5 if rising else 1.0
+        rising = bool(
+            held[recent].min() - held[best] > ease * needed
+            and training[recent].max() < (1 - ease * _TRAINING_FALL) * training[best]
+            and (held[recent] > (1 + ease * _GAP) * training[recent]).all()
+        )
+    # A model that has not fitted half of its training data is not fitting it too well.
+    if not rising or training[start:].min() > guessing / 2:
+        return None
+    lowest = lowest_recorded(run)
+    sentence = (
+        f"Overfitting: since step {lowest.step:,} the held-out loss has risen from "
+        f"{significant(lowest.loss, 2)} to about {significant(held[-1], 2)}, "
+        "while the training loss fell."
+    )
+    return Diagnosis("overfitting", sentence, remedies.stop_early(lowest))
+
+
+def _cycling(run: Run, trend: Trend) -> Diagnosis | None:
+    pocket, steps = run.state.pocket, run.state.step - trend.since
+    epochs = steps // run.problem.steps_an_epoch
+    long = epochs >= _CYCLING_EPOCHS or (epochs >= _EVIDENCE_EPOCHS and steps >= _CYCLING_STEPS)
+    if not (long and pocket and pocket.fewest_wrong):
+        return None
+    straight = run.problem.shape == (2, 1) and len(run.points.columns.inputs) == 2
+    boundary = "line" if straight and not run.settings.terms else "boundary it can draw"
+    doubt = "" if needs_more_than_a_line(run.problem) else "probably "
+    sentence = (
+        f"The perceptron keeps cycling, with {counted(pocket.fewest_wrong, 'point')} wrong at "
+        f"best: {doubt}no {boundary} separates the classes."
+    )
+    return Diagnosis("cycling", sentence, remedies.take_pocket())

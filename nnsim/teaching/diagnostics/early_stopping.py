@@ -1,0 +1,77 @@
+"""Finding the step with the lowest held-out loss."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from nnsim._progress import monitored, raise_if_stopped, report
+from nnsim.experiment.edits import ChangeSettings, TrainOn
+from nnsim.experiment.playback import seek
+from nnsim.experiment.run import Run
+from nnsim.experiment.training.history import HELD_OUT_LOSS, STEP
+
+# In the units of Problem.cost: what a search may spend, and what any step costs on top of its size.
+_SEARCH_WORK, _STEP_OVERHEAD = 20_000_000_000, 400_000
+_FEWEST_STEPS = 128
+
+
+@dataclass(frozen=True)
+class Lowest:
+    """The lowest held-out loss that the history has recorded."""
+
+    step: int
+    loss: float
+    certain: bool
+    """False if the history has no row for some steps, one of which may be lower still."""
+
+
+def lowest_recorded(run: Run) -> Lowest:
+    since, rows = _comparable_since(run), run.history.rows
+    steps = rows[:, STEP]
+    # An edit leaves two rows at its step, of which only the later can be shown again.
+    kept = (since <= steps) & (steps <= run.state.step) & (np.diff(steps, append=math.inf) > 0)
+    if since and np.count_nonzero(steps == since) == 1:
+        kept &= steps > since  # thinning may have kept the row from before the edit
+    steps, losses = steps[kept], rows[kept, HELD_OUT_LOSS]
+    if not len(steps) or steps[-1] < run.state.step:
+        steps, losses = np.append(steps, run.state.step), np.append(losses, _held_out_loss(run))
+    best = int(losses.argmin())
+    return Lowest(int(steps[best]), float(losses[best]), len(steps) > run.state.step - since)
+
+
+def rewound_to_best(run: Run) -> Run:
+    """Replays the steps that the history lacks. A very long run is searched around its lowest."""
+    lowest = lowest_recorded(run)
+    if lowest.certain:
+        return seek(run, lowest.step)
+    each_step = len(run.points) * run.problem.cost + _STEP_OVERHEAD
+    affordable = max(_FEWEST_STEPS, _SEARCH_WORK // each_step)
+    first = min(lowest.step - affordable // 2, run.state.step - affordable)
+    first = max(first, _comparable_since(run))
+    steps = range(first, min(first + affordable, run.state.step) + 1)
+    best = run = seek(run, first)
+    for done, step in enumerate(steps):
+        report("Finding the best step", done / len(steps))
+        raise_if_stopped()
+        with monitored(None):  # or else each single step would report as a replay of its own
+            run = seek(run, step)
+        best = min(best, run, key=_held_out_loss)
+    return best
+
+
+def _held_out_loss(run: Run) -> float:
+    return run.scores.held_out.loss if run.scores.held_out else math.inf
+
+
+def _comparable_since(run: Run) -> int:
+    """The last edit of the points, the weights or the kind of loss. A new rate is none of these."""
+    experiment = run.experiment
+    since, loss = 0, experiment.settings.loss
+    for entry in experiment.log[: experiment.entries_until(run.state.step)]:
+        if isinstance(entry.change, ChangeSettings):
+            if entry.change.settings.loss != loss:
+                since, loss = entry.step, entry.change.settings.loss
+        elif not isinstance(entry.change, TrainOn):
+            since = entry.step
+    return since

@@ -1,0 +1,112 @@
+"""Measurements that diagnoses rest on. Each looks at a bounded sample of the training points."""
+
+import math
+
+import numpy as np
+
+from nnsim.experiment.training.problem import Problem, Sample
+from nnsim.learning.arrays import Floats
+from nnsim.learning.fast.passes import forward
+from nnsim.learning.optimizers import OPTIMIZERS
+from nnsim.learning.weights import weight_count
+
+_MOST_POINTS, _FEWEST_POINTS = 512, 64
+_MULTIPLICATIONS = 2_000_000
+_GOLDEN = (math.sqrt(5) - 1) / 2
+
+# A slope below this share of the activation's steepest counts as flat: |tanh s| > 0.99.
+_FLAT = 0.02
+_SMALL_ERROR = 0.01
+
+
+def sample_of(problem: Problem) -> Sample:
+    training = problem.training
+    affordable = _MULTIPLICATIONS // weight_count(problem.shape)
+    count = min(_MOST_POINTS, max(_FEWEST_POINTS, affordable))
+    if len(training) <= count:
+        return training
+    # An even stride could pick a single class from points whose classes take turns.
+    return training.take((np.arange(count) * _GOLDEN % 1 * len(training)).astype(np.int64))
+
+
+def outputs_of(problem: Problem, weights: Floats) -> list[Floats]:
+    """x for layers 1…L, with a row for each point of the sample."""
+    return forward(problem.network(weights), sample_of(problem).x[:, 1:])[1][1:]
+
+
+def guessing_loss(problem: Problem) -> float:
+    """The loss of answering every point with the mean target: the yardstick for other losses."""
+    y, loss = sample_of(problem).y, problem.loss
+    if not loss.needs_probabilities:
+        spread = problem.scaling.targets.spread if problem.scaling else 1.0
+        return loss.factor * float(loss.term(y.mean(axis=0) * spread, y * spread).sum()) / len(y)
+    shares = y.mean(axis=0)
+    if problem.activations[-1].elementwise:
+        shares = np.concatenate([shares, 1 - shares])
+    shares = shares[shares > 0]
+    return float(-shares @ np.log(shares))
+
+
+def reaches_targets(problem: Problem) -> bool:
+    """Whether the targets lie within the range of a tanh or sigmoid output."""
+    theta, y = problem.activations[-1], sample_of(problem).y
+    return theta.name not in ("tanh", "sigmoid") or bool(theta.low <= y.min() and y.max() <= 1)
+
+
+def flat_share(problem: Problem, layer: int, x: Floats) -> float:
+    """The share of a layer's outputs that lie on a flat end of its tanh or sigmoid.
+
+    An output neuron is meant to end up flat, so there each point counts by its error.
+    """
+    theta = problem.activations[layer]
+    if theta.name not in ("tanh", "sigmoid"):
+        return 0.0
+    flat = 1 - theta.centered(x) ** 2 < _FLAT  # the slope, as a share of the steepest
+    if layer < len(problem.activations) - 1:
+        return float(flat.mean())
+    if problem.loss.needs_probabilities:
+        return 0.0  # cross-entropy cancels the slope
+    errors = (x - sample_of(problem).y) ** 2
+    if errors.mean() < _SMALL_ERROR:
+        return 0.0
+    return float(errors[flat].sum() / errors.sum())
+
+
+def dead_count(problem: Problem, layer: int, x: Floats) -> int:
+    """The relu neurons of a layer that no point switches on."""
+    is_relu = problem.activations[layer].name == "relu"
+    return int(np.count_nonzero(~x.any(axis=0))) if is_relu else 0
+
+
+def usual_rate(problem: Problem) -> float:
+    return problem.optimizer.usual_rate
+
+
+def sound_rate(problem: Problem, weights: Floats) -> float:
+    """A round rate that trains from these weights without overshooting.
+
+    Descent is stable while η times the loss's curvature stays below 2. One point's curvature is
+    about e″ · Σ (∂s/∂w)² over all the weights, where s is an output's sum.
+    """
+    settings, network = problem.settings, problem.network(weights)
+    usual = usual_rate(problem)
+    if problem.optimizer.normalizes:
+        return usual  # it divides the gradient's size out
+    s, x = forward(network, sample_of(problem).x[:, 1:])
+    by_s = np.full_like(x[-1], 1 / math.sqrt(x[-1].shape[1]))
+    squares = np.zeros(len(by_s))
+    for layer in reversed(range(len(network.weights))):
+        squares += (1 + (x[layer] ** 2).sum(axis=1)) * (by_s**2).sum(axis=1)
+        if layer:
+            slope = network.activations[layer - 1].slope(s[layer - 1], x[layer])
+            by_s = slope * (by_s @ network.weights[layer][1:].T)
+    steepest = max(float(squares.mean()), float(squares.max()) / problem.batch)
+    curvature = 2 * steepest * network.activations[-1].steepness ** 2 + 2 * settings.l2
+    stable = usual / OPTIMIZERS["sgd"].usual_rate / curvature
+    return round_rate(min(usual, stable) if math.isfinite(curvature) else 0.0)
+
+
+def round_rate(rate: float) -> float:
+    """The largest of … 0.01, 0.03, 0.1, 0.3 … that is no larger."""
+    mantissa, exponent = f"{max(rate, 1e-300):.6e}".split("e")
+    return float(f"{3 if float(mantissa) >= 3 else 1}e{exponent}")

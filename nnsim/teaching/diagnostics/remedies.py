@@ -1,0 +1,170 @@
+"""What one click can do about a failure. Making a remedy is cheap; applying it may not be."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from nnsim.experiment import changes
+from nnsim.experiment.config.presets import adapt, resolve
+from nnsim.experiment.playback import seek
+from nnsim.experiment.run import Run
+from nnsim.experiment.training.history import LOSS, STEP
+from nnsim.learning.arrays import Floats
+from nnsim.learning.weights import random_weights
+from nnsim.teaching.diagnostics.early_stopping import Lowest, rewound_to_best
+from nnsim.teaching.diagnostics.health_metrics import round_rate, sample_of, sound_rate
+from nnsim.teaching.diagnostics.trend import Trend
+from nnsim.teaching.numbers import significant
+
+_SMOOTH = {"sign": "tanh", "step": "sigmoid"}
+# The defaults are made for terms within about ±5.
+_LARGE_TERM = 15.0
+_SWELLING = 100
+_KEPT_FOR_A_NETWORK = ("degree", "terms", "scale", "seed")
+
+
+@dataclass(frozen=True)
+class Remedy:
+    label: str
+    """A few words for a button."""
+    apply: Callable[[Run], Run]
+
+
+def lower_rate(run: Run, trend: Trend) -> Remedy:
+    step = _healthy_step(run, trend)
+    if _swollen(run, run.checkpoints.at_or_before(step).weights):
+        step = 0
+    weights = run.checkpoints.at_or_before(step).weights
+    rate = min(sound_rate(run.problem, weights), round_rate(run.settings.learning_rate / 3))
+
+    def apply(run: Run) -> Run:
+        earlier = seek(run, step)
+        if step == 0 or _swollen(run, earlier.state.weights):
+            return changes.restart_with(run, learning_rate=rate)
+        return changes.change_settings(earlier, learning_rate=rate)
+
+    return Remedy(f"Rewind and use η = {significant(rate)}", apply)
+
+
+def _swollen(run: Run, weights: Floats) -> bool:
+    """Behind a bounded output, weights can blow up while the loss still looks sound."""
+    return bool(np.abs(weights).max() > _SWELLING * max(1, np.abs(run.experiment.weights).max()))
+
+
+def _healthy_step(run: Run, trend: Trend) -> int:
+    """A step from before the damage. It is the last edit's or later, or else 0.
+
+    Going back to either keeps every edit to the points and settings.
+    """
+    if len(trend.rows) == 0:
+        return 0
+    rows, best = run.history.rows, trend.rows[trend.rows[:, LOSS].argmin()]
+    # A slightly lower loss can be a lucky moment of weights that are already too large.
+    if best[LOSS] < min(trend.rows[0, LOSS], rows[0, LOSS]) / 2:
+        return int(best[STEP])
+    before_edit = rows[min(len(rows) - 1, int(np.searchsorted(rows[:, STEP], trend.since)))]
+    return trend.since if before_edit[LOSS] <= rows[0, LOSS] else 0
+
+
+def raise_rate(rate: float) -> Remedy:
+    change = partial(changes.change_settings, learning_rate=rate)
+    return Remedy(f"Use η = {significant(rate)}", change)
+
+
+def random_start() -> Remedy:
+    return Remedy("Start from random weights", changes.draw_new_weights)
+
+
+def smooth_thresholds(run: Run) -> Remedy:
+    settings = run.settings
+    # Weights wired by hand rely on outputs of 0 and 1. From a random start, layers of tanh learn
+    # far sooner than layers of sigmoids.
+    fresh = settings.hidden and settings.init != "given"
+    swap = dict.fromkeys(_SMOOTH, "tanh") if fresh else _SMOOTH
+    smooth: dict[str, object] = {}
+    if set(swap) & set(settings.activation):
+        smooth["activation"] = tuple(swap.get(name, name) for name in settings.activation)
+    if settings.output_activation in swap:
+        smooth["output_activation"] = swap[settings.output_activation]
+    names = [swap[name] for name in settings.layer_activations if name in swap]
+    label = "Restart with " + " and ".join(dict.fromkeys(names))
+    return Remedy(label, partial(changes.restart_with, **smooth))
+
+
+def unsaturate(run: Run) -> Remedy:
+    """Restarts without any of the things that drive s far from 0, and names the likeliest."""
+    settings = run.settings
+    cures: list[tuple[str, dict[str, object]]] = []
+    if settings.scale == "none" and np.abs(sample_of(run.problem).x).max() > _LARGE_TERM:
+        cures.append(("scaled inputs", {"scale": "standard", "init": "random"}))
+    if settings.steepness > 1 and "sigmoid" in settings.layer_activations:
+        cures.append(("steepness k = 1", {"steepness": 1.0}))
+    if settings.init == "given":
+        cures.append(("small random weights", {"init": "random"}))
+    cured = {name: value for _, cure in cures for name, value in cure.items()}
+    rate = _fresh_rate(run, cured)
+    if settings.learning_rate > 3 * rate:
+        cures.append((f"η = {significant(rate)}", {}))
+        cured["learning_rate"] = rate
+    if not cures:
+        return Remedy("Draw new weights", changes.draw_new_weights)
+    return Remedy(f"Restart with {cures[0][0]}", partial(changes.restart_with, **cured))
+
+
+def revive(run: Run, layer: int) -> Remedy:
+    settings = run.settings
+    cured: dict[str, object] = {"init": "random"}
+    if "relu" in settings.activation:
+        cured["activation"] = tuple("leaky-relu" if n == "relu" else n for n in settings.activation)
+    label = "Restart with leaky-relu"
+    if layer == len(settings.hidden):
+        cured["output_activation"], label = None, "Restart with the usual output"
+    # Leaky neurons cannot die, so a rate that killed these would make those diverge.
+    rate = _fresh_rate(run, {})
+    if settings.learning_rate > 3 * rate:
+        cured["learning_rate"], label = rate, f"{label}, η = {significant(rate)}"
+    return Remedy(label, partial(changes.restart_with, **cured))
+
+
+def _fresh_rate(run: Run, cured: dict[str, object]) -> float:
+    """A sound rate for a random start with these settings changed."""
+    problem, settings = run.problem, run.settings
+    if cured:
+        # A few points stand in for all, since rescaling them all could take long.
+        few = problem.points.only(problem.points.among(sample_of(problem).ids.tolist()))
+        problem = replace(problem, points=few, settings=adapt(settings, few, **cured))
+        problem = replace(problem, scaling=problem.fitted_scaling())
+    weights = random_weights(problem.shape, settings.layer_activations, settings.seed)
+    return sound_rate(problem, weights)
+
+
+def take_pocket() -> Remedy:
+    return Remedy("Take the best weights so far", _with_pocket_weights)
+
+
+def _with_pocket_weights(run: Run) -> Run:
+    # If the weights are the best already, they are set anyway: the edit marks the choice.
+    pocket = run.state.pocket
+    return changes.set_weights(run, pocket.best_weights) if pocket else run
+
+
+def bend_boundary(run: Run) -> Remedy:
+    """Gives a model that draws only lines the hidden layers that can bend them."""
+    if run.settings.hidden:
+        tanh = partial(changes.restart_with, activation="tanh", init="random")
+        return Remedy("Restart with tanh", tanh)
+
+    def apply(run: Run) -> Run:
+        # What was chosen for a single layer, such as a zero start, need not suit a network.
+        old = run.newest.settings
+        kept = {name: v for name, v in old.choices().items() if name in _KEPT_FOR_A_NETWORK}
+        return changes.restart(run, settings=resolve(kept | {"model": "mlp"}, run.newest.points))
+
+    return Remedy("Restart with hidden layers", apply)
+
+
+def stop_early(lowest: Lowest) -> Remedy:
+    label = f"Rewind to step {lowest.step:,}" if lowest.certain else "Rewind to the best step"
+    return Remedy(label, rewound_to_best)

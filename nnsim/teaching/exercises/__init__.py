@@ -1,0 +1,1 @@
+"""Networks of pencil size: typed in from a textbook, or wired by hand."""

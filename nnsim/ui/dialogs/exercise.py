@@ -1,0 +1,120 @@
+"""The form for typing in a textbook exercise."""
+
+from itertools import pairwise
+
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QDialog,
+    QFormLayout,
+    QGridLayout,
+    QLineEdit,
+    QPlainTextEdit,
+    QWidget,
+)
+
+from nnsim import _limits as limits
+from nnsim._errors import NnsimError
+from nnsim.experiment.config.settings import SPECS
+from nnsim.teaching.exercises.exercise import Exercise, read_shape
+from nnsim.teaching.numbers import counted
+from nnsim.ui.session import commands
+from nnsim.ui.session.session import Desk
+from nnsim.ui.widgets.controls import boxed, button, column, described, label, row
+
+
+class ExerciseDialog(QDialog):
+    def __init__(self, desk: Desk, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._desk = desk
+        self.setWindowTitle("Type in an exercise")
+        tip = "The number of inputs, then of neurons in each layer."
+        self.shape = described(QLineEdit("2-2-1"), "Shape", tip)
+        self.inputs = described(QLineEdit(), "Inputs x", "The point's inputs, with spaces between.")
+        self.target = described(QLineEdit(), "Targets y", "A target for each output.")
+        self.rate = described(QLineEdit("0.1"), "Rate η", SPECS["learning_rate"].help)
+        self.choices = {name: _choice(name) for name in ("activation", "output_activation", "loss")}
+        self.flags = {
+            name: described(QCheckBox(SPECS[name].label), SPECS[name].label, SPECS[name].help)
+            for name in ("freeze_biases", "no_bias")
+        }
+        form, grid = QFormLayout(), QGridLayout()
+        for field in (self.shape, self.inputs, self.target, *self.choices.values(), self.rate):
+            form.addRow(field.accessibleName(), field)
+        for flag in self.flags.values():
+            form.addRow("", flag)
+        self.matrices: list[QPlainTextEdit] = []
+        self._titles = [label(look="muted") for _ in range(limits.HIDDEN_LAYERS + 1)]
+        for number, title in enumerate(self._titles):
+            tip = (
+                "A line for each unit that feeds this layer, and a column for each of its neurons."
+            )
+            matrix = described(QPlainTextEdit(tabChangesFocus=True), f"Layer {number + 1}", tip)
+            matrix.setMinimumSize(300, 60)
+            self.matrices.append(matrix)
+            grid.addWidget(boxed(column(title, matrix, gap=2)), number % 4, number // 4)
+        self.fault = label(look="bad")
+        self.fault.setWordWrap(True)
+        self.open_button = button(
+            "Work it out", "Open this network in the debugger.", self._open, "primary"
+        )
+        self.open_button.setDefault(True)
+        ending = row(None, button("Cancel", "Close this form.", self.reject), self.open_button)
+        layout = column(row(form, grid, gap=20), self.fault, ending, gap=10)
+        layout.setContentsMargins(16, 16, 16, 14)
+        self.setLayout(layout)
+        self.shape.textChanged.connect(self._follow_shape)
+        self.flags["no_bias"].toggled.connect(self._follow_shape)
+        self._follow_shape()
+        self.shape.selectAll()
+
+    def _follow_shape(self) -> None:
+        try:
+            shape = read_shape(self.shape.text())
+        except NnsimError:
+            return  # it is half typed
+        biases = not self.flags["no_bias"].isChecked()
+        self.inputs.setPlaceholderText(counted(shape[0], "number"))
+        self.target.setPlaceholderText(counted(shape[-1], "number"))
+        for number, title in enumerate(self._titles):
+            if box := title.parentWidget():
+                box.setVisible(number < len(shape) - 1)
+        for number, (inputs, neurons) in enumerate(pairwise(shape)):
+            size = f"{counted(inputs + biases, 'row')} of {neurons}"
+            self._titles[number].setText(
+                f"Layer {number + 1}: {size}" + ", the biases first" * biases
+            )
+            rows = range(1 - biases, min(inputs, 3) + 1)
+            names = ["  ".join(f"w{i}{j + 1}" for j in range(min(neurons, 6))) for i in rows]
+            self.matrices[number].setPlaceholderText("\n".join(names))
+
+    def _open(self) -> None:
+        settings: dict[str, object] = {
+            name: box.currentData() for name, box in self.choices.items()
+        }
+        settings |= {name: flag.isChecked() for name, flag in self.flags.items()}
+        settings["learning_rate"] = self.rate.text()
+        try:
+            layers = len(read_shape(self.shape.text())) - 1
+            weights = tuple(matrix.toPlainText() for matrix in self.matrices[:layers])
+            run = Exercise(
+                self.shape.text(), weights, self.inputs.text(), self.target.text(), settings
+            ).run()
+        except NnsimError as error:
+            self.fault.setText(str(error))
+            return
+        self.fault.clear()
+        self.accept()
+        commands.start_over(
+            self._desk,
+            "Exercise",
+            lambda work: work.with_only(run),
+            lambda: self._desk.look(tab="backprop", enlarged="explanation", selection=()),
+        )
+
+
+def _choice(setting: str) -> QComboBox:
+    box = described(QComboBox(), SPECS[setting].label, SPECS[setting].help)
+    for key, text in SPECS[setting].options.items():
+        box.addItem(text, key)
+    return box

@@ -1,0 +1,136 @@
+"""Shows what a table was understood to hold. Nothing changes until the user accepts it."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QDialog, QPlainTextEdit, QProgressBar, QWidget
+
+from nnsim.data.cells import listed
+from nnsim.data.tables.preview import Preview, Source, Wishes
+from nnsim.teaching.numbers import counted
+from nnsim.ui.dialogs.importing.choices import Choices
+from nnsim.ui.dialogs.importing.grid import Grid
+from nnsim.ui.dialogs.importing.loader import Loader
+from nnsim.ui.session.session import Desk
+from nnsim.ui.widgets.controls import button, column, described, label, restyle, row, shortened
+from nnsim.viewmodels.panels.import_messages import summary, without_options
+
+
+class ImportDialog(QDialog):
+    def __init__(
+        self,
+        desk: Desk,
+        parent: QWidget,
+        source: Source,
+        on_import: Callable[[], object] = lambda: None,
+    ) -> None:
+        super().__init__(parent)
+        self._desk, self._on_import = desk, on_import
+        self._name = shortened(source.name, 60) if isinstance(source, Path) else "pasted text"
+        self._preview: Preview | None = None
+        self._loader = Loader(desk.queue, source, self)
+        self.setWindowTitle(f"Import {self._name}")
+        self.choices, self.grid = Choices(), Grid()
+        self.verdict = described(label(size=14, bold=True), "What was understood")
+        self.verdict.setWordWrap(True)
+        self.notes = described(
+            QPlainTextEdit(readOnly=True), "Notes", "What was passed over, assumed or left out."
+        )
+        self.notes.setFixedHeight(78)
+        self.notes.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        tip = "List the rows that miss a value in a column that is used."
+        self.only_left_out = described(QCheckBox(), "Show the rows left out", tip)
+        self.progress = described(
+            QProgressBar(textVisible=False), "Progress", "How much of the table has been read."
+        )
+        tip = "Use these points. Undo brings back the present ones."
+        self.import_button = button("Import", tip, self._import, "primary")
+        self.import_button.setDefault(True)
+        cancel = button("Cancel", "Leave the experiment as it is.", self.reject)
+        shown = column(self.verdict, self.progress, self.grid, self.notes, gap=8)
+        ending = row(self.only_left_out, None, cancel, self.import_button)
+        shown.addLayout(ending)
+        layout = row(self.choices, shown, gap=16)
+        layout.setContentsMargins(16, 14, 16, 14)
+        self.setLayout(layout)
+        self.resize(min(980, parent.width() - 40), min(560, parent.height() - 60))
+        self.choices.asked.connect(self._load)
+        self.only_left_out.toggled.connect(self._show_rows)
+        self._loader.progressed.connect(self._show_progress)
+        self._loader.loaded.connect(self._show_preview)
+        self._loader.lost.connect(self.reject)
+
+    def begin(self) -> None:
+        """The dialog appears once there is a table to show, or a wait to explain."""
+        self._desk.transport.pause()
+        for each in (self.notes, self.only_left_out):
+            each.hide()
+        self.choices.setEnabled(False)
+        self._load(Wishes())
+
+    def done(self, result: int) -> None:
+        self._loader.cancel()
+        self._preview = None
+        super().done(result)
+        self.deleteLater()
+
+    def _load(self, wishes: Wishes) -> None:
+        self.import_button.setEnabled(False)
+        self._loader.load(wishes, self._preview)
+
+    def _appear(self) -> None:
+        if not self.isVisible():
+            self.open()
+
+    def _show_progress(self, share: float) -> None:
+        restyle(self.verdict, "")
+        self.verdict.setText(f"Reading {self._name}…")
+        self.progress.setValue(round(100 * share))
+        self.progress.show()
+        # The columns on offer may be about to change.
+        self.choices.setEnabled(False)
+        self._appear()
+
+    def _show_preview(self, preview: Preview) -> None:
+        fault = without_options(preview.fault)
+        mendable = preview.table or preview.unclear or len(preview.sheets) > 1
+        if self._preview is None and not mendable:
+            self._desk.refuse(fault)
+            self.reject()
+            return
+        self._preview = preview
+        self.progress.hide()
+        self.choices.setEnabled(True)
+        self.choices.show_preview(preview)
+        restyle(self.verdict, "bad" if fault else "")
+        self.verdict.setText(summary(preview.points) if preview.points else fault)
+        self.notes.setPlainText("\n".join(map(without_options, preview.notes)))
+        self.notes.setVisible(bool(preview.notes))
+        left_out = len(preview.selection.left_out) if preview.selection else 0
+        self.only_left_out.setText(f"Show the {counted(left_out, 'row')} left out")
+        self.only_left_out.setVisible(left_out > 0)
+        self._show_rows()
+        self.import_button.setEnabled(preview.points is not None)
+        if not self.isVisible() and preview.points:
+            self.import_button.setFocus()
+        self._appear()
+
+    def _show_rows(self) -> None:
+        if preview := self._preview:
+            self.grid.show_rows(preview, self.only_left_out.isChecked() and bool(preview.left_out))
+
+    def _import(self) -> None:
+        desk, preview, on_import = self._desk, self._preview, self._on_import
+        assert preview and preview.points and preview.selection
+        points, message = preview.points, f"Imported {summary(preview.points)}, from {self._name}."
+        if lines := preview.selection.left_out:
+            message += f" Left out: {counted(len(lines), 'row')}, on line {listed(lines)}."
+
+        def imported() -> None:
+            on_import()
+            desk.start_afresh()
+            desk.say(message)
+
+        self.accept()
+        desk.queue.change_work("Import", lambda work: work.with_points(points), imported)

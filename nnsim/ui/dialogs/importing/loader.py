@@ -1,0 +1,55 @@
+"""Works out previews in the command queue, with progress and a way to stop."""
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from nnsim import _progress as progress
+from nnsim.data.tables.preview import Preview, Source, Wishes, preview
+from nnsim.ui.session.command_queue import CommandQueue
+
+# A load that is over by the first tick never shows its progress, so nothing flickers.
+_TICK_MILLISECONDS = 120
+
+
+class Loader(QObject):
+    progressed = Signal(float)
+    loaded = Signal(Preview)
+    lost = Signal()
+    """An unexpected error, which the queue has reported, left no answer."""
+
+    def __init__(self, queue: CommandQueue, source: Source, parent: QObject) -> None:
+        super().__init__(parent)
+        self._queue, self._source, self._monitor = queue, source, progress.Monitor()
+        self._timer = QTimer(self, interval=_TICK_MILLISECONDS)
+        self._timer.timeout.connect(self._tick)
+
+    def load(self, wishes: Wishes, earlier: Preview | None) -> None:
+        self.cancel()
+        monitor = self._monitor = progress.Monitor()
+        source, found = self._source, list[Preview]()
+
+        def read() -> None:
+            _report(0)
+            found.append(preview(source, wishes, _report, earlier))
+
+        def answer() -> None:
+            if not monitor.stop_requested:
+                self._timer.stop()
+                self.loaded.emit(found.pop())
+
+        self._timer.start()
+        self._queue.run_task(read, answer, monitor)
+
+    def cancel(self) -> None:
+        self._monitor.stop()
+        self._timer.stop()
+
+    def _tick(self) -> None:
+        if self._queue.busy:
+            self.progressed.emit(self._monitor.fraction or 0.0)
+        else:
+            self.lost.emit()
+
+
+def _report(share: float) -> None:
+    progress.raise_if_stopped()
+    progress.report("Reading", share)

@@ -1,0 +1,1 @@
+"""Opening, saving, recovery copies, and exporting figures and worksheets."""

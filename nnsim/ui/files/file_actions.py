@@ -1,0 +1,241 @@
+"""Opening, saving and exporting. The reading and writing happen in the command queue."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import QMimeData, QSettings
+from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox, QWidget
+
+from nnsim._errors import NnsimError
+from nnsim.data.real import source_of
+from nnsim.experiment.document import Document, Source
+from nnsim.experiment.io import loading, saving
+from nnsim.experiment.io.export import write_export
+from nnsim.experiment.work import Work
+from nnsim.teaching.lessons.library import read_lesson
+from nnsim.teaching.lessons.schema import Lesson
+from nnsim.teaching.numbers import counted
+from nnsim.teaching.worked.update import next_update
+from nnsim.teaching.worked.worksheet import Worksheet
+from nnsim.ui.dialogs.importing.dialog import ImportDialog
+from nnsim.ui.files.exports import Export
+from nnsim.ui.files.worksheet_file import save_worksheet
+from nnsim.ui.session.session import Desk
+
+_EXPERIMENTS = f"nnsim experiments (*{loading.SUFFIX})"
+_TABLE_NAMES = "*.csv *.tsv *.tab *.txt *.dat *.data *.dta *.md *.arff *.xlsx *.xls *.ods"
+_TABLES = f"Tables ({_TABLE_NAMES});;All files (*)"
+_MOST_RECENT = 8
+_Button = QMessageBox.StandardButton
+
+
+class Files:
+    def __init__(
+        self, desk: Desk, window: QWidget, preferences: QSettings, teach: Callable[[Lesson], None]
+    ) -> None:
+        self._teach = teach
+        self._desk, self._window, self._preferences = desk, window, preferences
+
+    @property
+    def recent(self) -> list[Path]:
+        stored = self._preferences.value("recent", [], list)
+        return [Path(each) for each in stored] if isinstance(stored, list) else []
+
+    def choose_and_open(self) -> None:
+        both = f"Experiments and tables (*{loading.SUFFIX} {_TABLE_NAMES})"
+        self._choose("Open", f"{both};;{_EXPERIMENTS};;{_TABLES}")
+
+    def choose_and_import(self) -> None:
+        self._choose("Import a table", _TABLES)
+
+    def open(self, path: Path) -> None:
+        """What was open stays one Undo away, so there is nothing to confirm."""
+        desk = self._desk
+        if not loading.is_experiment(path):
+            ImportDialog(desk, self._window, path, lambda: self._remember(path)).begin()
+            return
+
+        lessons: list[Lesson] = []
+
+        def command(document: Document) -> Document:
+            try:
+                return document.opened(loading.load(path), path)
+            except loading.LessonError:
+                lessons.append(read_lesson(path))
+                return document
+
+        def opened() -> None:
+            self._remember(path)
+            if lessons:
+                self._teach(lessons[0])
+            else:
+                desk.start_afresh()
+                desk.say(f"Opened {path.name}." + " Undo brings back your unsaved work." * unsaved)
+
+        unsaved = desk.document.modified
+        desk.transport.pause()
+        desk.queue.submit(command, then=opened)
+
+    def paste(self) -> None:
+        self.take(QApplication.clipboard().mimeData())
+
+    def take(self, offered: QMimeData | None) -> None:
+        """Opens the file or the cells that were pasted or dropped."""
+        if offered and (path := dropped_file(offered)):
+            self.open(path)
+        elif offered and offered.text().strip():
+            ImportDialog(self._desk, self._window, offered.text()).begin()
+        else:
+            self._desk.refuse("There is no table to paste. Copy some cells or text first.")
+
+    def export(self, kind: Export) -> None:
+        desk, path = self._desk, self._desk.document.path
+        suggested = self.folder() / f"{path.stem + '-' if path else ''}{kind.file_name}"
+        run = desk.run  # training may go on while a name is chosen
+        target = self.choose_target(f"Export {kind.title.lower()}", suggested, kind.kinds)
+        if target is None:
+            return
+
+        message = f"Exported {target.name}, as of step {run.state.step:,}."
+        desk.queue.run_task(lambda: write_export(target, kind.text(run)), lambda: desk.say(message))
+
+    def save(self) -> None:
+        if path := self._desk.document.path:
+            self.save_to(path)
+        else:
+            self.save_as()
+
+    def save_as(self) -> None:
+        current = self._desk.document.path or self.folder() / f"experiment{loading.SUFFIX}"
+        if path := self.choose_target("Save as", current, _EXPERIMENTS):
+            self.save_to(path)
+
+    def save_to(self, path: Path, overwrite: bool = False) -> None:
+        """Unless told to `overwrite`, it asks before replacing what someone else has saved."""
+        desk, conflicts = self._desk, list[Source]()
+
+        def command(document: Document) -> Document:
+            if not overwrite and document.source.changed_on_disk(path):
+                conflicts.append(document.source)
+                return document
+            saving.save(document.work, path)
+            return document.saved_as(path)
+
+        def resolve_conflict() -> None:
+            if desk.document.source is not conflicts[0]:
+                desk.refuse(f"{path.name} was not saved, since it has changed on disk.")
+            elif target := self.confirm_overwrite(path, _EXPERIMENTS):
+                self.save_to(target, overwrite=True)
+
+        def done() -> None:
+            if conflicts:
+                desk.queue.when_idle(resolve_conflict)
+            else:
+                self._remember(path)
+                desk.say(f"Saved {path.name}.{_about_spare_points(desk.document.work)}")
+
+        desk.queue.submit(command, then=done)
+
+    def confirm_overwrite(self, path: Path, kinds: str) -> Path | None:
+        """Where to save, if at all, now that `path` has changed on disk."""
+        question = (
+            "This file has changed on disk since you opened or saved it, perhaps in another "
+            "window. Replace it all the same?\n\nNo lets you save under another name."
+        )
+        choices = _Button.Yes | _Button.No | _Button.Cancel
+        answer = QMessageBox.question(self._window, path.name, question, choices, _Button.No)
+        if answer == _Button.No:
+            return self.choose_target("Save as", path.with_stem(f"{path.stem} (mine)"), kinds)
+        return path if answer == _Button.Yes else None
+
+    def save_worksheet(self) -> None:
+        desk, selection = self._desk, self._desk.focus.selection
+        kinds = "PDF (*.pdf);;LaTeX (*.tex);;Markdown (*.md)"
+        try:
+            update = next_update(desk.run, selection[-1] if selection else None)
+        except NnsimError as error:
+            desk.refuse(str(error))
+            return
+        decimals = desk.focus.decimals
+        if path := self.choose_target("Save a worksheet", self.folder() / "worksheet", kinds):
+            desk.queue.run_task(
+                lambda: save_worksheet(Worksheet(update, decimals), path),
+                lambda: desk.say(f"Saved {path.name}."),
+            )
+
+    def choose_target(self, title: str, suggested: Path, kinds: str) -> Path | None:
+        """Asks where to save. A name with no suffix of these kinds gets the chosen kind's."""
+        name, kind = QFileDialog.getSaveFileName(self._window, title, str(suggested), kinds)
+        suffixes = re.findall(r"\*(\.\w+)", f"{kind} {kinds}")
+        if not name or Path(name).suffix.lower() in suffixes:
+            return Path(name) if name else None
+        path = Path(name + suffixes[0])
+        if path.exists():  # the dialog asked about another name than this
+            self._desk.refuse(f"Nothing was saved: {path.name} exists. Choose it to replace it.")
+            return None
+        return path
+
+    def bring_back(self, key: object) -> None:
+        """Shows unsaved work that other work had replaced."""
+        desk = self._desk
+        desk.transport.pause()
+        desk.queue.submit(lambda document: document.brought_back(key), then=desk.start_afresh)
+
+    def may_close(self) -> bool:
+        """Asks about the unsaved work on screen, then shows and asks about any that was left."""
+        desk, answered = self._desk, set[object]()
+        desk.transport.pause()
+        desk.transport.stop_moves()
+        while True:
+            desk.queue.finish()
+            document = desk.document
+            left = [
+                each.source.key for each in document.set_aside if each.source.key not in answered
+            ]
+            if document.modified and document.source.key not in answered:
+                answer = self._ask_to_save(len(left))
+                if answer == _Button.NoToAll:
+                    return True
+                if answer == _Button.Save:
+                    self.save()
+                    desk.queue.flush()
+                if answer != _Button.Discard and desk.document.modified:
+                    return False
+                answered.add(document.source.key)
+            elif left:
+                self.bring_back(left[-1])
+            else:
+                return True
+
+    def _ask_to_save(self, more: int) -> _Button:
+        question = "Save this experiment before closing?"
+        choices = _Button.Save | _Button.Discard | _Button.Cancel
+        if more:
+            question += f"\n\nYou also left {counted(more, 'other')} unsaved."
+            choices |= _Button.NoToAll
+        return QMessageBox.question(self._window, "nnsim", question, choices, _Button.Save)
+
+    def _choose(self, title: str, kinds: str) -> None:
+        name, _ = QFileDialog.getOpenFileName(self._window, title, str(self.folder()), kinds)
+        if name:
+            self.open(Path(name))
+
+    def folder(self) -> Path:
+        return self.recent[0].parent if self.recent else Path.cwd()
+
+    def _remember(self, path: Path) -> None:
+        paths = dict.fromkeys([path.absolute(), *self.recent])
+        self._preferences.setValue("recent", [str(each) for each in paths][:_MOST_RECENT])
+
+
+def _about_spare_points(work: Work) -> str:
+    """They are not on screen, so whoever hands the file on should know that they are in it."""
+    spare = work.spare
+    if spare is None or not spare.measured or source_of(spare):
+        return ""
+    return f" It also holds the {counted(len(spare), 'row')} imported for {spare.task}."
+
+
+def dropped_file(dropped: QMimeData) -> Path | None:
+    return next((Path(url.toLocalFile()) for url in dropped.urls() if url.isLocalFile()), None)

@@ -1,0 +1,28 @@
+"""Saving a worksheet. Only PDF needs Qt, so only PDF loads it."""
+
+from pathlib import Path
+
+from nnsim._errors import NnsimError
+from nnsim.data.files import write_atomically
+from nnsim.teaching.worked.printing import as_latex, as_markdown
+from nnsim.teaching.worked.worksheet import Worksheet
+from nnsim.ui.qt.requirements import require_qt_without_display
+
+
+def check_worksheet_name(path: Path) -> None:
+    if path.suffix.lower() not in (".pdf", ".tex", ".md"):
+        raise NnsimError(
+            f"The name of a worksheet must end in .pdf, .tex or .md, unlike {path.name}."
+        )
+
+
+def save_worksheet(sheet: Worksheet, path: Path) -> None:
+    check_worksheet_name(path)
+    if path.suffix.lower() == ".pdf":
+        require_qt_without_display()
+        from nnsim.ui.files.worksheet_pdf import as_pdf
+
+        write_atomically(path, as_pdf(sheet))
+    else:
+        write = as_latex if path.suffix.lower() == ".tex" else as_markdown
+        write_atomically(path, write(sheet).encode())

@@ -1,0 +1,174 @@
+"""The line at the bottom: one sentence on what is happening."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QProgressBar, QSizePolicy, QWidget
+
+from nnsim._progress import Monitor
+from nnsim.experiment.run import Run
+from nnsim.teaching.diagnostics.data_warnings import thin_data
+from nnsim.teaching.diagnostics.diagnoses import Diagnosis, diagnose
+from nnsim.teaching.fit_summary import fit_sentence
+from nnsim.teaching.numbers import counted, percent
+from nnsim.ui.plotting.painting import elided, text_width
+from nnsim.ui.session.redrawing import ViewUpdater
+from nnsim.ui.session.session import Desk
+from nnsim.ui.theme import font
+from nnsim.ui.widgets.controls import button, described, label, restyle, row
+
+_NOTICE_MILLISECONDS = 9000
+
+
+class StatusLine(QWidget):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self._desk = desk
+        self.sentence, self.hint = described(label(), "Status"), label(look="muted")
+        self.hint.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.sentence.setMinimumWidth(1)
+        self.text = ""
+        """The whole sentence, of which a narrow window shows the start."""
+        self.remedy = button("", "Make this change now. Undo takes it back.", self._cure, "remedy")
+        self._diagnosis: Diagnosis | None = None
+        self._diagnosed: object = None
+        self.progress = described(
+            QProgressBar(textVisible=False), "Progress", "How much of this work is done."
+        )
+        self.progress.setFixedWidth(220)
+        self.progress.hide()
+        layout = row(self.sentence, self.progress, self.remedy, self.hint)
+        layout.setStretchFactor(self.hint, 1)
+        layout.setContentsMargins(14, 0, 10, 0)
+        self.setLayout(layout)
+        self.setFixedHeight(28)
+        self._notice: tuple[str, bool, object] | None = None
+        self._caution: tuple[object, str | None] = (None, None)
+        self._timer = QTimer(self, singleShot=True, interval=_NOTICE_MILLISECONDS)
+        self._timer.timeout.connect(self._drop_notice)
+        self._offer: tuple[str, Callable[[], object]] | None = None
+        desk.said.connect(self._notify)
+        desk.offered.connect(self._make_offer)
+        desk.queue.noticed.connect(self._add_notice)
+        desk.queue.progressed.connect(self._refresh)
+        ViewUpdater(self, desk, self._refresh, interval=0.2)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        QTimer.singleShot(0, self, self._refresh)  # not in the middle of a layout
+
+    def _notify(self, message: str, bad: bool) -> None:
+        self._notice, self._offer = (message, bad, self._moment()), None
+        self._timer.start()
+        self._refresh()
+
+    def _add_notice(self, message: str) -> None:
+        """It goes before whatever the same command has just said."""
+        fresh = self._notice and self._timer.remainingTime() > _NOTICE_MILLISECONDS - 100
+        self._notify(f"{message} {self.text}" if fresh else message, False)
+
+    def _make_offer(self, message: str, text: str, act: Callable[[], object]) -> None:
+        self._notice, self._offer = (message, False, self._moment()), (text, act)
+        self._timer.stop()
+        self._refresh()
+
+    def _moment(self) -> object:
+        """A notice is out of date once the user has done something else."""
+        run = self._desk.run
+        return run.experiment, self._desk.transport.playing or run.state.step
+
+    def _drop_notice(self) -> None:
+        self._notice = None
+        self._refresh()
+
+    def _refresh(self) -> None:
+        run = self._desk.run
+        if self._notice and self._notice[2] != self._moment():
+            self._notice = None
+        if self._caution[0] is not run.problem:
+            self._caution = run.problem, thin_data(run)
+        if self._diagnosed is not run:
+            self._diagnosed, self._diagnosis = run, diagnose(run)
+        hint = remedy = ""
+        self._show_progress(monitor := self._desk.queue.progress)
+        if monitor:
+            self.text, bad, hint = f"{monitor.activity}…", False, "Esc stops it."
+        elif self._notice:
+            self.text, bad, _ = self._notice
+            remedy = self._offer[0] if self._offer else ""
+        elif self._diagnosis:
+            self.text, bad = self._diagnosis.sentence, True
+            remedy = self._diagnosis.remedy.label if self._diagnosis.remedy else ""
+        elif self._desk.focus.spotlight is not None:
+            self.text, bad = "Stepping through one update.", False
+            hint = "→ and ← move. Click any number to see where it comes from."
+            if self._desk.focus.enlarged and not self._desk.focus.presenting:
+                hint += " Esc shows the other views."
+        else:
+            self.text, bad = f"{self._state(run)} {self._caution[1] or _fit(run)}".strip(), False
+            hint = self._hint(run)
+        face = font(13, digits=False)
+        restyle(self.sentence, "bad" if bad else "")
+        self.remedy.setVisible(bool(remedy))
+        self.remedy.setText(remedy)
+        self.remedy.setAccessibleName(self.remedy.text())
+        room = self.width() - 36 - (self.remedy.sizeHint().width() if remedy else 0)
+        self.sentence.setText(elided(self.text, face, room))
+        described(self.sentence, "Status", self.text)
+        self.hint.setText(hint if text_width(self.text + hint, face) < self.width() - 40 else "")
+
+    def _show_progress(self, monitor: Monitor | None) -> None:
+        self.progress.setVisible(monitor is not None)
+        if monitor:
+            fraction = monitor.fraction
+            self.progress.setMaximum(0 if fraction is None else 100)  # 0 makes the bar sway
+            self.progress.setValue(round(100 * (fraction or 0)))
+
+    def _cure(self) -> None:
+        if self._notice and self._offer:
+            self._offer[1]()
+            return
+        offered = self._diagnosis
+
+        def apply(run: Run) -> Run:
+            # Training may have moved on since the button was drawn.
+            found = diagnose(run) or offered
+            return found.remedy.apply(run) if found and found.remedy else run
+
+        self._desk.transport.pause()
+        self._desk.queue.change_run("Remedy", apply)
+
+    def _state(self, run: Run) -> str:
+        if not run.scores.training:
+            return ""
+        mistakes = f", after {counted(run.state.updates, 'mistake')}" if run.state.pocket else ""
+        if self._desk.transport.playing:
+            return "Replaying." if run.rewound else f"Training{mistakes}."
+        if run.rewound:
+            return f"Rewound to step {run.state.step:,} of {run.end.step:,}."
+        if run.settings.rule == "exact":
+            return "Exact fit." if run.status == "converged" else "Set by hand."
+        if run.status == "converged":
+            return f"Converged after {counted(run.state.updates, 'mistake')}."
+        return f"Paused{mistakes}." if run.state.step else "Ready."
+
+    def _hint(self, run: Run) -> str:
+        if self._desk.focus.weight:
+            return "Drag the weight up or down, or click to type it."
+        if run.settings.rule == "exact" and run.scores.training:
+            solved = run.status == "converged"
+            return "Drag a point and the fit follows." if solved else "Space finds the best fit."
+        if run.rewound:
+            return "Space plays on, and an edit goes on differently."
+        if self._desk.transport.playing:
+            return "Edit anything while it runs. Space pauses."
+        if run.points.task == "regression":
+            return "Click adds a point, Space trains."
+        return "Click adds a point, right-click the other class, Space trains."
+
+
+def _fit(run: Run) -> str:
+    held_out = run.scores.held_out
+    if run.scores.training and held_out and held_out.accuracy is not None:
+        return f"{fit_sentence(run)[:-1]}, and {percent(held_out.accuracy)} of those held out."
+    return fit_sentence(run)

@@ -1,0 +1,136 @@
+"""The top bar: the model, the transport buttons, the speed and the clock."""
+
+import math
+from functools import partial
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QFrame
+
+from nnsim._errors import NnsimError
+from nnsim.experiment.config.value_types import Number, parse
+from nnsim.ui.session import commands
+from nnsim.ui.session.redrawing import ViewUpdater
+from nnsim.ui.session.session import Desk
+from nnsim.ui.session.transport import SPEEDS
+from nnsim.ui.theme import font
+from nnsim.ui.widgets.controls import (
+    IconButton,
+    Segment,
+    Segments,
+    boxed,
+    button,
+    column,
+    described,
+    label,
+    row,
+)
+from nnsim.ui.widgets.fields import Slider, TextField
+
+MODELS = [
+    Segment("linear", "Linear", "A line or plane h = w₀ + w·x, fitted by least squares."),
+    Segment("polynomial", "Polynomial", "Least squares on all products of up to k inputs."),
+    Segment("perceptron", "Perceptron", "h = sign(w₀ + w·x), corrected on each wrong point."),
+    Segment("neuron", "Neuron", "h = σ(w₀ + w·x), trained by gradient descent."),
+    Segment("mlp", "MLP", "Layers of neurons, trained by backpropagating δ."),
+]
+
+
+class TopBar(QFrame):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        described(self, "Model and transport", look="bar")
+        self._desk, transport = desk, desk.transport
+        self.models = Segments("Model", MODELS, size=14)
+        self.restart = IconButton("restart", "Restart", "Back to the same starting weights (R).")
+        self.back = IconButton("back", "Step back", "Undo one update of the weights (←).")
+        self.play = IconButton("play", "Play", "Train, or pause (Space).", 42, "play")
+        self.step = IconButton("step", "Step", "Make one update of the weights (→).")
+        self.epoch = IconButton("epoch", "Epoch", "Train to the end of the epoch (Shift+→).")
+        self.speed = Slider("Speed", "How many updates to make each second.", SPEEDS)
+        self.speed.setFixedWidth(104)
+        self.pace = label(look="muted", size=12)
+        self.epochs, self.steps = label(), label(look="muted")
+        self.pace.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.epochs.setFont(font(18, bold=True))
+        self.steps.setFont(font(12))
+        self.stop_at = TextField("Stop at epoch", "Pause when this epoch is reached.")
+        self.stop_at.setPlaceholderText("never")
+        self.stop_at.setFixedSize(76, 22)
+        self.lessons = button("Lessons", "A gallery of lessons, to teach from with a clicker.")
+        self.compare = button(
+            "Compare",
+            "Fork this run, to set two models side by side.",
+            partial(commands.toggle_comparison, desk),
+        )
+        self.compare.setCheckable(True)
+        self.present = button(
+            "Present",
+            "Full screen with large type (F5, and Esc to leave).",
+            lambda: desk.look(presenting=not desk.focus.presenting),
+        )
+        self._pacing = boxed(column(self.speed, self.pace, gap=0))
+        self._stopper = boxed(column(label("stop at epoch", "muted", 12), self.stop_at, gap=0))
+        self._clock = boxed(column(self.epochs, self.steps, gap=0))
+        self._clock.setMinimumWidth(120)
+        buttons = row(self.restart, self.back, self.play, self.step, self.epoch, gap=4)
+        middle = row(buttons, self._pacing, self._clock, self._stopper, gap=12)
+        layout = row(self.lessons, self.models, None, middle, None, self.compare, self.present)
+        layout.setContentsMargins(10, 5, 10, 6)
+        self.setLayout(layout)
+        self._stepwise = [
+            self.back,
+            self.step,
+            self.epoch,
+            self._pacing,
+            self._clock,
+            self._stopper,
+        ]
+        self.setMinimumWidth(1)
+
+        self.models.chosen.connect(partial(commands.choose_model, desk))
+        self.restart.clicked.connect(lambda: commands.restart(desk))
+        self.back.clicked.connect(lambda: transport.step(-1))
+        self.play.clicked.connect(partial(commands.play_or_pause, desk))
+        self.step.clicked.connect(lambda: transport.step(1))
+        self.epoch.clicked.connect(transport.epoch_on)
+        self.speed.asked.connect(transport.set_speed)
+        self.stop_at.asked.connect(self._set_stop)
+        ViewUpdater(self, desk, self._refresh, interval=0.05)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        QTimer.singleShot(0, self, self._refresh)  # not in the middle of a layout
+
+    def _set_stop(self, text: str) -> None:
+        try:
+            epochs = Number(1, 10**9, whole=True)
+            self._desk.transport.stop_at = parse("The epoch", epochs, text) if text else None
+        except NnsimError as error:
+            self._desk.refuse(str(error))
+        self._refresh()
+
+    def _refresh(self) -> None:
+        transport, run = self._desk.transport, self._desk.transport.leader
+        self.models.show_choice(self._desk.run.settings.model)
+        self.compare.setChecked(self._desk.rival is not None)
+        self.present.setText("Exit" if self._desk.focus.presenting else "Present")
+        self.present.setAccessibleName(self.present.text())
+        if self.play.accessibleName() != (name := "Pause" if transport.playing else "Play"):
+            self.play.setAccessibleName(name)
+            self.play.show_picture(name.lower())
+        # A narrow window leaves out what the menus also offer.
+        needs = {self._stopper: 1230, self.lessons: 1110, self.compare: 1010, self._pacing: 900}
+        for part in {*self._stepwise, *needs}:
+            fits, policy = self.width() >= needs.get(part, 0), part.sizePolicy()
+            policy.setRetainSizeWhenHidden(fits)
+            part.setSizePolicy(policy)
+            part.setVisible(fits and (part not in self._stepwise or run.settings.rule != "exact"))
+        self.back.setEnabled(run.state.step > 0)
+        self.speed.show_value(transport.speed)
+        plural = "step" if transport.speed == 1 else "steps"
+        self.pace.setText(
+            "flat out" if transport.speed == math.inf else f"{transport.speed:.0f} {plural}/s"
+        )
+        self.epochs.setText(f"Epoch {run.state.epoch:,}")
+        self.steps.setText(f"step {run.state.step:,}")
+        self.stop_at.show_value("" if transport.stop_at is None else str(transport.stop_at))

@@ -1,0 +1,1 @@
+"""What the views draw with: plots, their items, and painting that they share."""

@@ -1,0 +1,149 @@
+"""A picture in which weights can be pointed at, dragged and typed over."""
+
+from dataclasses import dataclass
+
+from PySide6.QtCore import QEvent, QPointF, Qt
+from PySide6.QtGui import QFocusEvent, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from nnsim import _limits as limits
+from nnsim._errors import NnsimError
+from nnsim.experiment import changes
+from nnsim.experiment.config.value_types import Number, parse
+from nnsim.experiment.edits import SetWeight
+from nnsim.learning.arrays import Floats
+from nnsim.learning.weights import layers_of
+from nnsim.teaching.names import weight_name
+from nnsim.ui.plotting.pixmap_cache import Sheet
+from nnsim.ui.session.gestures import Gesture
+from nnsim.ui.session.session import Desk
+from nnsim.ui.session.view_state import Place
+from nnsim.ui.theme import colors
+from nnsim.ui.widgets.fields import TextField
+
+_ANY_NUMBER = Number(-limits.MAGNITUDE, limits.MAGNITUDE)
+_PER_PIXEL = 0.02
+
+
+@dataclass
+class _Drag:
+    place: Place
+    start: QPointF
+    value: float
+    gesture: Gesture
+    moved: bool = False
+
+
+class _InlineField(TextField):
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        super().focusOutEvent(event)
+        if event.reason() != Qt.FocusReason.PopupFocusReason:
+            self.hide()
+
+    def clearFocus(self) -> None:
+        self.hide()
+        super().clearFocus()
+
+
+class WeightSurface(QWidget):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self.desk = desk
+        self._drag: _Drag | None = None
+        self._typing: Place = (0, 0, 0)
+        self.field = _InlineField("Weight", "Type the weight w, then press Enter.", "inline")
+        self.field.setParent(self)
+        self.field.resize(92, 26)
+        self.field.hide()
+        self.field.asked.connect(self._set_typed)
+        self.labels = Sheet()
+        """For what training does not change."""
+        desk.changed.connect(self._forget_labels)
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.setMouseTracking(True)
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+
+    def _forget_labels(self) -> None:
+        self.labels.forget()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), colors().card)
+            self.draw(painter)
+
+    def draw(self, painter: QPainter) -> None:
+        raise NotImplementedError
+
+    def weight_at(self, at: QPointF) -> Place | None:
+        raise NotImplementedError
+
+    def point_at(self, at: QPointF | None) -> None:
+        """Tells the desk what is under the pointer."""
+        self.desk.look(weight=None if at is None else self.weight_at(at))
+
+    def shown_weights(self) -> list[Floats]:
+        run = self.desk.run
+        layers = layers_of(run.state.weights.copy(), run.problem.shape)
+        for w in layers if self.desk.focus.thresholds else ():
+            w[0] = 0.0 - w[0]
+        return layers
+
+    def name_of(self, place: Place) -> str:
+        return "threshold" if self.desk.focus.thresholds and not place[1] else weight_name(place)
+
+    def value_of(self, place: Place | None) -> float | None:
+        """None if the network has no such weight any more."""
+        layers = self.shown_weights()
+        try:
+            return None if place is None else float(layers[place[0]][place[1:]])
+        except IndexError:
+            return None
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        place = self.weight_at(event.position())
+        value = self.value_of(place)
+        if place and value is not None and event.button() == Qt.MouseButton.LeftButton:
+            self._drag = _Drag(place, event.position(), value, self.desk.queue.begin_gesture())
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        drag = self._drag
+        if drag is None:
+            self.point_at(event.position())
+            over = self.desk.focus.weight is not None
+            self.setCursor(Qt.CursorShape.SizeVerCursor if over else Qt.CursorShape.ArrowCursor)
+            return
+        rise = drag.start.y() - event.position().y()
+        drag.moved |= abs(rise) > 3
+        if drag.moved:
+            value = drag.value + rise * _PER_PIXEL * max(1.0, abs(drag.value) / 5)
+            self._set(drag.place, round(value, 2), drag.gesture)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        drag, self._drag = self._drag, None
+        if drag and not drag.moved:
+            self._typing, field, at = drag.place, self.field, drag.start.toPoint()
+            field.show_value(f"{drag.value:.6g}")
+            field.move(
+                max(0, min(at.x() - field.width() // 2, self.width() - field.width())),
+                max(0, min(at.y() - field.height() // 2, self.height() - field.height())),
+            )
+            field.show()
+            field.raise_()
+            field.setFocus()
+            field.selectAll()
+
+    def leaveEvent(self, event: QEvent) -> None:
+        if self._drag is None:
+            self.point_at(None)
+
+    def _set_typed(self, text: str) -> None:
+        try:
+            self._set(self._typing, parse("A weight", _ANY_NUMBER, text))
+        except NnsimError as error:
+            self.desk.refuse(str(error))
+
+    def _set(self, place: Place, value: float, gesture: Gesture | None = None) -> None:
+        change = SetWeight(
+            *place, 0.0 - value if self.desk.focus.thresholds and not place[1] else value
+        )
+        self.desk.queue.edit_weights("Set weight", lambda run: changes.edit(run, change), gesture)

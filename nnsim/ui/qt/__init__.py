@@ -1,0 +1,1 @@
+"""Making sure that Qt can start, and starting it. Only application.py loads Qt."""

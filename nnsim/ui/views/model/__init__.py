@@ -1,0 +1,1 @@
+"""Tabs that look inside the model."""

@@ -1,0 +1,109 @@
+"""The debugger's three pictures: the diagram, the formula and the list of stages."""
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from nnsim.teaching.worked.notation import Ref
+from nnsim.teaching.worked.scene import Scene
+from nnsim.ui.plotting.flow_diagram import Flow
+from nnsim.ui.plotting.painting import LEFT, RIGHT, draw_box, draw_text, elided, pen, text_width
+from nnsim.ui.plotting.typeset import Block
+from nnsim.ui.theme import colors, font
+from nnsim.ui.views.model.backprop.stepping import Stepping
+from nnsim.ui.widgets.controls import described
+
+
+class _Sheet(QWidget):
+    """Paints the scene, and traces a number that is clicked."""
+
+    def __init__(self, stepping: Stepping, name: str) -> None:
+        super().__init__()
+        described(self, name)
+        self.stepping = stepping
+        self.numbers: list[tuple[QRectF, Ref]] = []
+        self.setMouseTracking(True)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        stepping.changed.connect(self.update)
+
+    def draw(self, painter: QPainter, scene: Scene) -> None:
+        raise NotImplementedError
+
+    def choose(self, ref: Ref) -> None:
+        self.stepping.trace(ref)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        self.numbers = []
+        if scene := self.stepping.scene:
+            with QPainter(self) as painter:
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+                self.draw(painter, scene)
+
+    def _under(self, at: QPointF) -> Ref | None:
+        return next((ref for box, ref in reversed(self.numbers) if box.contains(at)), None)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        over = self._under(event.position())
+        self.setCursor(Qt.CursorShape.PointingHandCursor if over else Qt.CursorShape.ArrowCursor)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if ref := self._under(event.position()):
+            self.choose(ref)
+
+
+class Diagram(_Sheet):
+    def draw(self, painter: QPainter, scene: Scene) -> None:
+        area = QRectF(self.rect())
+        if area.height() > 300:
+            area.setBottom(area.bottom() - 16)
+            line = QRectF(0, area.bottom(), area.width(), 16)
+            draw_text(painter, line, scene.caption, font(13, digits=False), colors().muted, LEFT)
+        flow = Flow(scene, area, colors())
+        flow.draw(painter)
+        self.numbers = flow.numbers
+
+
+class Formula(_Sheet):
+    def draw(self, painter: QPainter, scene: Scene) -> None:
+        step = scene.working.explain(scene.shown)
+        for size in range(min(40, max(18, round(self.width() / 21))), 12, -1):
+            block = Block(self.width() - 2, colors())
+            block.explanation(step, size, scene.working.decimals, words=size > 13)
+            if block.height <= self.height():
+                break
+        painter.setPen(pen(colors().line, 1.5))
+        for box, _ in block.numbers:
+            painter.drawLine(box.bottomLeft() + QPointF(2, 0), box.bottomRight() - QPointF(2, 0))
+        block.draw(painter)
+        self.numbers = block.numbers
+        self.setAccessibleDescription(block.text)
+
+
+class Stages(_Sheet):
+    def choose(self, ref: Ref) -> None:
+        if self.stepping.working:
+            self.stepping.go_to(self.stepping.working.steps.index(ref))
+
+    def draw(self, painter: QPainter, scene: Scene) -> None:
+        theme, stages = colors(), scene.working.stages
+        now = next(n for n, stage in enumerate(stages) if scene.step in stage.steps)
+        rows = min(len(stages), max(1, self.height() // 22))
+        first = min(max(0, now - rows // 2), len(stages) - rows)
+        height = min(self.height() / rows, max(40, self.width() / 13))
+        size = int(max(13, min(height * 0.52, self.width() / 32)))
+        for row, stage in enumerate(stages[first : first + rows]):
+            number = first + row
+            box = QRectF(0, row * height, self.width(), height)
+            face = font(size, number == now, digits=False)
+            ink = theme.ink if number <= now else theme.muted
+            if number == now:
+                draw_box(painter, box, theme.focus_pale, radius=6)
+            mark = "✓" if number < now else "▶" if number == now else ""
+            draw_text(painter, box.adjusted(9, 0, 0, 0), mark, font(size - 2), ink, LEFT)
+            words = box.adjusted(2.2 * size, 0, -9, 0)
+            draw_text(painter, words, stage.title, face, ink, LEFT)
+            # A result appears once the class has been shown how it comes about.
+            if number < now or scene.step == stage.steps[-1]:
+                room = words.width() - text_width(stage.title, face) - 14
+                draw_text(painter, words, elided(stage.summary, face, room), face, ink, RIGHT)
+            self.numbers.append((box, stage.steps[0]))

@@ -1,0 +1,102 @@
+"""The debugger's layout and buttons."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QHideEvent, QResizeEvent, QShowEvent
+from PySide6.QtWidgets import QBoxLayout, QFrame, QSizePolicy, QWidget
+
+from nnsim.teaching.numbers import counted
+from nnsim.ui.session.redrawing import ViewUpdater
+from nnsim.ui.session.session import Desk
+from nnsim.ui.views.model.backprop.sheets import Diagram, Formula, Stages
+from nnsim.ui.views.model.backprop.stepping import Stepping
+from nnsim.ui.widgets.controls import PlusMinus, boxed, button, column, described, label, row
+
+_ROOMY = 860
+_MOST_DECIMALS = 10
+
+
+class BackpropView(QWidget):
+    def __init__(self, desk: Desk, canvas: QWidget, save_worksheet: Callable[[], object]) -> None:
+        """`canvas` stands in for the window's own, while this view fills the window."""
+        super().__init__()
+        described(self, "One update, step by step")
+        self._desk, self._canvas = desk, canvas
+        self.stepping = stepping = Stepping(desk, self)
+        self.diagram = Diagram(stepping, "Diagram of this step")
+        self.formula = Formula(stepping, "Formula of this step")
+        self.stages = Stages(stepping, "Stages of the update")
+        self.back = button("← Back", "The step before (←).", lambda: stepping.move(-1))
+        self.next = button("Next →", "The next step (→).", lambda: stepping.move(1), "primary")
+        self.auto = button("Auto", "Step on by itself, every two seconds.")
+        self.auto.setCheckable(True)
+        self.auto.clicked.connect(self._autoplay)
+        self.decimals = PlusMinus("decimal", self._change_decimals)
+        self.worksheet = button(
+            "Worksheet…", "Save this update as an exercise with its solution.", save_worksheet
+        )
+        buttons = row(self.back, self.next, self.auto, None, self.decimals, self.worksheet, gap=5)
+        self._rule = described(QFrame(), "", look="bar")
+        self._rule.setFixedHeight(3)
+        self._words = column(self.formula, buttons, self._rule, self.stages)
+        self._words.setStretch(0, 10)
+        self._words.setStretch(3, 11)
+        canvas.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self._both = row(canvas, self.diagram, self._words)
+        self._body = boxed(self._both)
+        self.obstacle = label(look="muted", size=15)
+        self.obstacle.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.obstacle.setWordWrap(True)
+        self.setLayout(column(self._body, self.obstacle))
+        stepping.changed.connect(self._show)
+        ViewUpdater(self, desk, stepping.refresh, interval=0.15)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._desk.walker = self.stepping.move
+        self._desk.at_first_step = lambda: self.stepping.index == 0
+        self.stepping.wake()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._desk.walker = None
+        self.stepping.rest()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        QTimer.singleShot(0, self, self._show)  # not in the middle of a layout
+
+    def _autoplay(self, on: bool) -> None:
+        if on:
+            self.stepping.timer.start()
+            self.stepping.move(1)
+        else:
+            self.stepping.timer.stop()
+
+    def _change_decimals(self, by: int) -> None:
+        self._desk.look(decimals=min(max(self._desk.focus.decimals + by, 1), _MOST_DECIMALS))
+
+    def _show(self) -> None:
+        stepping, scene, roomy = self.stepping, self.stepping.scene, self.width() >= _ROOMY
+        self._body.setVisible(scene is not None)
+        self.obstacle.setVisible(scene is None)
+        self.obstacle.setText(stepping.obstacle)
+        if scene is None:
+            return
+        directions = QBoxLayout.Direction
+        self._both.setDirection(directions.LeftToRight if roomy else directions.TopToBottom)
+        self._both.setSpacing(22 if roomy else 2)
+        # With one point there is nothing to pick, and only a curve shows what the update did.
+        lone, kind = len(self._desk.run.points) == 1, scene.shown.kind
+        on_canvas = roomy and (kind == "outcome" or (kind == "point" and not lone))
+        on_canvas &= not (lone and self._desk.focus.plane.up is not None)
+        for index, share in enumerate((59, 59, 41) if roomy else (0, 53, 47)):
+            self._both.setStretch(index, share)
+        self._canvas.setVisible(on_canvas)
+        self.diagram.setVisible(not on_canvas)
+        for each in (self.stages, self._rule):
+            each.setVisible(roomy)
+        self.back.setEnabled(bool(stepping.index or stepping.detour or self._desk.run.state.step))
+        self.next.setText(
+            "Return" if stepping.detour else "Apply →" if stepping.at_end else "Next →"
+        )
+        self.auto.setChecked(stepping.timer.isActive())
+        self.decimals.show_count(counted(self._desk.focus.decimals, "decimal"))

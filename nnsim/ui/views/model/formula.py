@@ -1,0 +1,159 @@
+"""A fitted formula with its numbers, and how least squares arrives at them."""
+
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from nnsim.learning.arrays import Floats
+from nnsim.teaching.numbers import significant
+from nnsim.teaching.worked.notation import Equation, Token
+from nnsim.ui.plotting.painting import RIGHT, draw_text, pen, text_width
+from nnsim.ui.plotting.typeset import Block
+from nnsim.ui.session.redrawing import ViewUpdater
+from nnsim.ui.session.session import Desk
+from nnsim.ui.theme import colors, font, math_font
+from nnsim.ui.widgets.controls import described
+from nnsim.viewmodels.tabs import least_squares_by_hand as by_hand
+
+_MOST_ROWS = 6
+
+
+class FormulaView(QWidget):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        described(self, "The fitted formula")
+        self._desk = desk
+        ViewUpdater(self, desk, self.update, interval=0.1)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        run = self._desk.run
+        equations, worked = by_hand.normal_equations(run), by_hand.closed_form(run)
+        least_rows = _MOST_ROWS if self.height() > 450 else 4
+        for size in range(min(34, max(18, self.width() // 25)), 12, -1):
+            block = self._block(size, worked, equations is not None)
+            rows = (
+                max(len(equations.left), min(len(equations.design), least_rows)) if equations else 0
+            )
+            if block.height + (rows + 2) * 0.95 * size * bool(rows) <= self.height():
+                break
+        self.setAccessibleDescription(block.text)
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            block.draw(painter)
+            if equations:
+                self._draw_matrices(painter, equations, block.height, size)
+
+    def _block(self, size: int, worked: list[Equation], with_matrices: bool) -> Block:
+        run, theme, decimals = self._desk.run, colors(), self._desk.focus.decimals
+        block, small = Block(self.width() - 4, theme), max(12, round(0.66 * size))
+        for tokens, line_size in zip(
+            by_hand.fitted_formula(run, decimals), (size, size + 3), strict=True
+        ):
+            block.tokens(tokens, 0, line_size, indent=2.2 * size)
+            block.height += 1.6 * line_size
+        if worked:
+            block.height += 0.3 * size
+            block.prose(
+                f"The best line for the n = {run.problem.training_count:,} training points",
+                small,
+                theme.muted,
+            )
+            for equation in worked:
+                block.equation(equation.written(decimals), size - 2)
+        block.height += 0.3 * size
+        if with_matrices:
+            penalty = ", with the penalty on the diagonal" * bool(run.settings.l2)
+            words = (
+                "The design matrix X has a row of terms for each point. The best weights θ "
+                f"solve the normal equations{penalty}."
+            )
+            block.prose(words, small, theme.muted)
+        elif len(run.problem.terms) >= by_hand.MOST_COLUMNS:
+            block.prose(
+                "With fewer terms, the normal equations are written out here.", small, theme.muted
+            )
+        return block
+
+    def _draw_matrices(
+        self, painter: QPainter, equations: by_hand.NormalEquations, top: float, size: int
+    ) -> None:
+        """X and y are left out if only the equations themselves fit."""
+        face, line = font(max(12, round(0.62 * size)), digits=False), max(15.0, 0.9 * size)
+        rows = max(
+            3,
+            min(
+                _MOST_ROWS * (1 + (self.height() > 500)),
+                int((self.height() - top - size - 10) / line),
+            ),
+        )
+        pieces = [
+            ("X", _cells(equations.design, rows)),
+            ("y", _cells(equations.y, rows)),
+            ("", [[" "]]),
+            ("XᵀX", _cells(equations.left, 9)),
+            ("", [["θ  ="]]),
+            ("Xᵀy", _cells(equations.right, 9)),
+        ]
+        between = math_font(size - 2)
+        sized = [
+            (
+                name,
+                cells,
+                [
+                    max(text_width(row[j], face if name else between) for row in cells)
+                    + 0.45 * size
+                    for j in range(len(cells[0]))
+                ],
+            )
+            for name, cells in pieces
+        ]
+        if sum(sum(widths) + 12 for _, _, widths in sized) > self.width():
+            sized = sized[3:]
+        left, top = 4.0, top + size + 6
+        for name, cells, widths in sized:
+            box = QRectF(left, top, sum(widths) + 5, line * len(cells))
+            if name:
+                self._draw_name(painter, box, name, size - 2)
+                _draw_brackets(painter, box)
+            else:
+                box.translate(0, line * (len(equations.left) - 1) / 2)
+            for i, row in enumerate(cells):
+                for j, text in enumerate(row):
+                    cell = QRectF(left + sum(widths[:j]), box.top() + i * line, widths[j], line)
+                    draw_text(
+                        painter,
+                        cell,
+                        text,
+                        face if name else between,
+                        colors().ink,
+                        RIGHT,
+                    )
+            left = box.right() + 7
+
+    def _draw_name(self, painter: QPainter, box: QRectF, name: str, size: int) -> None:
+        first, transposed, second = name.partition("ᵀ")
+        block = Block(box.width() + 99, colors())
+        tokens = [Token(first, "symbol", sup="T" * bool(transposed)), Token(second, "symbol")]
+        width = block.tokens(tokens, 0, size)
+        corner = QPointF(box.center().x() - width / 2, box.top() - 1.4 * size)
+        painter.translate(corner)
+        block.draw(painter)
+        painter.translate(-corner)
+
+
+def _cells(matrix: Floats, most: int) -> list[list[str]]:
+    shown = matrix if len(matrix) <= most else matrix[: most - 1]
+    cells = [[significant(value, 4) for value in row] for row in shown.tolist()]
+    return cells + [["…"] * matrix.shape[1]] * (len(shown) < len(matrix))
+
+
+def _draw_brackets(painter: QPainter, box: QRectF) -> None:
+    painter.setPen(pen(colors().ink, 1.3))
+    for x, inward in ((box.left(), 4), (box.right(), -4)):
+        corners = [
+            (x + inward, box.top()),
+            (x, box.top()),
+            (x, box.bottom()),
+            (x + inward, box.bottom()),
+        ]
+        painter.drawPolyline([QPointF(*corner) for corner in corners])

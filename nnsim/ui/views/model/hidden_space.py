@@ -1,0 +1,114 @@
+"""The points and a warped grid in a hidden layer's coordinates."""
+
+from itertools import combinations
+
+import numpy as np
+from PySide6.QtCore import QPointF
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QWidget
+
+from nnsim.ui.plotting import painting
+from nnsim.ui.plotting.plot import Plot, Scale
+from nnsim.ui.plotting.stamps import Stamps
+from nnsim.ui.session.redrawing import ViewUpdater
+from nnsim.ui.session.session import Desk
+from nnsim.ui.theme import colors, faded
+from nnsim.ui.widgets.controls import column, label, row
+from nnsim.ui.widgets.fields import ChoiceField
+from nnsim.viewmodels.canvas.model_grid import target_span, zero_lines
+from nnsim.viewmodels.loss.series import round_up
+from nnsim.viewmodels.tabs.hidden_space import HiddenSpace, hidden_space
+
+_ALL = "all"
+_MOST_PAIRED = 8
+
+
+class HiddenPlot(Plot):
+    def __init__(self) -> None:
+        super().__init__("Hidden space")
+        self.space: HiddenSpace | None = None
+
+    def show_space(self, space: HiddenSpace) -> None:
+        self.space = space
+        reach = np.nan_to_num(np.abs(np.vstack([space.places, *space.grid]))).max(axis=0)
+        u, v = (1.08 * round_up(min(max(each, 1.0), 1e100)) for each in reach.tolist())
+        positive = (np.nanmin(space.grid, axis=(0, 1), initial=0) >= 0).tolist()
+        self.show_spans(
+            (-u * (0.07 if positive[0] else 1), u), (-v * (0.07 if positive[1] else 1), v)
+        )
+        self.across.name(space.names[0])
+        self.up.name(space.names[1])
+        self.redraw()
+
+    def draw_under(self, painter: QPainter, scale: Scale) -> None:
+        space, theme = self.space, colors()
+        if space is None:
+            return
+        points = space.points
+        painter.fillRect(scale.area, faded(theme.window, 0.55))
+        for line in space.grid:
+            painting.stroke(painter, scale.curves(*line.T), faded(theme.muted, 0.45), 1)
+        if space.divider is not None and points.columns.classes:
+            us, vs = np.array(scale.u), np.array(scale.v)
+            s = space.divider[0] + space.divider[1] * us + space.divider[2] * vs[:, None]
+            for line in zero_lines(us, vs, s):
+                painting.stroke(painter, scale.curves(*line.T), theme.ink, 2.5)
+        x, y = scale.pixels(*space.places.T)
+        low, high = (0, 1) if points.columns.classes else target_span(points)
+        stamps = Stamps(painter)
+        for n, target in enumerate(points.y[:, 0].tolist()):
+            at, size = QPointF(x[n], y[n]), 17 if len(points) < 20 else 11
+            if points.columns.classes:
+                stamps.point(at, int(target), size, bool(points.held_out[n]))
+            else:
+                shade = painting.signed_color(2 * (target - low) / (high - low) - 1, 1)
+                painting.draw_box(painter, painting.around(at, 10, 10), shade, theme.ink)
+
+
+class HiddenSpaceView(QWidget):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self._desk, self.plot = desk, HiddenPlot()
+        self.layer = ChoiceField("Layer", "The hidden layer whose outputs x are the coordinates.")
+        self.side = ChoiceField("Neurons", "Two neurons, or all of them seen from one side.")
+        self._chosen = {self.layer: "", self.side: ""}
+        for field in self._chosen:
+            field.asked.connect(lambda key, field=field: self._choose(field, key))
+        self.side.setMinimumWidth(170)
+        self.layer.setMinimumWidth(90)
+        self.setLayout(
+            column(
+                row(self.layer, self.side, None, label("The grid is the canvas's.", "muted", 12)),
+                self.plot,
+                gap=2,
+            )
+        )
+        ViewUpdater(self, desk, self._refresh, interval=0.04)
+
+    def _choose(self, field: ChoiceField, key: str) -> None:
+        self._chosen[field] = key
+        self._refresh()
+
+    def _offer(self, field: ChoiceField, options: dict[str, str]) -> str:
+        key = self._chosen[field] if self._chosen[field] in options else next(iter(options))
+        field.show_value(key, options)
+        return key
+
+    def _refresh(self) -> None:
+        run = self._desk.run
+        if not run.settings.hidden:
+            return
+        layer = int(
+            self._offer(
+                self.layer, {str(n): f"Layer {n}" for n in range(len(run.settings.hidden), 0, -1)}
+            )
+        )
+        width = run.problem.shape[layer]
+        pairs = {
+            f"{a} {b}": f"Neurons {a + 1} and {b + 1}"
+            for a, b in combinations(range(min(width, _MOST_PAIRED)), 2)
+        }
+        side = self._offer(self.side, {_ALL: f"All {width}, projected", **pairs})
+        self.side.setVisible(width > 2)
+        neurons = None if side == _ALL else (int(side.split()[0]), int(side.split()[1]))
+        self.plot.show_space(hidden_space(run, self._desk.focus.plane, layer, neurons))

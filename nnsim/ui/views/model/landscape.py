@@ -1,0 +1,154 @@
+"""The loss over two weights, with the path that training took."""
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QMouseEvent, QPainter
+from PySide6.QtWidgets import QWidget
+
+from nnsim.experiment import changes
+from nnsim.experiment.run import Run
+from nnsim.learning.arrays import Floats
+from nnsim.teaching.numbers import significant
+from nnsim.ui.plotting import painting
+from nnsim.ui.plotting.plot import Plot, Scale
+from nnsim.ui.plotting.stamps import draw_mark
+from nnsim.ui.session.background_task import BackgroundTask
+from nnsim.ui.session.gestures import Gesture
+from nnsim.ui.session.redrawing import ViewUpdater
+from nnsim.ui.session.session import Desk
+from nnsim.ui.theme import colors, faded, font
+from nnsim.ui.widgets.controls import column, label, row
+from nnsim.ui.widgets.fields import ChoiceField
+from nnsim.viewmodels.tabs.landscape import Landscape, Pair, survey, usual_pair, weight_names
+
+_STRENGTH = 0.6
+
+
+class LandscapePlot(Plot):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__("Loss landscape")
+        self._desk = desk
+        self._gesture: Gesture | None = None
+        self.land: Landscape | None = None
+        self._contours: list[Floats] = []
+
+    def show_land(self, land: Landscape | None) -> None:
+        if land is not self.land:
+            self.land, self._contours = land, land.contours() if land else []
+        if land:
+            self.show_spans((land.us[0], land.us[-1]), (land.vs[0], land.vs[-1]))
+        self.redraw()
+
+    def draw_under(self, painter: QPainter, scale: Scale) -> None:
+        land, theme = self.land, colors()
+        if land is None:
+            return
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        painter.drawImage(scale.area, painting.signed_image(land.heights()[::-1], _STRENGTH))
+        for line in self._contours:
+            painting.stroke(painter, scale.curves(*line.T), faded(theme.ink, 0.3), 1)
+        here = self._desk.run.state.weights[list(land.pair)]
+        path = painting.polyline(*scale.pixels(*np.vstack([land.path, here]).T))
+        painting.stroke_jagged(painter, path, theme.ink)
+        painting.draw_box(painter, painting.around(path.at(0), 9, 9), theme.card, theme.ink, 2)
+        if land.best is not None:
+            draw_mark(painter, scale.point(*land.best), 6, 19, theme.good)
+        painting.draw_box(
+            painter, painting.around(scale.point(*here), 14, 14), theme.focus, theme.card, 2, 7
+        )
+        low, high = f"loss {significant(land.loss.min())}", significant(land.loss.max())
+        box = QRectF(6, scale.height - 28, 90 + painting.text_width(low + high, font(12)), 22)
+        painting.draw_box(painter, box, faded(theme.card, 0.94), theme.line)
+        painting.draw_legend(painter, box.adjusted(7, 0, -7, 0), low, high, _STRENGTH, start=0)
+
+    def pressed(self, at: QPointF, event: QMouseEvent) -> None:
+        self._gesture = self._desk.queue.begin_gesture()
+        self.moved(at, event)
+
+    def moved(self, at: QPointF | None, event: QMouseEvent | None) -> None:
+        scale = self.scale_now()
+        if self._gesture and self.land and at is not None and scale.area.contains(at):
+            pair, place = list(self.land.pair), [float(f"{each:.3g}") for each in scale.data(at)]
+
+            def start_here(run: Run) -> Run:
+                weights = run.state.weights.copy()
+                weights[pair] = place
+                return changes.start_from_weights(run, weights)
+
+            self._desk.queue.edit_weights("Start from here", start_here, self._gesture)
+
+    def released(self, at: QPointF, event: QMouseEvent) -> None:
+        self._gesture = None
+
+
+class LandscapeView(QWidget):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self._desk, self.plot = desk, LandscapePlot(desk)
+        self.axes = [
+            ChoiceField(f"Weight {way}", f"The weight w on the axis that runs {way}.")
+            for way in ("across", "up")
+        ]
+        self.note = label(look="muted", size=12)
+        self.note.setWordWrap(True)
+        for index, field in enumerate(self.axes):
+            field.setFixedWidth(84)
+            field.asked.connect(lambda key, index=index: self._choose(index, int(key)))
+        top = row(*self.axes, self.note)
+        top.setStretchFactor(self.note, 1)
+        self.setLayout(column(top, self.plot, gap=2))
+        self._model: object = None
+        self._pair: Pair = (0, 0)
+        self._errand = BackgroundTask[tuple[object, Landscape]](desk.queue, self._show)
+        ViewUpdater(self, desk, self._refresh, interval=0.25)
+        ViewUpdater(self, desk, self.plot.redraw, interval=0.03)
+
+    def _choose(self, index: int, place: int) -> None:
+        pair = list(self._pair)
+        if place == pair[1 - index]:
+            pair.reverse()
+        pair[index] = place
+        self._pair = pair[0], pair[1]
+        self._refresh()
+
+    def _refresh(self) -> None:
+        run = self._desk.run
+        names = weight_names(run)
+        if len(names) < 2 or not run.problem.training_count:
+            return  # the tab is about to go
+        model = (
+            run.problem.shape,
+            run.settings.no_bias,
+            run.points.columns,
+            run.problem.scaling is None,
+        )
+        if model != self._model:
+            self._model, self._pair = model, usual_pair(run)
+        pair, land = self._pair, self._current()
+        spans = ((land.us[0], land.us[-1]), (land.vs[0], land.vs[-1])) if land else None
+        self._errand.ask((run.state, run.problem, pair), lambda: (model, survey(run, pair, spans)))
+        options = {str(place): name for place, name in names.items()}
+        for field, axis, place in zip(
+            self.axes, (self.plot.across, self.plot.up), pair, strict=True
+        ):
+            field.show_value(str(place), options)
+            field.setVisible(len(names) > 2)
+            axis.name(names[place])
+        self.plot.show_land(self._current())
+
+    def _current(self) -> Landscape | None:
+        model, land = self._errand.result or (None, None)
+        return land if land and model == self._model and land.pair == self._pair else None
+
+    def _show(self) -> None:
+        run, land = self._desk.run, self._current()
+        self.plot.show_land(land)
+        notes = ["A slice: the other weights stay as they are now."] * (len(weight_names(run)) > 2)
+        notes += ["In scaled units."] * bool(run.problem.scaling)
+        notes += ["With the penalty."] * bool(run.settings.l1 or run.settings.l2)
+        if land and land.points < run.problem.training_count:
+            notes.append(f"Measured on {land.points:,} of the points.")
+        notes += ["★ is the lowest point."] * (land is not None and land.best is not None)
+        self.note.setText(" ".join([*notes, "Click to start from there."]))
+        if not self._desk.transport.playing and self.isVisible():
+            self._refresh()

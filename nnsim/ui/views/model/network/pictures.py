@@ -1,0 +1,62 @@
+"""Each neuron as a small picture of what it computes across the canvas."""
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QImage, QPainter
+
+from nnsim.experiment.run import Run
+from nnsim.learning.arrays import Floats
+from nnsim.ui.plotting.painting import VIVID, class_image, pen, polyline, signed_image, stroke
+from nnsim.ui.theme import colors
+from nnsim.viewmodels.canvas.model_grid import neuron_values, reach_of
+from nnsim.viewmodels.canvas.plane import Plane
+
+
+class Pictures:
+    def __init__(self, run: Run, plane: Plane, fine: bool) -> None:
+        problem, weights = run.problem, run.state.weights
+        side = 56 if fine and len(weights) < 2000 else 28 if len(weights) < 20_000 else 14
+        self._curves = plane.up is None
+        self._classes = bool(run.points.columns.classes)
+        self._low = problem.activations[-1].low
+        self._values = [
+            x / reach_of(x, activation)
+            for x, activation in zip(
+                neuron_values(problem, weights, plane, 64 if self._curves else side),
+                (None, *problem.activations),
+                strict=True,
+            )
+        ]
+
+    def draw(self, painter: QPainter, layer: int, boxes: list[QRectF]) -> None:
+        """The first neurons of the layer, one in each box."""
+        x = np.moveaxis(self._values[layer][::-1, :, : len(boxes)], 2, 0)
+        if self._curves:
+            for box, heights in zip(boxes, x[:, 0], strict=True):
+                _draw_curve(painter, box, heights)
+        elif boxes:
+            _, height, width = x.shape
+            strip = self._strip(layer, x)
+            for index, box in enumerate(boxes):
+                # Cut out first, since an SVG would show the whole strip.
+                painter.drawImage(box, strip.copy(0, index * height, width, height))
+
+    def _strip(self, layer: int, x: Floats) -> QImage:
+        """The pictures, one under the other."""
+        rows = x.reshape(-1, x.shape[2])
+        if not (self._classes and layer == len(self._values) - 1):
+            return signed_image(rows, VIVID)
+        if self._values[layer].shape[2] > 1:
+            return class_image(np.arange(len(rows))[:, None] // x.shape[1], rows, VIVID)
+        # The output wears the classes' colors, whether its low target is −1 or 0.
+        return signed_image(rows if self._low else 2 * rows - 1, VIVID)
+
+
+def _draw_curve(painter: QPainter, box: QRectF, heights: Floats) -> None:
+    painter.fillRect(box, colors().card)
+    painter.setPen(pen(colors().line))
+    middle = box.center().y()
+    painter.drawLine(QPointF(box.left(), middle), QPointF(box.right(), middle))
+    across = np.linspace(box.left(), box.right(), len(heights))
+    curve = polyline(across, middle - heights * box.height() * 0.42)
+    stroke(painter, [curve], colors().positive, 2)

@@ -1,0 +1,175 @@
+"""The model in three dimensions, drawn back to front, so that it needs no OpenGL."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from nnsim.learning.arrays import Floats
+from nnsim.teaching.numbers import significant
+from nnsim.ui.plotting import painting
+from nnsim.ui.plotting.painting import LEFT, around, draw_text, pen
+from nnsim.ui.plotting.stamps import Stamps
+from nnsim.ui.session.redrawing import ViewUpdater
+from nnsim.ui.session.session import Desk
+from nnsim.ui.theme import colors, faded, font
+from nnsim.ui.widgets.controls import described, shortened
+from nnsim.viewmodels.tabs.scene_3d import EDGES, Solid, camera, has_solid, solid_of
+
+_MOST_STEMS = 16
+
+
+class SolidView(QWidget):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        described(self, "The model in three dimensions")
+        self._desk = desk
+        self.turn, self.tilt = 0.6, 0.38
+        self._grabbed = QPointF()
+        self.setCursor(Qt.CursorShape.OpenHandCursor)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        ViewUpdater(self, desk, self.update, interval=0.06)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._grabbed = event.position()
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        moved, self._grabbed = event.position() - self._grabbed, event.position()
+        self._rotate(moved.x() / 140, moved.y() / 140)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        by = {Qt.Key.Key_Up: 0.1, Qt.Key.Key_Down: -0.1}.get(Qt.Key(event.key()), 0)
+        self._rotate(
+            *((0, by) if event.modifiers() & Qt.KeyboardModifier.ShiftModifier else (by, 0))
+        )
+        event.setAccepted(bool(by))
+
+    def _rotate(self, turn: float, tilt: float) -> None:
+        self.turn, self.tilt = self.turn - turn, min(max(self.tilt + tilt, -1.5), 1.5)
+        self.update()
+
+    def seen(self, places: Floats) -> Floats:
+        """Rows of x and y in pixels, and nearness."""
+        size = min(self.width() / 3.5, self.height() / 3.05)
+        scaled = (places * [1, 1, 0.8]) @ camera(self.turn, self.tilt) * [size, -size, 1]
+        moved: Floats = scaled + np.array([self.width() / 2, self.height() / 2 - 6, 0])
+        return moved
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if not has_solid(self._desk.run):
+            return
+        solid = solid_of(self._desk.run)
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            self._draw_frame(painter, solid)
+            if solid.feet is None and len(solid.places) <= _MOST_STEMS:
+                self._draw_stems(painter, solid.places)
+            for _, draw in sorted(self._things(solid, Stamps(painter)), key=lambda thing: thing[0]):
+                draw(painter)
+            hint = QRectF(2, self.height() - 18, 99, 18)
+            draw_text(
+                painter, hint, "Drag to turn it.", font(12, digits=False), colors().muted, LEFT
+            )
+
+    def _things(
+        self, solid: Solid, stamps: Stamps
+    ) -> list[tuple[float, Callable[[QPainter], None]]]:
+        things: list[tuple[float, Callable[[QPainter], None]]] = []
+        lone = len(solid.faces) == 1
+        for face in solid.faces:
+            at = self.seen(face)
+            things.append(
+                (at[:, 2].mean(), partial(_draw_face, at, None if lone else face[:, 2].mean()))
+            )
+        places, points = self.seen(solid.places), solid.points
+        feet = places if solid.feet is None else self.seen(solid.feet)
+        depths = places[:, 2]
+        if lone:
+            # One large face has no single depth, but each point is simply before or behind it.
+            corners = self.seen(solid.faces[0])
+            plane = np.linalg.lstsq(
+                np.column_stack([corners[:, :2], np.ones(len(corners))]), corners[:, 2]
+            )[0]
+            depths = things[0][0] + depths - (places[:, :2] @ plane[:2] + plane[2])
+        labels = points.labels if points.columns.classes else np.ones(len(points), dtype=np.int64)
+        size = 14 + self.height() // 60 if len(points) < 30 else 9 + self.height() // 200
+        for n in range(len(points)):
+            things.append(
+                (
+                    depths[n],
+                    partial(
+                        _draw_point,
+                        stamps,
+                        places[n],
+                        feet[n],
+                        int(labels[n]),
+                        size,
+                        bool(points.held_out[n]),
+                    ),
+                )
+            )
+        return things
+
+    def _draw_stems(self, painter: QPainter, places: Floats) -> None:
+        """Lines down to the floor, without which a point's depth cannot be seen."""
+        floor = np.column_stack([places[:, :2], np.full(len(places), -1.0)])
+        painter.setPen(pen(colors().muted, 1.5, dashed=True))
+        for top, foot in zip(self.seen(places), self.seen(floor), strict=True):
+            painter.drawLine(QPointF(*top[:2]), QPointF(*foot[:2]))
+            painter.drawEllipse(QPointF(*foot[:2]), 4, 2)
+
+    def _draw_frame(self, painter: QPainter, solid: Solid) -> None:
+        theme, edges = colors(), [(b - a, self.seen(np.array([a, b]))) for a, b in EDGES]
+        painter.setPen(pen(theme.line, 1.5))
+        for _, (a, b) in edges:
+            painter.drawLine(QPointF(*a[:2]), QPointF(*b[:2]))
+        middle = QPointF(*self.seen(np.zeros((1, 3)))[0, :2])
+        for axis, (name, span) in enumerate(zip(solid.names, solid.spans, strict=True)):
+            along = [ends for way, ends in edges if way[axis]]
+            # The lowest edge on screen is labelled, and of the upright ones the leftmost.
+            a, b = max(along, key=lambda ends: -ends[:, 0].sum() if axis == 2 else ends[:, 1].sum())
+            texts = significant(span[0], 2), shortened(name, 20), significant(span[1], 2)
+            for share, text in zip((0.08, 0.5, 0.92), texts, strict=True):
+                at = QPointF(*(a + (b - a) * share)[:2])
+                face = font(13 + 4 * (share == 0.5), share == 0.5, digits=False)
+                side = (painting.text_width(text, face) / 2 + 8) * (
+                    1 if (a[0] + b[0]) / 2 > middle.x() else -1
+                )
+                at += QPointF(side, 0 if axis == 2 else 12)
+                draw_text(
+                    painter,
+                    around(at, 9, 9),
+                    text,
+                    face,
+                    theme.ink if share == 0.5 else theme.muted,
+                )
+
+
+def _draw_face(at: Floats, height: float | None, painter: QPainter) -> None:
+    color = faded(colors().focus, 0.3) if height is None else painting.signed_color(height, 0.75)
+    color.setAlphaF(0.3 if height is None else 0.7)
+    painter.setBrush(color)
+    painter.setPen(
+        pen(faded(colors().ink, 0.25), 1) if height is not None else pen(colors().focus, 2)
+    )
+    painter.drawPolygon(painting.polyline(at[:, 0], at[:, 1]))
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+
+
+def _draw_point(
+    stamps: Stamps,
+    at: Floats,
+    foot: Floats,
+    label: int,
+    size: int,
+    held_out: bool,
+    painter: QPainter,
+) -> None:
+    place = QPointF(*at[:2])
+    if np.isfinite(foot).all():
+        painter.setPen(pen(colors().bad, 1.5))
+        painter.drawLine(place, QPointF(*foot[:2]))
+    stamps.point(place, label, size, held_out)

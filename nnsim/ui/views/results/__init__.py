@@ -1,0 +1,1 @@
+"""Tabs that show what the model makes of the points."""

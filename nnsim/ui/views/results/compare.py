@@ -1,0 +1,55 @@
+"""The other run of a comparison, and how its settings differ."""
+
+import numpy as np
+from PySide6.QtWidgets import QWidget
+
+from nnsim.experiment.comparison import differences
+from nnsim.experiment.config.settings import SPECS
+from nnsim.experiment.work import Work
+from nnsim.teaching.numbers import percent, steady
+from nnsim.ui.session.redrawing import ViewUpdater
+from nnsim.ui.session.session import Desk
+from nnsim.ui.widgets.controls import button, column, described, label, row
+from nnsim.viewmodels.panels.choices import setting_text
+
+
+class CompareView(QWidget):
+    def __init__(self, desk: Desk, canvas: QWidget) -> None:
+        super().__init__()
+        self._desk, self.canvas = desk, canvas
+        self.summary = described(label(size=13), "Differences")
+        self.summary.setMinimumWidth(1)
+        swap = button(
+            "Swap", "Put this run on the left, where the settings change it.", self._swap, "flat"
+        )
+        layout = column(canvas, row(self.summary, None, swap), gap=0)
+        layout.setStretchFactor(canvas, 1)
+        self.setLayout(layout)
+        ViewUpdater(self, desk, self._refresh, interval=0.15)
+
+    def _swap(self) -> None:
+        self._desk.queue.change_work("Swap", Work.swapped)
+
+    def _refresh(self) -> None:
+        run, rival = self._desk.run, self._desk.rival
+        if rival is None:
+            return
+        names = differences(run, rival)
+        scores = [
+            f"{name} {steady(score.loss)}"
+            + ("" if score.accuracy is None else f" ({percent(score.accuracy)})")
+            for name, score in (
+                ("training", rival.scores.training),
+                ("held out", rival.scores.held_out),
+            )
+            if score
+        ]
+        same = "Change a setting: only the left run follows."
+        alike = not names and np.array_equal(run.state.weights, rival.state.weights)
+        text = "Diverged." if rival.diverged else same if alike else ", ".join(scores).capitalize()
+        self.summary.setText(text)
+        listed = [
+            f"{SPECS[n].label}: {setting_text(n, run)} on the left, {setting_text(n, rival)} here."
+            for n in names
+        ]
+        described(self.summary, "Differences", " ".join(listed) or "Both have the same settings.")

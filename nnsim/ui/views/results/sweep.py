@@ -1,0 +1,235 @@
+"""Several values of one setting, as a grid of small canvases."""
+
+import time
+from functools import lru_cache
+from itertools import chain, repeat
+
+from PySide6.QtCore import QRectF, Qt, QTimer
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QGridLayout, QProgressBar, QPushButton, QSizePolicy, QWidget
+
+from nnsim._errors import NnsimError
+from nnsim._progress import Stopped
+from nnsim.experiment.config.value_types import Number, parse
+from nnsim.experiment.run import Run
+from nnsim.experiment.training.problem import Problem
+from nnsim.teaching.numbers import steady
+from nnsim.ui.plotting.decision_surface import Backdrop, model_backdrop
+from nnsim.ui.plotting.marks import draw_marks
+from nnsim.ui.plotting.painting import draw_box, draw_text, elided
+from nnsim.ui.plotting.plot import Scale
+from nnsim.ui.session import commands
+from nnsim.ui.session.redrawing import ViewUpdater
+from nnsim.ui.session.session import Desk
+from nnsim.ui.theme import colors, font
+from nnsim.ui.widgets.controls import button, column, described, label, row
+from nnsim.ui.widgets.fields import ChoiceField, TextField
+from nnsim.viewmodels.canvas.plane import home_plane, widened
+from nnsim.viewmodels.tabs.sweep import (
+    MOST_VALUES,
+    TITLES,
+    USUAL_VALUES,
+    Sweep,
+    settings_to_try,
+    split_values,
+)
+
+_SLICE_SECONDS = 0.04
+# It takes medians, and every tile asks for it at each paint.
+_home_plane = lru_cache(maxsize=1)(home_plane)
+
+
+class Tile(QPushButton):
+    """Until its run has begun, it shows the points alone."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.run: Run | None = None
+        self.caption, self.best = "", False
+        self._problem: Problem | None = None
+        self._backdrop: Backdrop | None = None
+        self._drawn: tuple[object, ...] = ()
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+
+    def show_run(self, run: Run | None, problem: Problem, title: str, best: bool) -> None:
+        problem = run.problem if run else problem
+        shown = self.run, self._problem, self.accessibleName(), self.best
+        if (run, problem, title, best) == shown:
+            return
+        self.run, self._problem, self.best, self.caption = run, problem, best, ""
+        if run and (score := run.scores.held_out or run.scores.training):
+            points = "held out" if run.scores.held_out else "training"
+            self.caption = "diverged" if run.diverged else f"{points} {steady(score.loss)}"
+        described(self, title, f"{title}: {self.caption}. Click to carry on with it." * bool(run))
+        self.setEnabled(run is not None)
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        theme, size = colors(), min(max(13, min(self.width(), self.height()) // 15), 20)
+        line = QRectF(0, self.height() - 2.6 * size - 2, self.width(), 1.3 * size)
+        area = QRectF(0, 0, self.width(), max(1, line.top() - 1))
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.fillRect(area, theme.window)
+            if self._problem:
+                self._draw_model(painter, area, self._problem)
+            pointed = self.isEnabled() and (self.hasFocus() or self.underMouse())
+            if self.best or pointed:
+                edge = theme.focus if pointed else theme.good
+                draw_box(painter, area.adjusted(1, 1, -1, -1), "", edge, 3, 2)
+            for text, face, ink in (
+                (self.accessibleName(), font(size, bold=True, digits=False), theme.ink),
+                (self.caption, font(size - 1, self.best), theme.good if self.best else theme.muted),
+            ):
+                draw_text(painter, line, elided(text, face, line.width()), face, ink)
+                line.translate(0, line.height())
+
+    def _draw_model(self, painter: QPainter, area: QRectF, problem: Problem) -> None:
+        points, run = problem.points, self.run
+        plane = widened(_home_plane(points), points, area.width(), area.height())
+        scale = Scale(plane.u, plane.v, area.width(), area.height())
+        if (drawn := (run, plane, colors())) != self._drawn:
+            self._drawn = drawn
+            self._backdrop = (
+                model_backdrop(problem, run.state.weights, plane, fine=False) if run else None
+            )
+        painter.save()
+        painter.setClipRect(area)
+        if self._backdrop:
+            self._backdrop.draw(painter, scale)
+        else:
+            painter.setOpacity(0.35)
+        draw_marks(painter, scale, problem, plane, max(5, round(area.height() / 28)), most=250)
+        painter.restore()
+
+
+class SweepView(QWidget):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self._desk, self._setting = desk, ""
+        self.sweep: Sweep | None = None
+        self.running = False
+        self.setting = ChoiceField("Setting to try", "The setting whose values are tried.")
+        self.values = TextField(
+            "Values", "The values to try, with spaces between. 4,4 is two layers."
+        )
+        self.epochs = TextField("Epochs", "How long to train each.")
+        self.epochs.setFixedWidth(48)
+        self.epochs.show_value("100")
+        self.setting.setFixedWidth(92)
+        self.go = button(
+            "Try", "Train each from the start, or cancel.", self._start_or_cancel, "primary"
+        )
+        self.progress = described(QProgressBar(textVisible=False, maximum=1000), "Progress")
+        self.tiles, self._grid = [Tile() for _ in range(MOST_VALUES)], QGridLayout()
+        for tile in self.tiles:
+            tile.setParent(self)
+            tile.hide()
+            tile.clicked.connect(lambda _=False, tile=tile: self._adopt(tile))
+        self._unit = label("epochs", "muted")
+        layout = column(
+            row(self.setting, self.values, self.epochs, self._unit, self.go),
+            self.progress,
+            self._grid,
+        )
+        layout.setStretchFactor(self._grid, 1)
+        self.setLayout(layout)
+        self.setting.asked.connect(self._choose)
+        for field in (self.values, self.epochs):
+            field.asked.connect(field.show_value)
+        self.values.asked.connect(self._show_sweep)
+        ViewUpdater(self, desk, self._refresh, interval=1.0)
+
+    def _choose(self, setting: str) -> None:
+        self._setting, self.sweep, self.running = setting, None, False
+        self.values.show_value(USUAL_VALUES[setting])
+        self._refresh()
+
+    def _refresh(self) -> None:
+        run = self._desk.run
+        offered = settings_to_try(run)
+        if self._setting not in offered:
+            self._choose(next(iter(offered)))
+        if self.sweep and not self.sweep.is_about(run):
+            self.sweep, self.running = None, False
+        self.setting.show_value(self._setting, offered)
+        for each in (self.epochs, self._unit):
+            each.setVisible(run.settings.rule != "exact")
+        self._show_sweep()
+
+    def _start_or_cancel(self) -> None:
+        self._desk.queue.when_idle(self._toggle)
+
+    def _toggle(self) -> None:
+        self.running = not self.running
+        if self.running:
+            try:
+                epochs = parse("epochs", Number(1, 10**6, whole=True), self.epochs.text())
+                self.sweep = Sweep.of(self._desk.run, self._setting, self.values.text(), epochs)
+            except NnsimError as error:
+                self.running = False
+                self._desk.refuse(str(error))
+        self._go_on()
+
+    def _go_on(self) -> None:
+        """Each slice waits its turn in the command queue, so edits get through between them."""
+        sweep, outcome = self.sweep, list[Sweep | NnsimError]()
+        self.running &= sweep is not None and sweep.progress < 1
+        self._show_sweep()
+        if not self.running or sweep is None:
+            return
+
+        def train_a_slice() -> None:
+            deadline = time.perf_counter() + _SLICE_SECONDS
+            try:
+                outcome.append(sweep.further(lambda: time.perf_counter() < deadline))
+            except NnsimError as error:
+                outcome.append(error)
+            except Stopped:
+                outcome.append(NnsimError("Stopped."))
+
+        def sliced() -> None:
+            if self.sweep is not sweep:
+                return
+            if isinstance(outcome[0], NnsimError):
+                self.running = False
+                self._desk.refuse(str(outcome[0]))
+            else:
+                self.sweep = outcome[0]
+            QTimer.singleShot(1, self, self._go_on)
+
+        self._desk.queue.run_task(train_a_slice, sliced)
+
+    def _show_sweep(self) -> None:
+        sweep = self.sweep
+        self.go.setText("Cancel" if self.running else "Try")
+        self.go.setAccessibleName(self.go.text())
+        self.progress.setValue(round(1000 * sweep.progress) if sweep else 0)
+        typed = split_values(self._setting, self.values.text())[:MOST_VALUES]
+        values, runs = (sweep.values, sweep.runs) if sweep else (typed, ())
+        if len(values) != self._grid.count():
+            self._lay_out(len(values))
+        best, problem = sweep.best if sweep else None, self._desk.run.problem
+        for tile, value, run in zip(self.tiles, values, chain(runs, repeat(None)), strict=False):
+            title = f"{TITLES[self._setting]} {value}"
+            tile.show_run(run, problem, title, run is not None and run is best)
+
+    def _lay_out(self, count: int) -> None:
+        columns = 2 if count <= 4 else 3 if count <= 9 else 4
+        for index, tile in enumerate(self.tiles):
+            self._grid.removeWidget(tile)
+            tile.setVisible(index < count)
+            if index < count:
+                self._grid.addWidget(tile, *divmod(index, columns))
+
+    def _adopt(self, tile: Tile) -> None:
+        self._refresh()  # the points may have changed since this view's last turn
+        desk, chosen, title = self._desk, tile.run, tile.accessibleName()
+        if chosen:
+            commands.start_over(
+                desk,
+                "Adopt a run",
+                lambda work: work.with_only(chosen),
+                lambda: desk.say(f"Adopted “{title}”. Undo brings back the run before it."),
+            )

@@ -1,0 +1,171 @@
+"""Types, copies and pastes exact points. Its selected rows are the canvas's selected points."""
+
+from collections.abc import Callable
+
+import numpy as np
+from PySide6.QtCore import QItemSelectionModel
+from PySide6.QtWidgets import QApplication, QSizePolicy, QWidget
+
+from nnsim.data.cells import listed
+from nnsim.data.tables.csv_text import to_csv
+from nnsim.data.tables.pasted import Landing, pasted_cells
+from nnsim.experiment import changes
+from nnsim.experiment.run import Run
+from nnsim.teaching.numbers import counted
+from nnsim.ui.session.redrawing import ViewUpdater
+from nnsim.ui.session.session import Desk
+from nnsim.ui.views.results.table.cells import Cells
+from nnsim.ui.views.results.table.model import PointsModel
+from nnsim.ui.widgets.controls import button, column, described, label, row
+from nnsim.viewmodels.tabs.point_cells import cells_of, write_cells
+
+
+class TableView(QWidget):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self._desk, self._following = desk, False
+        self._selection: tuple[int, ...] = ()
+        self.model = PointsModel(desk.run)
+        self.model.setParent(self)
+        self.cells = Cells(self.model)
+        self.count = described(label(look="muted", size=12), "Number of points")
+        self.count.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        add = button("Add a point", "Type a new point into the last row.", self._start_row, "flat")
+        self.remove = button("Delete", "Remove the selected points (Del).", self._remove, "flat")
+        tip = "Copy the selected cells, or with no selection the whole table."
+        copy = button("Copy", tip, self._copy, "flat")
+        tip = "Paste over the cells from the selected one on, or with no selection as new points."
+        paste = button("Paste", tip, self._paste, "flat")
+        tools = row(self.count, add, self.remove, copy, paste)
+        tools.setStretch(0, 1)
+        self.setLayout(column(self.cells, tools, gap=3))
+        self.model.asked.connect(self._type)
+        self.cells.copy_asked.connect(self._copy)
+        self.cells.paste_asked.connect(self._paste)
+        self.cells.selectionModel().selectionChanged.connect(self._select)
+        ViewUpdater(self, desk, self._refresh, interval=0.4)
+        ViewUpdater(self, desk, self._follow_points)
+
+    def _follow_points(self) -> None:
+        """Cells are written by row, so the rows cannot wait their turn as the predictions do."""
+        if self._desk.run.points is not self.model.run.points:
+            self._refresh()
+
+    def _refresh(self) -> None:
+        run, selection = self._desk.run, self._desk.focus.selection
+        self._following = True
+        self.model.show(run, selection)
+        if selection != self._selection:
+            self._selection = selection
+            self._go_to_selection()
+        self._following = False
+        self.remove.setEnabled(bool(selection))
+        chosen = f", {len(selection):,} selected" if selection else ""
+        self.count.setText(counted(len(run.points), "point") + chosen)
+
+    def _go_to_selection(self) -> None:
+        """The model tints the canvas's selection. Qt's own would crawl on thousands of ranges."""
+        self.cells.clearSelection()
+        if self._selection:
+            at = int(np.searchsorted(self._desk.run.points.ids, self._selection[-1]))
+            index = self.model.index(at, max(0, self.cells.currentIndex().column()))
+            stay = QItemSelectionModel.SelectionFlag.NoUpdate
+            self.cells.selectionModel().setCurrentIndex(index, stay)
+            self.cells.scrollTo(index)
+
+    def _select(self) -> None:
+        if self._following:
+            return
+        ids = self.model.run.points.ids
+        chosen = np.zeros(len(ids), dtype=bool)
+        for block in self.cells.selectionModel().selection().toList():
+            chosen[block.top() : block.bottom() + 1] = True
+        self._selection = tuple(ids[chosen].tolist())
+        self._desk.look(selection=self._selection)
+
+    def _start_row(self) -> None:
+        index = self.model.index(self.model.rowCount() - 1, 0)
+        self.cells.setFocus()
+        self.cells.setCurrentIndex(index)
+        self.cells.scrollTo(index)
+        self.cells.edit(index)
+
+    def _remove(self) -> None:
+        ids = self._desk.focus.selection
+        self._desk.queue.edit_points("Remove points", lambda run: changes.remove_points(run, ids))
+
+    def _blank(self) -> list[float]:
+        """A new point starts in the canvas's slice, with the class that a click would add."""
+        focus, points = self._desk.focus, self._desk.run.points
+        inputs = focus.plane.others if focus.plane.is_slice else [0.0] * points.x.shape[1]
+        label = min(focus.label, max(0, len(points.columns.classes) - 1))
+        return [*inputs, *[label] * points.y.shape[1]]
+
+    def _type(self, top: int, left: int, text: str) -> None:
+        desk, blank, classes = self._desk, self._blank(), self._desk.run.points.columns.classes
+        adds = top >= len(desk.run.points)
+
+        def typed() -> None:
+            if added := desk.run.points.columns.classes[len(classes) :]:
+                desk.say(_new_classes(added))
+
+        self._edit(
+            "Add points" if adds else "Change points",
+            lambda run: write_cells(run, top, left, [[text]], blank),
+            typed,
+        )
+
+    def _edit(self, name: str, change: Callable[[Run], Run], then: Callable[[], object]) -> None:
+        self._desk.queue.edit_points(name, change, then=then)
+
+    def _copy(self) -> None:
+        run, titles = self.model.run, self.model.titles
+        blocks = self.cells.selectionModel().selection().toList()
+        rows = np.flatnonzero(self.model.selected)
+        columns = sorted({j for block in blocks for j in range(block.left(), block.right() + 1)})
+        if not len(rows):
+            rows, columns = np.arange(len(run.points)), []
+        columns = columns or list(range(len(titles)))
+        whole = len(rows) == len(run.points) and len(columns) == len(titles)
+        copied = list[str]()
+
+        def write_out() -> None:
+            copied.append(to_csv([*[titles] * whole, *cells_of(run, rows, columns)], "\t"))
+
+        def done() -> None:
+            QApplication.clipboard().setText(copied[0])
+            self._desk.say(f"Copied {counted(len(rows), 'row')}.")
+
+        self._desk.queue.run_task(write_out, done)
+
+    def _paste(self) -> None:
+        desk, text, blank = self._desk, QApplication.clipboard().text(), self._blank()
+        points, current = self.model.run.points, self.cells.currentIndex()
+        corners = [(b.top(), b.left()) for b in self.cells.selectionModel().selection().toList()]
+        top, left = min(corners, default=(len(points), 0))
+        if not corners and self.model.selected.any() and current.isValid():
+            top, left = current.row(), current.column()
+        numbers = points.x.shape[1] if points.columns.classes else self.model.flag
+        landing = Landing(self.model.titles[left:], numbers - left, appends=top >= len(points))
+        # Spreadsheets offer their cells as HTML too.
+        offered = QApplication.clipboard().mimeData()
+        from_sheet = offered is not None and "<table" in offered.html().lower()
+        told = list[str]()
+
+        def paste(run: Run) -> Run:
+            cells, named = pasted_cells(text, landing, from_sheet)
+            pasted = write_cells(run, top, left, cells, blank)
+            new = max(0, top + len(cells) - len(run.points))
+            size = f"{counted(len(cells), 'row')} of {counted(len(cells[0]), 'cell')}"
+            told.append(f"Pasted {size}: {len(cells) - new:,} written over, {new:,} added.")
+            if named:
+                told.append("The first line was taken for column names.")
+            if added := pasted.points.columns.classes[len(points.columns.classes) :]:
+                told.append(_new_classes(added))
+            return pasted
+
+        self._edit("Paste", paste, lambda: desk.say(" ".join(told)))
+
+
+def _new_classes(names: tuple[str, ...]) -> str:
+    return f"Training starts again, with more classes: {listed(names)}."

@@ -1,0 +1,81 @@
+"""The card on the right, with a tab for each way of explaining the run that applies."""
+
+from functools import partial
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QMenu, QStackedWidget, QWidget
+
+from nnsim.teaching.numbers import counted
+from nnsim.ui.files.file_actions import Files
+from nnsim.ui.plotting.painting import text_width
+from nnsim.ui.session.redrawing import ViewUpdater
+from nnsim.ui.session.session import Desk
+from nnsim.ui.theme import font
+from nnsim.ui.widgets.card import Card
+from nnsim.ui.widgets.controls import Segment, Segments, button, described, label
+from nnsim.ui.window.tabs import Tab, offered_tabs
+
+_MOST_IN_THE_ROW = 4
+
+
+class ExplanationCard(Card):
+    def __init__(self, desk: Desk, files: Files) -> None:
+        super().__init__(desk, "explanation", "Explanation")
+        self._files, self._stack = files, QStackedWidget()
+        self.tabs = Segments("Explanation")
+        self.more = button("More", "More ways to look at this model.", look="flat")
+        self.more.setStyleSheet("padding-right: 16px")
+        self._menu, self._further = QMenu(self), list[Tab]()
+        self._menu.aboutToShow.connect(self._fill_menu)
+        self.more.setMenu(self._menu)
+        self.size_note = described(label(look="muted"), "Size", "The weights w, biases included.")
+        self._shown = ""
+        self.views: dict[str, QWidget] = {}
+        """Each is made when it is first shown."""
+        self.arrange([self.tabs, self.more, None, self.size_note], self._stack)
+        self.tabs.chosen.connect(desk.show_tab)
+        self._refresh()
+        ViewUpdater(self, desk, self._refresh, interval=1.0)
+
+    @property
+    def view(self) -> QWidget:
+        return self.views[self._shown]
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        QTimer.singleShot(0, self, self._refresh)  # not in the middle of a layout
+
+    def _refresh(self) -> None:
+        desk = self.desk
+        offered = offered_tabs(desk.document.work)
+        shown = next((tab for tab in offered if tab.key == desk.focus.tab), offered[0])
+        # Automation can always find the network by its name.
+        for tab in offered:
+            if tab.key in (shown.key, "network") and tab.key not in self.views:
+                view = self.views[tab.key] = tab.make(desk, self._files)
+                view.setObjectName(tab.key)
+                self._stack.addWidget(view)
+        self._shown = shown.key
+        self._stack.setCurrentWidget(self.views[shown.key])
+        in_row = offered[: max(_MOST_IN_THE_ROW, self.width() // 135)]
+        if shown not in in_row:
+            in_row[-1] = shown
+        while len(in_row) > 1 and _width_of(in_row) > self.width() - 120:
+            in_row.remove(next(tab for tab in reversed(in_row) if tab is not shown))
+        self._further = [tab for tab in offered if tab not in in_row]
+        self.more.setVisible(bool(self._further))
+        self.tabs.offer([Segment(tab.key, tab.title, tab.tip) for tab in in_row])
+        self.tabs.show_choice(shown.key)
+        sized = desk.rival if shown.needs_rival and desk.rival else desk.run
+        self.size_note.setText(counted(len(sized.state.weights), "weight"))
+        spare = self.width() - 120 - _width_of(in_row)
+        self.size_note.setVisible(spare > self.size_note.sizeHint().width())
+
+    def _fill_menu(self) -> None:
+        self._menu.clear()
+        for tab in self._further:
+            self._menu.addAction(tab.title, partial(self.desk.show_tab, tab.key))
+
+
+def _width_of(tabs: list[Tab]) -> float:
+    return sum(text_width(tab.title, font(12, bold=True, digits=False)) + 17 for tab in tabs)

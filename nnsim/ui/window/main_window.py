@@ -1,0 +1,160 @@
+"""The window's layout."""
+
+from functools import cached_property
+from pathlib import Path
+
+from PySide6.QtCore import QSettings, Qt
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QFrame, QMainWindow, QScrollArea, QSizePolicy, QWidget
+
+from nnsim.teaching.lessons.schema import Lesson
+from nnsim.ui.dialogs.lesson_editor.editor import LessonEditor
+from nnsim.ui.files.file_actions import Files, dropped_file
+from nnsim.ui.files.recovery import Recovery
+from nnsim.ui.panels.data import DataPanel
+from nnsim.ui.panels.lesson import LessonPanel
+from nnsim.ui.panels.settings import SettingsPanel
+from nnsim.ui.panels.status_line import StatusLine
+from nnsim.ui.panels.top_bar import TopBar
+from nnsim.ui.session.lesson_player import Course
+from nnsim.ui.session.session import Desk
+from nnsim.ui.views.canvas.card import CanvasCard
+from nnsim.ui.views.loss.card import LossCard
+from nnsim.ui.views.weights.view import WeightsCard
+from nnsim.ui.widgets.card import Card
+from nnsim.ui.widgets.controls import boxed, column, described, row
+from nnsim.ui.widgets.magnifier import Magnifier
+from nnsim.ui.window.explanation_card import ExplanationCard
+
+_GAP = 8
+_SIDE, _SIDE_WITH_LESSON = 234, 296
+
+
+class Window(QMainWindow):
+    def __init__(self, desk: Desk, preferences: QSettings, recovery: Path | None) -> None:
+        super().__init__()
+        self.recovery = Recovery(desk, recovery, self) if recovery else None
+        self.desk, self.preferences, self.course = desk, preferences, Course(desk)
+        self.files = Files(desk, self, preferences, self.course.open)
+        self.top_bar, self.status = TopBar(desk), StatusLine(desk)
+        self.lesson_panel = LessonPanel(desk, self.course)
+        self.data, self.settings = DataPanel(desk), SettingsPanel(desk)
+        self.canvas_card, self.loss_card = CanvasCard(desk), LossCard(desk)
+        self.explanations, self.weights_card = ExplanationCard(desk, self.files), WeightsCard(desk)
+        self.cards: list[Card] = [
+            self.canvas_card,
+            self.loss_card,
+            self.explanations,
+            self.weights_card,
+        ]
+        self._arranged: tuple[object, ...] = ()
+        self._panels = column(self.lesson_panel, self.data, self.settings, None, gap=9)
+        self._side = self._side_panel()
+        self._columns = [_stacked(*self.cards[:2]), _stacked(*self.cards[2:])]
+        body = row(self._side, *self._columns, gap=_GAP)
+        body.setContentsMargins(_GAP, _GAP, _GAP, 0)
+        content = described(
+            boxed(column(self.top_bar, body, self.status, gap=0)), "nnsim", look="ground"
+        )
+        self.magnifier = Magnifier(content)
+        self.setCentralWidget(self.magnifier)
+        self.setAcceptDrops(True)
+        self.setMinimumSize(1000, 600)
+        self.data.import_asked.connect(self.files.choose_and_import)
+        for follow in (self._arrange, self._show_title):
+            desk.changed.connect(follow)
+            follow()
+        self.canvas_card.canvas.setFocus()
+
+    @cached_property
+    def lesson_editor(self) -> LessonEditor:
+        return LessonEditor(self.desk, self.course, self.files, self)
+
+    @property
+    def _editor_if_made(self) -> LessonEditor | None:
+        return vars(self).get("lesson_editor")
+
+    @property
+    def unsaved_lesson(self) -> Lesson | None:
+        editor = self._editor_if_made
+        return editor.lesson if editor and editor.modified else None
+
+    def resume_lesson(self, lesson: Lesson) -> bool:
+        return self.lesson_editor.resume(lesson)
+
+    def figure(self, name: str) -> QWidget:
+        """The window's content, or a card's picture without its header."""
+        loss = self.loss_card.plot if self.loss_card.degrees.isHidden() else self.loss_card.degrees
+        figures: dict[str, QWidget] = {
+            "window": self.magnifier.content,
+            "canvas": self.canvas_card.canvas,
+            "loss": loss,
+            "explanation": self.explanations.view,
+            "weights": self.weights_card.view,
+        }
+        return figures[name]
+
+    def _arrange(self) -> None:
+        focus, teaching = self.desk.focus, self.course.lesson is not None
+        arranged = focus.enlarged, focus.presenting, focus.controls, teaching
+        if arranged == self._arranged:
+            return
+        self._arranged = arranged
+        shown = next((card for card in self.cards if card.key == focus.enlarged), None)
+        self.magnifier.content.setFocus()  # else it would jump from a hidden view to some button
+        self._side.setVisible(teaching or not (shown or focus.presenting))
+        self._side.setFixedWidth(_SIDE_WITH_LESSON if teaching else _SIDE)
+        self.lesson_panel.setVisible(teaching)
+        self._panels.setStretch(0, 100)
+        everything = focus.controls is None and not focus.presenting
+        self.data.setVisible(everything or "data" in (focus.controls or ()))
+        self.settings.setVisible(everything or bool(focus.controls))
+        for each in self.cards:
+            each.setVisible(shown in (None, each))
+            each.show_enlarged(each is shown)
+        for pair in self._columns:
+            pair.setVisible(shown is None or pair.isAncestorOf(shown))
+
+    def _side_panel(self) -> QWidget:
+        panels = boxed(self._panels)
+        panels.setContentsMargins(11, 8, 9, 4)
+        scroll = QScrollArea(widgetResizable=True)
+        scroll.setWidget(described(panels, "Settings", look="clear"))
+        scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        panels.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        side = described(QFrame(), "Data and settings", look="card")
+        side.setLayout(column(scroll))
+        side.setContentsMargins(1, 3, 2, 3)
+        return side
+
+    def _show_title(self) -> None:
+        document = self.desk.document
+        name = document.path.name.replace("[*]", "[*][*]") if document.path else "Untitled"
+        self.setWindowTitle(f"{name}[*] – nnsim")
+        self.setWindowModified(document.modified)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(dropped_file(event.mimeData()) is not None or event.mimeData().hasText())
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.files.take(event.mimeData())
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        editor = self._editor_if_made
+        event.setAccepted((editor is None or editor.may_close()) and self.files.may_close())
+        if event.isAccepted():
+            self.desk.look(presenting=False)
+            self.desk.close()
+            if self.recovery:
+                self.recovery.close()
+
+
+def _stacked(upper: Card, lower: Card) -> QWidget:
+    layout = column(gap=_GAP)
+    for card, share in ((upper, 68), (lower, 32)):
+        card.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        layout.addWidget(card, share)
+    box = boxed(layout)
+    box.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Expanding)
+    return box

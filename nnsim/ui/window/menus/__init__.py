@@ -1,0 +1,1 @@
+"""The menu bar. Every shortcut belongs to one of its actions."""

@@ -1,0 +1,61 @@
+"""The File menu."""
+
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtWidgets import QMenu
+
+from nnsim.ui.files.exports import EXPORTS
+from nnsim.ui.files.recovery import moment
+from nnsim.ui.widgets.controls import unmarked
+from nnsim.ui.window.main_window import Window
+from nnsim.ui.window.menus.actions import Entries, Key
+
+
+def fill_file_menu(menu: QMenu, entries: Entries, window: Window) -> None:
+    desk, files = window.desk, window.files
+    entries.add(menu, "&Open…", files.choose_and_open, Key.Open)
+    recent, lost = menu.addMenu("Open &recent"), menu.addMenu("Reco&ver")
+    entries.add(menu, "&Import a table…", files.choose_and_import, "Ctrl+I")
+    # A text field or the table of points claims this key first, while it has the keyboard.
+    entries.add(menu, "&Paste a table…", files.paste, Key.Paste)
+    menu.addSeparator()
+    entries.add(menu, "&Save", files.save, Key.Save)
+    entries.add(menu, "Save &as…", files.save_as, "Ctrl+Shift+S")
+    entries.add(menu, "Save a &worksheet…", files.save_worksheet)
+    export = menu.addMenu("&Export")
+    for kind in EXPORTS:
+        entries.add(export, f"{kind.title}…", partial(files.export, kind))
+    menu.addSeparator()
+    entries.add(menu, "&Quit", window.close, "Ctrl+Q")
+
+    def list_recent() -> None:
+        recent.clear()
+        recent.setEnabled(bool(files.recent))
+        for path in files.recent:
+            entries.add(
+                recent, unmarked(f"{path.name}  –  {path.parent}"), partial(files.open, path)
+            )
+
+    def list_lost() -> None:
+        recovery = window.recovery
+        copies, set_aside = recovery.left_behind() if recovery else [], desk.document.set_aside
+        lost.clear()
+        lost.menuAction().setVisible(bool(copies or set_aside))
+        for each in reversed(set_aside):
+            what = unmarked(each.source.path.name) if each.source.path else "work"
+            text = f"Unsaved {what}, left on {moment(each.time)}"
+            entries.add(lost, text, partial(files.bring_back, each.source.key))
+        if recovery:
+            for copy in copies:
+                text = f"Unsaved {copy.what} of {moment(copy.time)}"
+                entries.add(lost, text, partial(recovery.recover, copy))
+        entries.add(lost, "Discard these", discard_lost)
+
+    def discard_lost() -> None:
+        desk.queue.submit(lambda document: replace(document, set_aside=()))
+        if window.recovery:
+            window.recovery.discard_left_behind()
+
+    menu.aboutToShow.connect(list_recent)
+    menu.aboutToShow.connect(list_lost)

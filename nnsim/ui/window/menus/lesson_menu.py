@@ -1,0 +1,40 @@
+"""The Lessons menu."""
+
+from functools import cache, partial
+from itertools import groupby
+
+from PySide6.QtWidgets import QMenu
+
+from nnsim.teaching.lessons.library import built_in
+from nnsim.ui.dialogs.gallery import Gallery
+from nnsim.ui.widgets.controls import unmarked
+from nnsim.ui.window.main_window import Window
+from nnsim.ui.window.menus.actions import Entries
+
+
+def fill_lesson_menu(menu: QMenu, entries: Entries, window: Window) -> None:
+    course = window.course
+    gallery = cache(lambda: Gallery(course, window))
+
+    def make(capture: bool) -> None:
+        editor = window.lesson_editor
+        editor.follow_course()
+        editor.show()
+        editor.raise_()
+        editor.activateWindow()
+        if capture:
+            editor.capture()
+
+    entries.add(menu, "&Gallery…", lambda: gallery().open(), "Ctrl+L")
+    window.top_bar.lessons.clicked.connect(lambda: gallery().open())
+    for topic, lessons in groupby(built_in().values(), key=lambda lesson: lesson.topic):
+        submenu = menu.addMenu(topic)
+        for lesson in lessons:
+            entries.add(submenu, unmarked(lesson.title), partial(course.open, lesson))
+    menu.addSeparator()
+    entries.add(menu, "&Next", partial(course.page, 1), "PgDown")
+    entries.add(menu, "&Back", partial(course.page, -1), "PgUp")
+    entries.add(menu, "&Leave the lesson", course.leave, when=lambda: course.lesson)
+    menu.addSeparator()
+    entries.add(menu, "&Make or edit a lesson…", partial(make, False))
+    entries.add(menu, "&Capture this as a stage", partial(make, True), "Ctrl+K")

@@ -1,0 +1,74 @@
+"""The Model and Train menus."""
+
+from bisect import bisect_left
+from collections.abc import Callable
+from functools import cache, partial
+
+from PySide6.QtWidgets import QMenu
+
+from nnsim.experiment import changes
+from nnsim.experiment.run import Run
+from nnsim.teaching.exercises.gates import WIRED
+from nnsim.ui.dialogs.exercise import ExerciseDialog
+from nnsim.ui.panels.top_bar import MODELS
+from nnsim.ui.session import commands
+from nnsim.ui.session.session import Desk
+from nnsim.ui.session.transport import SPEEDS
+from nnsim.ui.window.main_window import Window
+from nnsim.ui.window.menus.actions import Entries
+
+
+def fill_model_menu(menu: QMenu, entries: Entries, window: Window) -> None:
+    desk = window.desk
+    for number, model in enumerate(MODELS, start=1):
+        entries.add(
+            menu, model.text, partial(commands.choose_model, desk, model.key), f"Ctrl+{number}"
+        )
+
+    menu.addSeparator()
+    entries.add(menu, "&Compare two runs", partial(commands.toggle_comparison, desk), "Ctrl+D")
+    menu.addMenu(window.settings.bases)
+    wired = menu.addMenu("&Wired by hand")
+    for title, make in WIRED.items():
+        entries.add(wired, title, partial(_open_wired, desk, make))
+    form = cache(lambda: ExerciseDialog(desk, window))
+    entries.add(menu, "Type in an &exercise…", lambda: form().open(), "Ctrl+E")
+
+
+def _open_wired(desk: Desk, make: Callable[[], Run]) -> None:
+    commands.start_over(desk, "Wire by hand", lambda work: work.with_only(make()))
+    desk.look(tab="network", overlays=desk.focus.overlays | {"lines"})
+
+
+def fill_train_menu(menu: QMenu, entries: Entries, desk: Desk) -> None:
+    transport = desk.transport
+
+    def stepwise() -> bool:
+        return transport.leader.settings.rule != "exact"
+
+    def shift_speed(by: int) -> None:
+        transport.set_speed(
+            SPEEDS[min(max(bisect_left(SPEEDS, transport.speed) + by, 0), len(SPEEDS) - 1)]
+        )
+
+    entries.add(menu, "&Train or pause", partial(commands.play_or_pause, desk), "Space")
+    for text, act, keys in (
+        ("&Step", partial(commands.step, desk, 1), ("Right",)),
+        ("Step &back", partial(commands.step, desk, -1), ("Left",)),
+        ("One &epoch on", transport.epoch_on, ("Shift+Right",)),
+        ("One epoch bac&k", transport.epoch_back, ("Shift+Left",)),
+        ("&Faster", partial(shift_speed, 1), ("+", "=")),
+        ("S&lower", partial(shift_speed, -1), ("-",)),
+    ):
+        entries.add(menu, text, act, *keys, when=stepwise)
+    entries.add(
+        menu,
+        "To the next &mistake",
+        transport.to_next_correction,
+        "N",
+        when=lambda: desk.run.state.pocket,
+    )
+    menu.addSeparator()
+    entries.add(menu, "&Restart from the same weights", partial(commands.restart, desk), "R")
+    new_weights = partial(commands.restart, desk, changes.draw_new_weights)
+    entries.add(menu, "Restart from &new weights", new_weights, "Shift+R", when=stepwise)

@@ -1,0 +1,156 @@
+"""The tabs of the card on the right: each a way of explaining a run, and when it applies."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from PySide6.QtWidgets import QWidget
+
+from nnsim.experiment.run import Run
+from nnsim.experiment.work import Work
+from nnsim.teaching.exercises.gates import is_truth_table
+from nnsim.ui.files.file_actions import Files
+from nnsim.ui.session.session import Desk
+from nnsim.ui.views.canvas.plot import Canvas
+from nnsim.ui.views.model.activation import ActivationView
+from nnsim.ui.views.model.backprop.view import BackpropView
+from nnsim.ui.views.model.formula import FormulaView
+from nnsim.ui.views.model.hidden_space import HiddenSpaceView
+from nnsim.ui.views.model.landscape import LandscapeView
+from nnsim.ui.views.model.network.view import NetworkView
+from nnsim.ui.views.model.scene_3d import SolidView
+from nnsim.ui.views.results.compare import CompareView
+from nnsim.ui.views.results.confusion import ConfusionView
+from nnsim.ui.views.results.digits.view import DigitsView
+from nnsim.ui.views.results.predicted import PredictedView
+from nnsim.ui.views.results.sweep import SweepView
+from nnsim.ui.views.results.table.view import TableView
+from nnsim.ui.views.results.truth_table import TruthTable
+from nnsim.viewmodels.tabs.digits import are_digits
+from nnsim.viewmodels.tabs.scene_3d import has_solid
+
+
+@dataclass(frozen=True)
+class Tab:
+    key: str
+    """Also the view's object name, and its name in lessons and on the command line."""
+    title: str
+    tip: str
+    make: Callable[[Desk, Files], QWidget]
+    applies: Callable[[Run], bool] = lambda run: True
+    needs_rival: bool = False
+
+    def is_offered(self, work: Work) -> bool:
+        return self.applies(work.run) and (work.rival is not None or not self.needs_rival)
+
+
+# Those come first that get a place in the row if not all fit.
+TABS = [
+    Tab(
+        "compare",
+        "Other run",
+        "The second run, on the same points. It keeps its settings.",
+        lambda desk, files: CompareView(desk, Canvas(desk, of_rival=True)),
+        needs_rival=True,
+    ),
+    Tab(
+        "formula",
+        "Formula",
+        "The fitted h(x) with its numbers, and how least squares finds them.",
+        lambda desk, files: FormulaView(desk),
+        lambda run: (
+            run.points.task == "regression"
+            and run.settings.model in ("linear", "polynomial")
+            and run.problem.shape[-1] == 1
+        ),
+    ),
+    Tab(
+        "network",
+        "Network",
+        "Each picture shows a neuron's output x across the canvas, and each link a weight w. "
+        "Point at one to see more; drag a link or bias, or click to type it.",
+        lambda desk, files: NetworkView(desk),
+    ),
+    Tab(
+        "backprop",
+        "Backprop",
+        "Step through the next update: s, x, e, δ and the new w.",
+        lambda desk, files: BackpropView(desk, Canvas(desk, picks_only=True), files.save_worksheet),
+        lambda run: run.settings.rule != "exact",
+    ),
+    Tab(
+        "truth-table",
+        "Truth table",
+        "Each combination of inputs, with its target y and the model's s and h.",
+        lambda desk, files: TruthTable(desk),
+        lambda run: is_truth_table(run.points),
+    ),
+    Tab(
+        "digits",
+        "Digits",
+        "Draw a digit and watch the outputs h. See the weights w as images, and what is misread.",
+        lambda desk, files: DigitsView(desk),
+        lambda run: are_digits(run.points),
+    ),
+    Tab(
+        "predicted",
+        "Predicted",
+        "Each point's prediction h against its actual value y.",
+        lambda desk, files: PredictedView(desk),
+        lambda run: run.points.task == "regression",
+    ),
+    Tab(
+        "table",
+        "Table",
+        "Type, copy and paste exact points (x, y), and see the prediction for each.",
+        lambda desk, files: TableView(desk),
+    ),
+    Tab(
+        "hidden-space",
+        "Hidden space",
+        "The points where a hidden layer's outputs x put them.",
+        lambda desk, files: HiddenSpaceView(desk),
+        lambda run: bool(run.settings.hidden),
+    ),
+    Tab(
+        "landscape",
+        "Landscape",
+        "The loss over two weights w, and the path that training took.",
+        lambda desk, files: LandscapeView(desk),
+        lambda run: (
+            run.problem.training_count > 0
+            and len(run.state.weights) - run.settings.no_bias * sum(run.problem.shape[1:]) > 1
+        ),
+    ),
+    Tab(
+        "activation",
+        "Activation",
+        "θ(s) and its slope, with each point placed at its s.",
+        lambda desk, files: ActivationView(desk),
+        lambda run: bool(set(run.settings.layer_activations) - {"identity", "softmax"}),
+    ),
+    Tab(
+        "3d",
+        "3-D",
+        "h over both inputs, or the separating plane of three.",
+        lambda desk, files: SolidView(desk),
+        has_solid,
+    ),
+    Tab(
+        "confusion",
+        "Confusion",
+        "For each class y, what the model takes its points for.",
+        lambda desk, files: ConfusionView(desk),
+        lambda run: run.points.task == "classification",
+    ),
+    Tab(
+        "sweep",
+        "Try several",
+        "Train with several values of one setting, such as η, side by side.",
+        lambda desk, files: SweepView(desk),
+        lambda run: run.problem.training_count > 0,
+    ),
+]
+
+
+def offered_tabs(work: Work) -> list[Tab]:
+    return [tab for tab in TABS if tab.is_offered(work)]

@@ -1,0 +1,1 @@
+"""What each view shows, worked out without Qt. Private: not a stable API."""

@@ -1,0 +1,129 @@
+"""What a model, or one neuron of it, computes across the canvas."""
+
+import math
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+from contourpy import LineType, contour_generator
+
+from nnsim.data.points import Points
+from nnsim.experiment.training.problem import Problem
+from nnsim.learning.activations import Activation
+from nnsim.learning.arrays import Floats, Ints
+from nnsim.learning.fast.passes import forward, output_sums
+from nnsim.learning.network import winners
+from nnsim.learning.scaling import Scaling
+from nnsim.learning.terms import Term, evaluate
+from nnsim.viewmodels.canvas.plane import CANVAS, Plane, Span, span_of
+
+# A hard threshold is equally sure everywhere. It is drawn at this strength.
+_FLAT = 0.8
+
+
+@dataclass(frozen=True, eq=False)
+class Field:
+    us: Floats
+    vs: Floats
+    s: Floats
+    """The output sums, indexed by row from the bottom, column and output. NaN where a term has
+    no value."""
+    h: Floats
+    """The outputs, in the data's units."""
+    output: Activation
+
+    def regions(self) -> tuple[Ints, Floats]:
+        """Each cell's class, and how sure the model is of it, from 0 to 1."""
+        s, h = _tamed(self.s), _tamed(self.h)
+        labels = winners(s.reshape(-1, s.shape[2])).reshape(s.shape[:2])
+        if self.output.is_threshold:
+            sure = np.full(labels.shape, _FLAT)
+        elif s.shape[2] > 1:
+            second, first = np.moveaxis(np.sort(h, axis=2)[..., -2:], 2, 0)
+            sure = first - second
+        else:
+            sure = np.abs((self.output.centered(h) if self.output.bounds else s)[..., 0])
+        return labels, np.where(np.isnan(self.s[..., 0]), 0.0, np.minimum(sure, 1.0))
+
+    def boundary(self) -> list[Floats]:
+        """Lines of (u, v) along which the winning class changes."""
+        s = self.s
+        if s.shape[2] == 1:
+            return zero_lines(self.us, self.vs, s[..., 0])
+        best, runner_up = _tamed(s).argmax(axis=2), np.sort(s, axis=2)[..., -2]
+        top = s.max(axis=2)
+        # The last class's border is already drawn as the others' borders.
+        return [
+            line
+            for label in np.unique(best)[:-1]
+            for line in zero_lines(
+                self.us, self.vs, s[..., label] - np.where(best == label, runner_up, top)
+            )
+        ]
+
+
+def field_of(problem: Problem, weights: Floats, plane: Plane, fine: bool) -> Field:
+    """A fine field is for a still picture. Either kind gets coarser as the network grows."""
+    cost = problem.cost
+    cells = min(200**2, 60_000_000 // cost) if fine else min(72**2, 8_000_000 // cost)
+    side = min(600, max(100, cells)) if plane.up is None else max(16, math.isqrt(cells))
+    us, vs, terms = _grid(problem.terms, problem.scaling, plane, side)
+    with np.errstate(all="ignore"):
+        s = output_sums(problem.network(weights), terms)
+    s[~np.isfinite(s).all(axis=1)] = np.nan
+    shape = len(vs), len(us), -1
+    h = problem.outputs(s)
+    return Field(us, vs, s.reshape(shape), h.reshape(shape), problem.activations[-1])
+
+
+def zero_lines(us: Floats, vs: Floats, z: Floats) -> list[Floats]:
+    """Where z crosses 0. On a single row the lines are upright, and their v is ±∞."""
+    if len(vs) == 1:
+        row = z[0]
+        at = np.flatnonzero(((row[:-1] > 0) != (row[1:] > 0)) & np.isfinite(np.diff(row)))
+        crossings = us[at] + (us[at + 1] - us[at]) * row[at] / (row[at] - row[at + 1])
+        return [np.array([[u, -np.inf], [u, np.inf]]) for u in crossings]
+    generator = contour_generator(us, vs, z, line_type=LineType.Separate)
+    return [np.asarray(line, dtype=np.float64) for line in generator.lines(0.0)]
+
+
+def neuron_values(problem: Problem, weights: Floats, plane: Plane, side: int) -> list[Floats]:
+    """x for layers 0…L, each indexed by row, column and neuron."""
+    us, vs, terms = _grid(problem.terms, problem.scaling, plane, side)
+    with np.errstate(all="ignore"):
+        x = forward(problem.network(weights), terms)[1]
+    return [_tamed(layer).reshape(len(vs), len(us), layer.shape[1]) for layer in x]
+
+
+def reach_of(values: Floats, activation: Activation | None) -> Floats:
+    """For each neuron, the size of value that gets the full color."""
+    if activation and activation.bounds:
+        return np.full(values.shape[2], np.abs(activation.bounds).max(), dtype=np.float64)
+    largest: Floats = np.maximum(np.abs(values).max(axis=(0, 1)), 1e-300)
+    return largest
+
+
+def target_span(points: Points) -> Span:
+    """The ends of the color scale for regression. If it includes 0, then 0 is in the middle."""
+    if not points.measured:
+        reach = max(CANVAS[1] - 1, math.ceil(np.abs(points.y[:, 0]).max(initial=0)))
+        return -reach, reach
+    low, high = span_of(points.y[:, 0], margin=0) if len(points) else CANVAS
+    return (-max(-low, high), max(-low, high)) if low < 0 < high else (low, high)
+
+
+@lru_cache(maxsize=4)
+def _grid(
+    terms: tuple[Term, ...], scaling: Scaling | None, plane: Plane, side: int
+) -> tuple[Floats, Floats, Floats]:
+    """The plane's ticks, and the scaled terms at each crossing. They outlast a frame."""
+    us, vs, inputs = plane.grid(side)
+    with np.errstate(all="ignore"):
+        values = evaluate(terms, inputs)
+        return us, vs, np.asfortranarray(scaling.terms.apply(values) if scaling else values)
+
+
+def _tamed(values: Floats) -> Floats:
+    if np.isfinite(values).all():
+        return values
+    return np.nan_to_num(values, nan=0.0, posinf=0.0, neginf=0.0)

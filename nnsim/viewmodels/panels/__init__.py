@@ -1,0 +1,1 @@
+"""For the settings panel and the import dialog."""

@@ -1,0 +1,1 @@
+"""For the tabs on the right."""

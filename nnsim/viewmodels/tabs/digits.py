@@ -1,0 +1,64 @@
+"""What a model makes of 8 × 8 images."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from nnsim.data.points import Points
+from nnsim.experiment.run import Run
+from nnsim.learning.arrays import Floats, Ints
+from nnsim.learning.weights import layers_of
+from nnsim.teaching.names import class_names
+from nnsim.viewmodels.tabs.handwriting import FULL, SIDE
+
+_ROWS_JUDGED = 100
+
+
+def are_digits(points: Points) -> bool:
+    """Whether the inputs are 64 pixels from 0 to 16. A few may have been edited."""
+    if len(points.columns.inputs) != SIDE * SIDE or not points.columns.classes or not len(points):
+        return False
+    x = points.x[:_ROWS_JUDGED]
+    return bool(((x >= 0) & (x <= FULL) & (x == x.round())).mean() > 0.95 and x.max() > FULL / 2)
+
+
+def weight_images(run: Run, learned_only: bool = False) -> Floats:
+    """For each neuron of layer 1, its weight from each pixel, or that weight's change since step 0.
+
+    They are in scaled units: in the data's, pixels that are almost always blank would drown the
+    rest. A pixel that is no term of the model has weight 0.
+    """
+    weights = run.state.weights - run.experiment.weights if learned_only else run.state.weights
+    layer = layers_of(weights, run.problem.shape)[0]
+    rows = {term.text: i for i, term in enumerate(run.problem.terms, start=1)}
+    padded = np.vstack([layer, np.zeros(layer.shape[1])])
+    return padded[[rows.get(f"x{i + 1}", -1) for i in range(SIDE * SIDE)]].T.reshape(-1, SIDE, SIDE)
+
+
+def misread_rows(run: Run) -> Ints:
+    """The rows of the points that the model gets wrong, held-out ones first."""
+    scores = filter(None, (run.scores.held_out, run.scores.training))
+    wrong = [score.wrong for score in scores if score.wrong is not None]
+    return np.searchsorted(run.points.ids, np.concatenate([run.points.ids[:0], *wrong]))
+
+
+@dataclass(frozen=True, eq=False)
+class Answer:
+    label: int
+    outputs: Floats
+    shares: Floats
+    """How far each output is on the way from its low target to its high one."""
+
+
+def answer_to(run: Run, pixels: Floats) -> Answer | None:
+    """None if a term has no value for these pixels."""
+    s = run.problem.output_sums(run.state.weights, pixels[None])
+    if not np.isfinite(s).all():
+        return None
+    h, low = run.problem.outputs(s)[0], run.problem.activations[-1].low
+    return Answer(int(run.problem.labels(s)[0]), h, ((h - low) / (1 - low)).clip(0, 1))
+
+
+def output_names(run: Run) -> list[str]:
+    """A single output stands for the high class."""
+    return class_names(run)[-run.points.outputs :]

@@ -1,0 +1,79 @@
+"""The points and the canvas's grid, in the coordinates of one hidden layer."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from nnsim.data.points import Points
+from nnsim.experiment.run import Run
+from nnsim.learning.arrays import Floats
+from nnsim.learning.network import Network, forward
+from nnsim.viewmodels.canvas.plane import Plane
+
+_MOST_POINTS = 600
+_GRID_LINES, _ALONG = 11, 40
+
+
+@dataclass(frozen=True, eq=False)
+class HiddenSpace:
+    points: Points
+    places: Floats
+    grid: Floats
+    """Indexed by line, position along it, and axis."""
+    names: tuple[str, str]
+    divider: Floats | None
+    """The output's s as bias + a·u + b·v, where these two axes settle it."""
+
+
+def hidden_space(
+    run: Run, plane: Plane, layer: int, neurons: tuple[int, int] | None
+) -> HiddenSpace:
+    """`layer` counts from 1. Without `neurons`, a wide layer is seen from its most telling side."""
+    problem, network = run.problem, run.problem.network(run.state.weights)
+    points = run.points.only(np.arange(0, len(run.points), 1 + len(run.points) // _MOST_POINTS))
+    front = Network(network.weights[:layer], network.activations[:layer])
+
+    def coordinates(x: Floats) -> Floats:
+        with np.errstate(all="ignore"):
+            return forward(front, problem.scaled_terms(x))[1][-1]
+
+    x, width = coordinates(points.x), problem.shape[layer]
+    feeds_output = layer == len(network.weights) - 1 and problem.shape[-1] == 1
+    output = network.weights[-1][:, 0] if feeds_output else None
+    if neurons or width <= 2:
+        chosen = neurons or (0, 1)
+        axes = np.eye(width + 1)[:width, list(chosen)]
+        names = f"neuron {chosen[0] + 1}", f"neuron {chosen[1] + 1}" if width > 1 else ""
+    elif output is not None and output[1:].any():
+        towards = output[1:] / np.linalg.norm(output[1:])
+        axes = np.column_stack([towards, _widest(x - np.outer(x @ towards, towards))[:, 0]])
+        names = "along the output's weights", "widest spread across them"
+    else:
+        axes, names = _widest(x), ("widest spread", "second widest spread")
+    divider = None
+    if output is not None and np.allclose(axes @ (axes.T @ output[1:]), output[1:]):
+        divider = np.append(output[0], output[1:] @ axes)
+    grid = coordinates(_grid(plane)) @ axes
+    return HiddenSpace(points, x @ axes, grid.reshape(-1, _ALONG, 2), names, divider)
+
+
+def _widest(x: Floats) -> Floats:
+    """The two principal directions, with signs that do not flip from frame to frame."""
+    centered = x - x.sum(axis=0) / max(1, len(x))
+    directions = np.linalg.eigh(centered.T @ centered)[1][:, :-3:-1]
+    signed: Floats = directions * np.where(
+        np.linspace(1, 2, len(directions)) @ directions < 0, -1, 1
+    )
+    return signed
+
+
+def _grid(plane: Plane) -> Floats:
+    few, many = np.meshgrid(
+        np.linspace(0, 1, _GRID_LINES), np.linspace(0, 1, _ALONG), indexing="ij"
+    )
+    u, v = (
+        (many[:1], few[:1])
+        if plane.up is None
+        else (np.vstack([many, few]), np.vstack([few, many]))
+    )
+    return plane.inputs_at(np.interp(u, [0, 1], plane.u), np.interp(v, [0, 1], plane.v))

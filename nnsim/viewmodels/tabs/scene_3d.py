@@ -1,0 +1,95 @@
+"""A model of two or three inputs as a scene in a cube from −1 to 1, with the third axis up."""
+
+from dataclasses import dataclass
+from itertools import combinations, product
+
+import numpy as np
+
+from nnsim.data.points import Points
+from nnsim.experiment.run import Run
+from nnsim.learning.arrays import Floats
+from nnsim.teaching.names import height_name, input_name
+from nnsim.viewmodels.canvas.plane import CANVAS, Span, span_of
+from nnsim.viewmodels.canvas.straight_line import is_plain, line_of
+
+_MOST_POINTS = 400
+_CELLS = 14
+
+CORNERS = np.array(list(product((-1.0, 1.0), repeat=3)))
+EDGES = [(a, b) for a, b in combinations(CORNERS, 2) if (a != b).sum() == 1]
+
+
+@dataclass(frozen=True, eq=False)
+class Solid:
+    names: list[str]
+    spans: list[Span]
+    points: Points
+    places: Floats
+    feet: Floats | None
+    """Where the model puts each point, at the other end of its residual."""
+    faces: list[Floats]
+
+
+def has_solid(run: Run) -> bool:
+    classes = len(run.points.columns.classes)
+    surface = run.points.x.shape[1] == 2 and run.problem.shape[-1] == 1
+    return surface or (classes == 2 and is_plain(run, 3))
+
+
+def solid_of(run: Run) -> Solid:
+    problem, weights = run.problem, run.state.weights
+    points = run.points.only(np.arange(0, len(run.points), 1 + len(run.points) // _MOST_POINTS))
+    names = [input_name(points, i) for i in range(points.x.shape[1])]
+    places = points.x
+    if len(names) == 2:
+        names.append(height_name(points))
+        heights = problem.sample(points).y if points.columns.classes else points.y
+        places = np.column_stack([points.x, heights])
+    spans = [span_of(values, 0.1) if len(values) else CANVAS for values in places.T]
+    low, high = np.array(spans).T
+
+    def in_cube(at: Floats) -> Floats:
+        inside: Floats = 2 * (at - low) / (high - low) - 1
+        return inside
+
+    if points.x.shape[1] == 3:
+        bias, w = line_of(run)[0], line_of(run)[1:]
+        face = _cut(w * (high - low) / 2, float(bias + w @ (high + low) / 2))
+        return Solid(names, spans, points, in_cube(places), None, [face] if len(face) else [])
+
+    def on_surface(x: Floats) -> Floats:
+        return in_cube(np.column_stack([x, problem.outputs(problem.output_sums(weights, x))]))
+
+    ticks = np.meshgrid(*(np.linspace(*span, _CELLS + 1) for span in spans[:2]))
+    mesh = on_surface(np.column_stack([each.ravel() for each in ticks])).reshape(_CELLS + 1, -1, 3)
+    quads = np.stack([mesh[:-1, :-1], mesh[:-1, 1:], mesh[1:, 1:], mesh[1:, :-1]], axis=2).reshape(
+        -1, 4, 3
+    )
+    faces = [quad for quad in quads if (np.abs(quad[:, 2]) < 1.6).all()]
+    feet = on_surface(points.x).clip(-1.6, 1.6) if points.task == "regression" else None
+    return Solid(names, spans, points, in_cube(places), feet, faces)
+
+
+def _cut(normal: Floats, offset: float) -> Floats:
+    """The corners, in order, of the polygon in which normal · p + offset = 0 meets the cube."""
+    found = []
+    for a, b in EDGES:
+        at_a, at_b = normal @ a + offset, normal @ b + offset
+        if (at_a > 0) != (at_b > 0):
+            found.append(a + (b - a) * at_a / (at_a - at_b))
+    if len(found) < 3:
+        return np.zeros((0, 3))
+    corners = np.array(found)
+    flat = np.delete(corners - corners.mean(axis=0), np.abs(normal).argmax(), axis=1)
+    ordered: Floats = corners[np.arctan2(flat[:, 1], flat[:, 0]).argsort()]
+    return ordered
+
+
+def camera(turn: float, tilt: float) -> Floats:
+    """Takes rows in the cube to rows of (right, up, towards the viewer)."""
+    right = np.array([np.cos(turn), -np.sin(turn), 0])
+    away = np.array([np.sin(turn), np.cos(turn), 0])
+    up = np.array([0, 0, 1.0])
+    return np.column_stack(
+        [right, np.cos(tilt) * up + np.sin(tilt) * away, np.sin(tilt) * up - np.cos(tilt) * away]
+    )

@@ -1,0 +1,71 @@
+"""What must hold of every built-in lesson."""
+
+import io
+import re
+from importlib.resources import files
+
+import pytest
+from msgspec.structs import replace
+from PIL import Image
+
+from nnsim.experiment.config.settings import SPECS
+from nnsim.teaching.lessons.library import built_in, read_lesson, write_lesson
+from nnsim.teaching.lessons.schema import Train
+from nnsim.teaching.lessons.staging import played_out
+from nnsim.teaching.worked.notation import symbols
+from nnsim.ui.views.canvas.overlays import OVERLAYS
+from nnsim.ui.window.tabs import TABS
+
+pytestmark = pytest.mark.parametrize("name", built_in())
+
+
+def cut_short(stage):
+    """The tests of each lesson's claims do the long training."""
+    options = stage.options | {key: 1 for key in ("epochs", "steps") if stage.options.get(key)}
+    actions = [
+        replace(a, epochs=min(a.epochs, 1), steps=min(a.steps, 1)) if isinstance(a, Train) else a
+        for a in stage.actions
+    ]
+    return replace(stage, options=options, actions=actions)
+
+
+def test_it_is_a_few_stages_and_survives_saving(name, tmp_path):
+    lesson = built_in()[name]
+    assert lesson.topic and 3 <= len(lesson.stages) <= 5
+    assert 1 <= lesson.cover <= len(lesson.stages)
+    assert any(stage.question for stage in lesson.stages)
+    write_lesson(lesson, tmp_path / "copy.nnsim")
+    assert read_lesson(tmp_path / "copy.nnsim") == lesson
+
+
+def test_every_question_is_answered_and_every_formula_parses(name):
+    for stage in built_in()[name].stages:
+        answers = [action.say for action in stage.actions]
+        assert stage.text and (any(answers) or not stage.question)
+        for line in "\n".join([stage.text, stage.question, *answers]).split("\n"):
+            parts = re.split(r"\$([^$]+)\$", line)
+            set_in_type = [token.text for formula in parts[1::2] for token in symbols(formula)]
+            assert not set("$_^{}\\") & set("".join(parts[::2] + set_in_type)), line
+
+
+def test_every_stage_plays_and_its_views_apply(name):
+    tabs = {tab.key: tab for tab in TABS}
+    for stage in built_in()[name].stages:
+        works = played_out(cut_short(stage))
+        for control in set(stage.controls or ()) - {"data"}:
+            assert any(SPECS[control].applies(work.run.settings) for work in works), stage.title
+        for view, work in zip([stage.view, *(a.view for a in stage.actions)], works, strict=True):
+            if view is None:
+                continue
+            points = work.run.points
+            assert not view.tab or tabs[view.tab].is_offered(work), stage.title
+            assert all(OVERLAYS[key].applies(work.run) for key in view.overlays or ()), stage.title
+            assert (view.point or 0) <= len(points)
+            assert not view.probe or len(view.probe) == points.x.shape[1]
+
+
+def test_it_has_a_small_picture(name):
+    content = (files("nnsim_resources") / "lessons" / f"{name}.png").read_bytes()
+    picture = Image.open(io.BytesIO(content))
+    assert picture.size == (280, 200) and len(content) < 30_000
+    assert len(picture.convert("RGB").getcolors(280 * 200)) > 10
