@@ -14,7 +14,7 @@ from nnsim.experiment.io.options import DEFAULT_EPOCHS, prepare
 from nnsim.experiment.io.replacing import replacement_warning
 from nnsim.experiment.work import Work
 from nnsim.learning.blas import one_thread
-from nnsim.teaching.diagnostics.data_warnings import thin_data
+from nnsim.teaching.diagnostics.data_warnings import data_warning
 from nnsim.teaching.diagnostics.diagnoses import diagnose
 
 
@@ -71,7 +71,11 @@ def train(x: ArrayLike | None = None, y: ArrayLike | None = None, **options: Any
         job = prepare(None if x is None or y is None else (x, y), options, DEFAULT_EPOCHS)
         work = job.trained()
         diagnosis = diagnose(work.run)
-        messages = [*job.warnings, thin_data(work.run), diagnosis.sentence if diagnosis else None]
+        messages = [
+            *job.warnings,
+            data_warning(work.run),
+            diagnosis.sentence if diagnosis else None,
+        ]
     for message in filter(None, messages):
         warnings.warn(message, stacklevel=2)
     return Result(work)

@@ -15,7 +15,7 @@ from nnsim.ui.app import rendering
 from nnsim.ui.dialogs.gallery import PICTURE
 from nnsim.ui.qt.application import application
 from nnsim.ui.session.lesson_player import show_view
-from nnsim.ui.window.main_window import Window
+from nnsim.ui.window.main_window import MainWindow
 
 LESSONS = Path(__file__).resolve().parent.parent / "resources" / "nnsim_resources" / "lessons"
 SIZE = 2 * PICTURE.width(), 2 * PICTURE.height()
@@ -30,9 +30,9 @@ def picture_of(lesson: Lesson) -> Image.Image:
     tab = next((view.tab for view in reversed(views) if view.tab), "network")
     card = next((view.enlarged for view in reversed(views) if view.enlarged is not None), "")
 
-    def set_up(window: Window) -> None:
+    def set_up(window: MainWindow) -> None:
         for view in views:
-            show_view(window.desk, replace(view, point=0))
+            show_view(window.session, replace(view, point=0))
 
     card = card or ("explanation" if tab in _TELLING_TABS else "canvas")
     shown = tab if card == "explanation" else card

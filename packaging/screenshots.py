@@ -14,7 +14,7 @@ from nnsim.ui.app import rendering
 from nnsim.ui.files import figures
 from nnsim.ui.qt.application import application
 from nnsim.ui.session import commands
-from nnsim.ui.window.main_window import Window
+from nnsim.ui.window.main_window import MainWindow
 
 IMAGES = Path(__file__).resolve().parent.parent / "docs" / "images"
 SIZE = 1366, 768
@@ -31,24 +31,24 @@ _TEXTBOOK = Stage(
 _CIRCLE = {"dataset": "circle", "seed": 3}
 
 
-def _to_a_hidden_delta(window: Window) -> None:
-    window.desk.show_tab("backprop")
-    figures.settle(window.desk)
+def _to_a_hidden_delta(window: MainWindow) -> None:
+    window.session.show_tab("backprop")
+    figures.settle(window.session)
     for _ in range(9):
-        commands.step(window.desk, 1)
+        commands.step(window.session, 1)
 
 
-def _second_stage(window: Window) -> None:
-    window.course.open(named("fit-a-line"), 2)
+def _second_stage(window: MainWindow) -> None:
+    window.lesson_player.open(named("fit-a-line"), 2)
 
 
-def _sweep(window: Window) -> None:
-    window.desk.look(tab="sweep")
-    figures.settle(window.desk)
+def _sweep(window: MainWindow) -> None:
+    window.session.set_view(tab="sweep")
+    figures.settle(window.session)
     rendering.finish_sweep(window)
 
 
-PICTURES: dict[str, tuple[Stage, Callable[[Window], object]]] = {
+PICTURES: dict[str, tuple[Stage, Callable[[MainWindow], object]]] = {
     "window": (Stage("", options=_CIRCLE | {"epochs": 60}), lambda window: None),
     "backprop": (_TEXTBOOK, _to_a_hidden_delta),
     "lesson": (_TEXTBOOK, _second_stage),
@@ -63,7 +63,7 @@ PICTURES: dict[str, tuple[Stage, Callable[[Window], object]]] = {
                 "steps": 2,
             },
         ),
-        lambda window: window.desk.transport.to_next_correction(),
+        lambda window: window.session.transport.to_next_correction(),
     ),
     "compare": (
         Stage("", options=_CIRCLE | {"epochs": 40}, rival={"activation": "relu"}),
@@ -77,12 +77,12 @@ def _editor() -> bytes:
     """A window of its own, so it is drawn while the main one is still open."""
     drawn = []
 
-    def draw(window: Window) -> None:
+    def draw(window: MainWindow) -> None:
         _second_stage(window)
         editor = window.lesson_editor
-        editor.follow_course()
+        editor.follow_player()
         editor.show()
-        figures.settle(window.desk)
+        figures.settle(window.session)
         drawn.append(figures.still(editor, ".png", editor.size()))
         editor.hide()
 

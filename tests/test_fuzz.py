@@ -17,7 +17,7 @@ from importlib.resources import files
 import msgspec
 import numpy as np
 import pytest
-from data.test_spreadsheets import ods, xls, xlsx
+from data.tables.formats.test_spreadsheet import ods, xls, xlsx
 from support import TESTS, forward_by, mutations, run_on
 
 from nnsim import NnsimError

@@ -12,7 +12,7 @@ from nnsim.experiment.config.value_types import Choice, Flag, Number, Several, p
 from nnsim.experiment.io.options import OPTIONS, Job, prepare
 from nnsim.experiment.run import Run
 from nnsim.experiment.work import Work
-from nnsim.teaching.diagnostics.data_warnings import thin_data
+from nnsim.teaching.diagnostics.data_warnings import data_warning
 from nnsim.teaching.diagnostics.diagnoses import diagnose
 from nnsim.teaching.lessons import library
 from nnsim.teaching.lessons.schema import Lesson
@@ -78,7 +78,7 @@ def trained(job: Job) -> Work:
 
 def print_remarks(job: Job, run: Run) -> None:
     """Warnings and any diagnosis. A command prints them once its files are written."""
-    warn(*job.warnings, thin_data(run))
+    warn(*job.warnings, data_warning(run))
     if diagnosis := diagnose(run):
         click.echo(diagnosis.sentence, err=True)
 

@@ -23,7 +23,7 @@ from nnsim.experiment.edits import (
     SetWeights,
     TrainOn,
 )
-from nnsim.experiment.experiment import Given, set_up
+from nnsim.experiment.experiment import InitialWeights, set_up
 from nnsim.experiment.playback import Goal, advance
 from nnsim.experiment.run import Run
 from nnsim.experiment.training.problem import Problem
@@ -43,14 +43,15 @@ def restart(run: Run, points: Points | None = None, settings: Settings | None = 
     settings = settings or adapt(run.newest.settings, points)
     experiment, given = run.experiment, None
     if settings.init == "given":
-        given = Given(layers_of(experiment.weights, run.problem.shape), experiment.scaling)
+        given = InitialWeights(layers_of(experiment.weights, run.problem.shape), experiment.scaling)
         before = experiment.settings
         if given.shape != Problem(points, settings, None).shape:
             settings, given = adapt(settings, points, init=None), None
         elif (settings.terms, settings.no_bias) != (before.terms, before.no_bias) or (
             "identity" in {settings.output_activation} ^ {before.output_activation}
         ):
-            given = Given(given.layers)  # the old scaling no longer describes what it scaled
+            # The old scaling no longer describes what it scaled.
+            given = InitialWeights(given.layers)
     return Run.start(set_up(points, settings, given))
 
 
@@ -91,7 +92,7 @@ def start_from_weights(run: Run, weights: Floats) -> Run:
     problem = run.newest
     kept = {"scale": "standard"} if problem.scaling else {}
     settings = adapt(problem.settings, problem.points, init="given", **kept)
-    given = Given(layers_of(weights, problem.shape), problem.scaling)
+    given = InitialWeights(layers_of(weights, problem.shape), problem.scaling)
     return Run.start(set_up(problem.points, settings, given))
 
 

@@ -22,7 +22,7 @@ def is_slow_to_score(run: Run) -> bool:
     return run.settings.rule == "gradient" and len(run.points) * run.problem.cost > _SLOW_TO_SCORE
 
 
-def hurried(run: Run, goal: Goal, keep_going: KeepGoing) -> Run:
+def advance_unscored(run: Run, goal: Goal, keep_going: KeepGoing) -> Run:
     """Like `advance`, but it scores only an epoch's last step, and stops there."""
     problem, state, checkpoints = run.problem, run.state, run.checkpoints
     left = -(-(problem.training_count - state.visited) // problem.batch)

@@ -14,7 +14,7 @@ UNDO_LIMIT = 100
 
 
 @dataclass(frozen=True, eq=False)
-class Source:
+class FileState:
     """Where some work came from, and how it stood when it was opened or last saved."""
 
     path: Path | None = None
@@ -27,9 +27,9 @@ class Source:
     """Tells this work from any other that is opened. Edits and saves leave it as it is."""
 
     @staticmethod
-    def of(path: Path | None) -> "Source":
+    def of(path: Path | None) -> "FileState":
         """Call it just after reading or writing the file."""
-        return Source(path, fingerprint=fingerprint(path) if path else None)
+        return FileState(path, fingerprint=fingerprint(path) if path else None)
 
     def changed_on_disk(self, path: Path) -> bool:
         """Whether `path` is this very file, and someone else has written to it since."""
@@ -42,7 +42,7 @@ class Unsaved:
     """Work with unsaved changes, which other work has replaced on screen."""
 
     work: Work
-    source: Source
+    source: FileState
     time: float
 
 
@@ -50,14 +50,14 @@ class Unsaved:
 class _UndoEntry:
     label: str
     work: Work
-    source: Source | None = None
+    source: FileState | None = None
     """Where to return to, if this entry crosses from one file to another."""
 
 
 @dataclass(frozen=True, eq=False)
 class Document:
     work: Work
-    source: Source = field(default_factory=Source)
+    source: FileState = field(default_factory=FileState)
     undos: tuple[_UndoEntry, ...] = ()
     redos: tuple[_UndoEntry, ...] = ()
     gesture: object = None
@@ -85,7 +85,7 @@ class Document:
 
     def saved_as(self, path: Path | None) -> "Document":
         version, last_step, key = self.work.version, self.run.end.step, self.source.key
-        source = replace(Source.of(path), version=version, last_step=last_step, key=key)
+        source = replace(FileState.of(path), version=version, last_step=last_step, key=key)
         return replace(self, source=source)
 
     def at(self, work: Work) -> "Document":
@@ -109,9 +109,9 @@ class Document:
         return self.changed(label, lambda work: work.with_run(change(work.run)), gesture)
 
     def opened(self, work: Work, path: Path | None) -> "Document":
-        return self.switched(work, Source()).saved_as(path)
+        return self.switched(work, FileState()).saved_as(path)
 
-    def switched(self, work: Work, source: Source) -> "Document":
+    def switched(self, work: Work, source: FileState) -> "Document":
         """Undo returns to the earlier work, and to its own file, so Save never mixes the two."""
         document, back = self._swapped(_UndoEntry("Open", work, source))
         return replace(document, undos=(*self.undos, back)[-UNDO_LIMIT:], redos=())

@@ -68,21 +68,21 @@ class Experiment:
 
 
 @dataclass(frozen=True, eq=False)
-class Given:
+class InitialWeights:
     """Starting weights that were given rather than drawn, in the units of `scaling`."""
 
     layers: list[Floats]
     scaling: Scaling | None = None
 
-    def in_data_units(self) -> "Given":
-        return Given(self.scaling.to_data_units(self.layers)) if self.scaling else self
+    def in_data_units(self) -> "InitialWeights":
+        return InitialWeights(self.scaling.to_data_units(self.layers)) if self.scaling else self
 
     @property
     def shape(self) -> tuple[int, ...]:
         return (len(self.layers[0]) - 1, *(w.shape[1] for w in self.layers))
 
 
-def set_up(points: Points, settings: Settings, given: Given | None = None) -> Experiment:
+def set_up(points: Points, settings: Settings, given: InitialWeights | None = None) -> Experiment:
     """Fixes the scaling and the starting weights. `given` is used when `settings.init` says so."""
     problem = Problem(points, settings, None)
     if given and given.scaling and settings.scale == "standard":
@@ -90,7 +90,7 @@ def set_up(points: Points, settings: Settings, given: Given | None = None) -> Ex
     else:
         scaling, given = problem.fitted_scaling(), given and given.in_data_units()
         if given and scaling:
-            given = Given(scaling.from_data_units(given.layers), scaling)
+            given = InitialWeights(scaling.from_data_units(given.layers), scaling)
     if settings.init == "given":
         assert given is not None and given.shape == problem.shape
         weights = flatten(given.layers)

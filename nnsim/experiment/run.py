@@ -43,7 +43,7 @@ class Run:
     diverged: bool = False
     """Whether the step after the end went past the ceiling."""
     last_scored: "Run | None" = None
-    """Set only while a large run plays, and then `scores` are that run's. See hurrying.py."""
+    """While a large run plays, the run that `scores` belong to. See deferred_scoring.py."""
 
     @staticmethod
     def start(experiment: Experiment) -> "Run":

@@ -27,7 +27,7 @@ from nnsim.experiment.work import Work
 from nnsim.ui.app.main import run_window
 from nnsim.ui.qt.application import application
 from nnsim.ui.session import commands
-from nnsim.ui.window.main_window import Window
+from nnsim.ui.window.main_window import MainWindow
 
 GROWTH, HANG_SECONDS = 0.10, 120
 
@@ -38,7 +38,9 @@ def run_app(run, script):
     def begin():
         script(
             next(
-                w for w in QApplication.topLevelWidgets() if isinstance(w, Window) and w.isVisible()
+                w
+                for w in QApplication.topLevelWidgets()
+                if isinstance(w, MainWindow) and w.isVisible()
             )
         )
 
@@ -54,10 +56,10 @@ def close_once(seed):
     QMessageBox.question = lambda *_: QMessageBox.Discard
 
     def script(window):
-        queue, transport = window.desk.queue, window.desk.transport
+        queue, transport = window.session.queue, window.session.transport
 
         def close():
-            if not window.desk.run.state.step:
+            if not window.session.run.state.step:
                 QTimer.singleShot(10, close)
                 return
             if seed % 2:
@@ -118,33 +120,35 @@ def memory(home, minutes=30):
     QMessageBox.question = lambda *_: QMessageBox.Discard
 
     def script(window):
-        desk, began = window.desk, time.monotonic()
+        session, began = window.session, time.monotonic()
         canvas = window.canvas_card.canvas
 
         def edit():
-            points = desk.run.points
+            points = session.run.points
             if len(samples) % 20 == 0:
-                commands.change_settings(desk, learning_rate=chance.choice([0.01, 0.03]))
+                commands.change_settings(session, learning_rate=chance.choice([0.01, 0.03]))
             elif len(samples) % 20 == 10:
-                desk.look(tab=chance.choice(["network", "landscape", "activation", "confusion"]))
+                session.set_view(
+                    tab=chance.choice(["network", "landscape", "activation", "confusion"])
+                )
             elif len(points) > 220:
                 gone = points.ids[-20:].tolist()
-                desk.queue.edit_points("Erase", lambda run: changes.remove_points(run, gone))
+                session.queue.edit_points("Erase", lambda run: changes.remove_points(run, gone))
             else:
                 view = canvas.viewport()
                 at = QPoint(chance.randrange(view.width()), chance.randrange(view.height()))
                 QTest.mouseClick(view, Qt.LeftButton, Qt.NoModifier, at)
-            if not desk.transport.playing:
-                desk.transport.play()
+            if not session.transport.playing:
+                session.transport.play()
             samples.append(resident_megabytes())
             if time.monotonic() - began > 60 * minutes:
                 timer.stop()
-                run, undos = desk.run, len(desk.document.undos)
+                run, undos = session.run, len(session.document.undos)
                 print(f"{run.end.step:,} steps, {len(run.experiment.log):,} edits,", end=" ")
                 print(f"{undos} of {UNDO_LIMIT} places in Undo")
                 window.close()
 
-        desk.transport.set_speed(float("inf"))
+        session.transport.set_speed(float("inf"))
         timer.timeout.connect(edit)
         timer.start()
 

@@ -46,7 +46,7 @@ def played(watch, speed, seconds=SECONDS):
 
 def click_ms(watch, times):
     def once(u, v):
-        count, at = len(watch.desk.run.points), watch.canvas.widget_point(u, v).toPoint()
+        count, at = len(watch.session.run.points), watch.canvas.widget_point(u, v).toPoint()
         return watch.answer_ms(
             lambda: QTest.mouseClick(watch.canvas.viewport(), Qt.LeftButton, pos=at),
             lambda run: len(run.points) > count,
@@ -55,7 +55,7 @@ def click_ms(watch, times):
     def is_free(u, v):
         """A click beside a point would grab it rather than add one."""
         scale = watch.canvas.scale_now()
-        return not len(points_near(watch.desk, scale, scale.point(u, v), radius=10))
+        return not len(points_near(watch.session, scale, scale.point(u, v), radius=10))
 
     places = np.random.default_rng(0).uniform(-5.8, 5.8, (2000, 2))
     return list(islice((once(*place) for place in places if is_free(*place)), times))
@@ -64,8 +64,8 @@ def click_ms(watch, times):
 def pause_ms(watch):
     watch.transport.play()
     return watch.answer_ms(
-        partial(commands.play_or_pause, watch.desk),
-        lambda run: not watch.queue.busy and run is watch.desk.run,
+        partial(commands.play_or_pause, watch.session),
+        lambda run: not watch.queue.busy and run is watch.session.run,
     )
 
 
@@ -108,9 +108,9 @@ def teaching_speeds():
             report(f"{size}: click until drawn, median", np.median(clicks), "ms", at_most=50)
             report(f"{size}: click until drawn, slowest of 20", max(clicks), "ms")
     with watching(circle(), 1920, 1080) as watch:
-        watch.desk.look(presenting=True)
+        watch.session.set_view(presenting=True)
         report("Presenting, 1920×1080", 1000 / played(watch, USUAL_SPEED)[0].mean(), "a second")
-        watch.desk.look(presenting=False)
+        watch.session.set_view(presenting=False)
     with watching(circle()) as watch:
         report("Cost of training to the median frame", cost_of_training(watch), "%", at_most=15)
 

@@ -24,9 +24,11 @@ def stall(watch, title, act):
 
 def tabs(watch, name):
     for tab in TABS:
-        if not tab.needs_rival and tab.applies(watch.desk.run):
-            stall(watch, f"{name}: the {tab.title} tab", lambda t=tab: watch.desk.show_tab(t.key))
-    watch.desk.show_tab("network")
+        if not tab.needs_rival and tab.applies(watch.session.run):
+            stall(
+                watch, f"{name}: the {tab.title} tab", lambda t=tab: watch.session.show_tab(t.key)
+            )
+    watch.session.show_tab("network")
 
 
 def files(watch, name, folder):
@@ -48,7 +50,7 @@ def files(watch, name, folder):
     ):
         target = folder / file_name
         target.unlink(missing_ok=True)
-        if watch.desk.run.state.step or file_name not in ("worksheet.pdf", "window.gif"):
+        if watch.session.run.state.step or file_name not in ("worksheet.pdf", "window.gif"):
             with mock.patch.object(QFileDialog, "getSaveFileName", return_value=(str(target), "")):
                 report(f"{name}: {file_name}", watch.longest_stall_ms(act, target.exists), "ms")
 
@@ -59,16 +61,16 @@ def main(folder):
         stall(
             watch,
             "100,000 points: an exact fit of degree 10",
-            lambda: commands.change_settings(watch.desk, degree=10),
+            lambda: commands.change_settings(watch.session, degree=10),
         )
-        assert watch.desk.run.settings.degree == 10
+        assert watch.session.run.settings.degree == 10
         tabs(watch, "100,000 points")
         files(watch, "100,000 points", folder)
     with watching(prepare(WORKLOADS["A"].work(), {"epochs": 60}).trained()) as watch:
         files(watch, "A", folder)
     with watching(prepare(WORKLOADS["D"].work(), {"epochs": 60}).trained()) as watch:
         stall(watch, "D: a long seek", lambda: watch.transport.seek(4095))
-        assert watch.desk.run.state.step == 4095
+        assert watch.session.run.state.step == 4095
         tabs(watch, "D")
         files(watch, "D", folder)
 

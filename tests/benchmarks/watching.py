@@ -17,8 +17,8 @@ from nnsim.ui.qt.application import application
 class Watch(QObject):
     def __init__(self, window):
         super().__init__()
-        self.window, self.desk = window, window.desk
-        self.queue, self.transport = window.desk.queue, window.desk.transport
+        self.window, self.session = window, window.session
+        self.queue, self.transport = window.session.queue, window.session.transport
         self.canvas = window.magnifier.content.findChild(QWidget, "canvas")
         self.frames = []
         """When each painting of the canvas was over, and the run that it showed."""
@@ -79,7 +79,7 @@ def watching(work, width=1366, height=768):
         with collecting_on_this_thread():
             watch.wait(0.5)
             yield watch
-        window.desk.close()
+        window.session.close()
         window.recovery.close()
         window.hide()
         window.deleteLater()

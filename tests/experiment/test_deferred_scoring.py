@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from support import assert_same_state, run_on
 
-from nnsim.experiment.deferred_scoring import hurried, is_slow_to_score, scored
+from nnsim.experiment.deferred_scoring import advance_unscored, is_slow_to_score, scored
 from nnsim.experiment.io.export import history_csv
 from nnsim.experiment.playback import Goal, advance, seek
 from nnsim.experiment.training.stepper import always
@@ -12,7 +12,7 @@ from nnsim.experiment.training.stepper import always
 
 def hurried_to(run, step, stride):
     while run.state.step < step and run.status == "stopped":
-        run = hurried(run, Goal(min(step, run.state.step + stride)), always)
+        run = advance_unscored(run, Goal(min(step, run.state.step + stride)), always)
     return run
 
 
@@ -29,7 +29,7 @@ def test_a_hurried_run_equals_a_scored_one_to_the_bit(stride, batch_size):
 
 def test_the_scores_wait_but_an_export_does_not():
     start = run_on("circle")
-    quick = hurried(start, Goal(5), always)
+    quick = advance_unscored(start, Goal(5), always)
     assert quick.state.step == 5 and quick.scores is start.scores
     assert history_csv(quick) == history_csv(advance(start, Goal(5)))
 

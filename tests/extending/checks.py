@@ -144,11 +144,11 @@ def test_the_panel_offers_them_and_every_view_opens(start):  # noqa: F811
     tabs = [tab.key for tab in offered_tabs(Work(hands.run))]
     assert {"activation", "backprop", "network"} <= set(tabs)
     for key in tabs:
-        hands.desk.look(tab=key)
+        hands.session.set_view(tab=key)
         hands.settle()
         assert hands.view(key).isVisible() and not hands.picture(key).isNull()
 
-    hands.desk.look(tab="backprop")
+    hands.session.set_view(tab="backprop")
     hands.settle()
     view, read = hands.view("backprop"), ""
     while not view.stepping.at_end:

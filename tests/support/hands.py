@@ -11,17 +11,17 @@ LEFT, RIGHT, MIDDLE = Qt.LeftButton, Qt.RightButton, Qt.MiddleButton
 class Hands:
     def __init__(self, qtbot, window):
         self.qtbot, self.window = qtbot, window
-        self.desk, self.queue, self.transport = (
-            window.desk,
-            window.desk.queue,
-            window.desk.transport,
+        self.session, self.queue, self.transport = (
+            window.session,
+            window.session.queue,
+            window.session.transport,
         )
         self.canvas = self.view("canvas")
         self.settle()
 
     @property
     def run(self):
-        return self.desk.run
+        return self.session.run
 
     @property
     def status(self):

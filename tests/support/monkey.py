@@ -120,8 +120,8 @@ BUTTONS = [Qt.LeftButton] * 6 + [Qt.RightButton] * 2 + [Qt.MiddleButton]
 
 class Monkey:
     def __init__(self, window, folder, seed):
-        self.window, self.desk = window, window.desk
-        self.queue, self.transport = window.desk.queue, window.desk.transport
+        self.window, self.session = window, window.session
+        self.queue, self.transport = window.session.queue, window.session.transport
         self.folder, self.random = folder, random.Random(seed)
         self.faults, self.trail, self.slowest = [], deque(maxlen=6), (0, "")
         self.done, self.stopped = 0, False
@@ -166,7 +166,7 @@ class Monkey:
                 self.slowest = max(
                     self.slowest, (time.perf_counter() - began, str(list(self.trail)))
                 )
-        self.desk.look(presenting=False)
+        self.session.set_view(presenting=False)
         self.close_dialogs()
 
     def require(self, holds, fault):
@@ -181,15 +181,15 @@ class Monkey:
             self.queue.flush()
             QCoreApplication.processEvents()
         QCoreApplication.sendPostedEvents(None, QEvent.DeferredDelete)
-        run, canvas, bar = self.desk.run, self.window.canvas_card.canvas, self.window.top_bar
+        run, canvas, bar = self.session.run, self.window.canvas_card.canvas, self.window.top_bar
         if not self.queue.busy:
             self.require(not canvas.isVisible() or canvas._drawn[0] is run.state, "stale canvas")
             self.require(
                 bar.steps.text() == f"step {self.transport.leader.state.step:,}", "stale clock"
             )
-        if self.desk.rival:
+        if self.session.rival:
             self.require(
-                self.desk.rival.newest.points.ids.tolist() == run.newest.points.ids.tolist(),
+                self.session.rival.newest.points.ids.tolist() == run.newest.points.ids.tolist(),
                 "unshared points",
             )
         for label in self.window.magnifier.content.findChildren(QLabel):
@@ -357,7 +357,7 @@ def main(actions, seed=0):
         with one_thread(), collecting_on_this_thread():
             confine_writing(folder)
             monkey.play(actions, lambda: faulthandler.dump_traceback_later(HANG_SECONDS, exit=True))
-        window.desk.close()
+        window.session.close()
         window.recovery.close()
         preferences.sync()
     print(*{fault.partition("after [")[0]: fault for fault in monkey.faults}.values(), sep="\n\n")

@@ -17,7 +17,7 @@ def start(qtbot, tmp_path):
     def start(source="circle", size=(1280, 720), threaded=True, recovery=None, **choices):
         run = run_on(source, **choices) if isinstance(source, str) else source
         window = make_window(Document.of(Work(run)), preferences, threaded, recovery)
-        window.desk.queue.failed.connect(errors.append)
+        window.session.queue.failed.connect(errors.append)
         window.resize(*size)
         with qtbot.waitActive(window):
             window.show()
@@ -28,8 +28,8 @@ def start(qtbot, tmp_path):
     with collecting_on_this_thread():
         yield start
         for window in opened:
-            window.desk.look(presenting=False)
-            window.desk.close()
+            window.session.set_view(presenting=False)
+            window.session.close()
             if window.recovery:
                 window.recovery.close()
             window.hide()

@@ -66,7 +66,7 @@ class Column:
 
 
 @dataclass(frozen=True)
-class Marks:
+class DecimalHints:
     """What is known of the decimal mark from outside a column."""
 
     given: str | None
@@ -87,7 +87,7 @@ def marks_seen(columns: Sequence[str]) -> str:
     return "".join(mark for mark in ".," if mark in seen)
 
 
-def read_column(name: str, joined: str, lines: Sequence[int], marks: Marks) -> Column:
+def read_column(name: str, joined: str, lines: Sequence[int], marks: DecimalHints) -> Column:
     cells = joined.split(JOINT)
     numbers = _plain_numbers(joined, cells, marks)
     unread = np.flatnonzero(np.isnan(numbers)).tolist()
@@ -116,7 +116,7 @@ def read_column(name: str, joined: str, lines: Sequence[int], marks: Marks) -> C
     return column
 
 
-def _plain_numbers(joined: str, cells: list[str], marks: Marks) -> NDArray[np.float64]:
+def _plain_numbers(joined: str, cells: list[str], marks: DecimalHints) -> NDArray[np.float64]:
     """The quick way, for the cells whose reading needs no thought. The others are NaN."""
     mark = marks.given or marks.seen or ("" if marks.continental else ".")
     if mark == marks.seen == "," and "." not in joined:
@@ -165,7 +165,7 @@ def _settled(
     cells: list[str],
     written: dict[str, Numeral],
     lines: Sequence[int],
-    marks: Marks,
+    marks: DecimalHints,
 ) -> tuple[str, Column]:
     """The mark for cells with two readings, and the column with a note or a doubt about it."""
     cell = next((cell for cell, found in written.items() if found.marks == ".,"), None)

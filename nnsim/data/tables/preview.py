@@ -23,7 +23,7 @@ Source = Path | str
 
 
 @dataclass(frozen=True)
-class Wishes:
+class ImportOptions:
     """What the user has chosen so far. What is None is worked out. Columns count from 0."""
 
     layout: Layout = field(default_factory=Layout)
@@ -34,7 +34,7 @@ class Wishes:
 
 @dataclass(frozen=True, eq=False)
 class Preview:
-    wishes: Wishes
+    wishes: ImportOptions
     sheets: tuple[str, ...] = ()
     table: Table | None = None
     selection: Selection | None = None
@@ -49,7 +49,7 @@ class Preview:
 
 
 def preview(
-    source: Source, wishes: Wishes, on_progress: Progress, earlier: Preview | None = None
+    source: Source, wishes: ImportOptions, on_progress: Progress, earlier: Preview | None = None
 ) -> Preview:
     """The table of an `earlier` preview is used again, if it was cut in the same way."""
     table = earlier.table if earlier and earlier.wishes.layout == wishes.layout else None
@@ -61,7 +61,8 @@ def preview(
     except NnsimError as error:
         return _unread(source, _failed(Preview(wishes), error))
     if max(*(wishes.inputs or ()), wishes.target or 0, 0) >= len(table.columns):
-        wishes = Wishes(wishes.layout)  # they were chosen among the columns of an earlier cut
+        # They were chosen among the columns of an earlier cut.
+        wishes = ImportOptions(wishes.layout)
     target = () if wishes.target is None else (wishes.target,)
     reading = Reading(wishes.task, wishes.inputs or (), target)
     selection = select(table, reading)

@@ -13,7 +13,7 @@ from nnsim._errors import NnsimError
 from nnsim._progress import raise_if_stopped, report
 from nnsim.data.cells import listed, shortened
 from nnsim.data.files import read_bytes
-from nnsim.data.tables.column import JOINT, Column, Marks, marks_seen, read_column
+from nnsim.data.tables.column import JOINT, Column, DecimalHints, marks_seen, read_column
 from nnsim.data.tables.formats.arff import is_arff, read_arff
 from nnsim.data.tables.formats.delimited import split_text
 from nnsim.data.tables.formats.spreadsheet import is_workbook, names_of_sheets, read_sheet
@@ -144,7 +144,7 @@ def _table(gathered: Gathered, layout: Layout, on_progress: Progress) -> Table:
         if name or joined.strip(JOINT)
     ]
     seen = marks_seen([joined for _, joined in kept])
-    marks = Marks(layout.decimal, seen, continental=layout.separator in (";", "\t"))
+    marks = DecimalHints(layout.decimal, seen, continental=layout.separator in (";", "\t"))
     columns = []
     for j, (name, joined) in enumerate(kept):
         on_progress(_CUTTING + (1 - _CUTTING) * j / len(kept))

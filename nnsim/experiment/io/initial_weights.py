@@ -15,7 +15,7 @@ from nnsim.data.array_likes import plain_array, real_array
 from nnsim.data.files import as_path, read_bytes
 from nnsim.data.points import Points
 from nnsim.experiment.config.presets import adapt, resolve
-from nnsim.experiment.experiment import Given, set_up
+from nnsim.experiment.experiment import InitialWeights, set_up
 from nnsim.experiment.io.loading import is_experiment, load
 from nnsim.experiment.run import Run
 from nnsim.experiment.training.problem import Problem
@@ -32,7 +32,7 @@ def start_from(weights: object, points: Points, choices: dict[str, Any]) -> Run:
     if isinstance(weights, str | os.PathLike) and is_experiment(as_path(weights)):
         earlier = load(as_path(weights)).run
         problem, before = earlier.problem, earlier.settings
-        given = Given(layers_of(earlier.state.weights, problem.shape), problem.scaling)
+        given = InitialWeights(layers_of(earlier.state.weights, problem.shape), problem.scaling)
         model = choices.get("model", before.model)
         names = ["scale", "terms" if before.terms else "degree"]
         if model == before.model:
@@ -52,7 +52,7 @@ def start_from(weights: object, points: Points, choices: dict[str, Any]) -> Run:
     return Run.start(set_up(points, settings, given))
 
 
-def given_numbers(matrices: Any) -> Given:
+def given_numbers(matrices: Any) -> InitialWeights:
     try:
         # One layer too many is enough for the limit on hidden layers to refuse.
         first = islice(matrices, limits.HIDDEN_LAYERS + 2)
@@ -69,7 +69,7 @@ def given_numbers(matrices: Any) -> Given:
             )
     if not all((np.abs(w) <= limits.MAGNITUDE).all() for w in layers):
         raise NnsimError(f"Every weight must be a number within ±{limits.MAGNITUDE:g}.")
-    return Given(layers)
+    return InitialWeights(layers)
 
 
 def _read(path: Path) -> list[list[list[float]]]:

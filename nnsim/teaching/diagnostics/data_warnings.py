@@ -7,7 +7,7 @@ from nnsim.experiment.training.problem import Problem
 from nnsim.teaching.diagnostics.separability import POOR_WRONG, needs_more_than_a_line
 
 
-def thin_data(run: Run) -> str | None:
+def data_warning(run: Run) -> str | None:
     points, problem = run.points, run.problem
     count = problem.training_count
     if count == 0:

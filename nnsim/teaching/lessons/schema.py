@@ -18,11 +18,11 @@ Options = dict[str, Any]
 MOST_STAGES = 100
 
 
-class _Strict(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+class _LessonPart(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     pass
 
 
-class View(_Strict, frozen=True):
+class View(_LessonPart, frozen=True):
     """What is left out stays as it is, which at the start of a stage is the default."""
 
     tab: Line | None = None
@@ -40,7 +40,7 @@ class View(_Strict, frozen=True):
     """A value for each input, which the network's diagram follows through its layers."""
 
 
-class Clicks(_Strict, frozen=True):
+class Clicks(_LessonPart, frozen=True):
     """Points as if clicked. For classification each y is 0 or 1, or 0 to 9."""
 
     x: list[list[float]]
@@ -49,7 +49,7 @@ class Clicks(_Strict, frozen=True):
     task: Literal["classification", "regression"] = "classification"
 
 
-class _Action(_Strict, frozen=True, tag_field="do", kw_only=True):
+class _Action(_LessonPart, frozen=True, tag_field="do", kw_only=True):
     say: Prose = ""
     """Text that appears when the action has played out."""
     view: View | None = None
@@ -96,7 +96,7 @@ class Show(_Action, frozen=True, tag="show"):
 Action = Train | Change | Add | Wire | Correct | Walk | Show
 
 
-class Stage(_Strict, frozen=True):
+class Stage(_LessonPart, frozen=True):
     title: Line
     text: Prose = ""
     question: Prose = ""
@@ -112,7 +112,7 @@ class Stage(_Strict, frozen=True):
     actions: Annotated[list[Action], Meta(max_length=50)] = []
 
 
-class Lesson(_Strict, frozen=True):
+class Lesson(_LessonPart, frozen=True):
     format: int
     kind: Literal["lesson"]
     title: Line

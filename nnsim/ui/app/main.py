@@ -20,21 +20,21 @@ from nnsim.teaching.lessons.schema import Lesson
 from nnsim.ui import theme
 from nnsim.ui.app.error_guard import guard_handlers
 from nnsim.ui.qt.application import Application, application
-from nnsim.ui.session.session import Desk
-from nnsim.ui.window.main_window import Window
+from nnsim.ui.session.session import Session
+from nnsim.ui.window.main_window import MainWindow
 from nnsim.ui.window.menus.menu_bar import Menus
 
 
 def make_window(
     document: Document, preferences: QSettings, threaded: bool = True, recovery: Path | None = None
-) -> Window:
+) -> MainWindow:
     """`recovery` is the folder for copies of unsaved work."""
     wanted = theme.DARK if preferences.value("dark", False, bool) else theme.LIGHT
     app = application()
     themed = app.styleSheet() and theme.colors() is wanted
     guard_handlers()
     with nullcontext() if themed else theme.themed_once_built(app, wanted):
-        window = Window(Desk(document, threaded), preferences, recovery)
+        window = MainWindow(Session(document, threaded), preferences, recovery)
         Menus(window)
     return window
 
@@ -57,13 +57,13 @@ def run_window(document: Document, stage: tuple[Lesson, int] | None = None) -> b
     ):
         _show(window, stage)
         app.exec()
-    window.desk.close()
+    window.session.close()
     window.deleteLater()
     return any(closes)
 
 
 @contextmanager
-def closing_on_interrupt(window: Window) -> Iterator[list[bool]]:
+def closing_on_interrupt(window: MainWindow) -> Iterator[list[bool]]:
     """Ctrl+C in the terminal asks the window to close. The list tells, for each, if it did."""
     closes: list[bool] = []
 
@@ -77,7 +77,7 @@ def closing_on_interrupt(window: Window) -> Iterator[list[bool]]:
         signal.signal(signal.SIGINT, before)
 
 
-def _show(window: Window, stage: tuple[Lesson, int] | None) -> None:
+def _show(window: MainWindow, stage: tuple[Lesson, int] | None) -> None:
     screen = window.screen().availableGeometry()
     window.resize(max(1366, screen.width() * 3 // 4), max(768, screen.height() * 3 // 4))
     if screen.contains(window.rect().adjusted(0, 0, 20, 40).translated(screen.topLeft())):
@@ -86,17 +86,18 @@ def _show(window: Window, stage: tuple[Lesson, int] | None) -> None:
         window.resize(screen.size())
         window.showMaximized()
     if stage:
-        window.course.begin(*stage)
+        window.lesson_player.begin(*stage)
     elif not window.preferences.value("welcomed", False, bool):
-        window.desk.say(
+        window.session.say(
             "Welcome. Press Space to train, click the canvas to add points, or open Lessons. "
             "F1 lists the shortcuts."
         )
         window.preferences.setValue("welcomed", True)
     if window.recovery:
         window.recovery.offer()
-    if window.desk.document.work.notice:
-        window.desk.queue.run_task(lambda: None)  # the queue passes on a notice after any command
+    if window.session.document.work.notice:
+        # The queue passes on a notice after any command.
+        window.session.queue.run_task(lambda: None)
 
 
 @contextmanager
@@ -124,7 +125,7 @@ def collecting_on_this_thread() -> Iterator[None]:
 
 
 @contextmanager
-def surviving_errors(window: Window, log: Path) -> Iterator[None]:
+def surviving_errors(window: MainWindow, log: Path) -> Iterator[None]:
     """An unexpected error is logged and becomes a notice."""
     logger, reporting, latest = logging.getLogger("nnsim"), False, deque[object](maxlen=20)
 
@@ -135,7 +136,7 @@ def surviving_errors(window: Window, log: Path) -> Iterator[None]:
             return
         reporting = True
         try:
-            window.desk.report(error)
+            window.session.report(error)
         finally:
             reporting = False
 

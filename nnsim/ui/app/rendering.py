@@ -13,7 +13,7 @@ from nnsim.teaching.lessons.schema import Lesson
 from nnsim.ui.app.main import make_window
 from nnsim.ui.files import figures
 from nnsim.ui.views.results.sweep import SweepView
-from nnsim.ui.window.main_window import Window
+from nnsim.ui.window.main_window import MainWindow
 from nnsim.ui.window.tabs import offered_tabs
 
 _CARDS = ("canvas", "loss", "weights")
@@ -27,24 +27,24 @@ def render(
     view: str,
     size: tuple[int, int] | None,
     suffix: str,
-    stage: tuple[Lesson, int] | Callable[[Window], object] | None = None,
+    stage: tuple[Lesson, int] | Callable[[MainWindow], object] | None = None,
 ) -> bytes:
     """`stage` is the lesson's stage that the work is of, or a function that sets the window up."""
     with tempfile.TemporaryDirectory() as folder:
         preferences = QSettings(str(Path(folder, "preferences.ini")), QSettings.Format.IniFormat)
         window = make_window(Document.of(work), preferences, threaded=False)
         errors: list[Exception] = []
-        window.desk.queue.failed.connect(errors.append)
+        window.session.queue.failed.connect(errors.append)
         try:
             window.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
             window.show()
             if isinstance(stage, tuple):
-                window.course.begin(*stage)
+                window.lesson_player.begin(*stage)
             elif stage:
                 stage(window)
             content = _picture(window, view, size, suffix)
         finally:
-            window.desk.close()
+            window.session.close()
             window.hide()
             window.deleteLater()
     if errors:
@@ -52,25 +52,25 @@ def render(
     return content
 
 
-def finish_sweep(window: Window) -> None:
+def finish_sweep(window: MainWindow) -> None:
     """Tries the usual values in the tab on show, which would else be drawn empty."""
     view = window.explanations.view
     assert isinstance(view, SweepView)
     view.go.click()
     while view.running:
-        figures.settle(window.desk)
+        figures.settle(window.session)
 
 
-def _picture(window: Window, view: str, size: tuple[int, int] | None, suffix: str) -> bytes:
-    desk = window.desk
-    tabs = [tab.key for tab in offered_tabs(desk.document.work)]
+def _picture(window: MainWindow, view: str, size: tuple[int, int] | None, suffix: str) -> bytes:
+    session = window.session
+    tabs = [tab.key for tab in offered_tabs(session.document.work)]
     if view not in ("window", *_CARDS, *tabs):
         raise NnsimError(
             f"view must be one of {', '.join(['window', *_CARDS, *tabs])} for this run, not "
             f"“{view[:60]}”."
         )
     if view != "window":
-        desk.look(
+        session.set_view(
             enlarged=view if view in _CARDS else "explanation", tab=view if view in tabs else ""
         )
     width, height = size or (_WINDOW if view in ("window", "backprop") else _VIEW)
@@ -79,9 +79,9 @@ def _picture(window: Window, view: str, size: tuple[int, int] | None, suffix: st
     least = 1180 if view == "window" else 320
     factor = min(max(1.0, width / _ROOMIEST.get(view, 900)), width / least, height / (least * 0.55))
     widget.setFixedSize(QSize(round(width / factor), round(height / factor)))
-    figures.settle(desk)
+    figures.settle(session)
     if view == "sweep":
         finish_sweep(window)
     if suffix == ".gif":
-        return figures.film(desk, figures.steps_to_film(desk), widget, QSize(width, height))
+        return figures.film(session, figures.steps_to_film(session), widget, QSize(width, height))
     return figures.still(widget, suffix, QSize(width, height))

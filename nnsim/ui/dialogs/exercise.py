@@ -19,14 +19,14 @@ from nnsim.experiment.config.settings import SPECS
 from nnsim.teaching.exercises.exercise import Exercise, read_shape
 from nnsim.teaching.numbers import counted
 from nnsim.ui.session import commands
-from nnsim.ui.session.session import Desk
+from nnsim.ui.session.session import Session
 from nnsim.ui.widgets.controls import boxed, button, column, described, label, row
 
 
 class ExerciseDialog(QDialog):
-    def __init__(self, desk: Desk, parent: QWidget) -> None:
+    def __init__(self, session: Session, parent: QWidget) -> None:
         super().__init__(parent)
-        self._desk = desk
+        self._session = session
         self.setWindowTitle("Type in an exercise")
         tip = "The number of inputs, then of neurons in each layer."
         self.shape = described(QLineEdit("2-2-1"), "Shape", tip)
@@ -106,10 +106,10 @@ class ExerciseDialog(QDialog):
         self.fault.clear()
         self.accept()
         commands.start_over(
-            self._desk,
+            self._session,
             "Exercise",
             lambda work: work.with_only(run),
-            lambda: self._desk.look(tab="backprop", enlarged="explanation", selection=()),
+            lambda: self._session.set_view(tab="backprop", enlarged="explanation", selection=()),
         )
 
 

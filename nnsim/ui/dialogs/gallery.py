@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QDialog, QGridLayout, QScrollArea, QToolButton, QW
 from nnsim.teaching.lessons.library import built_in
 from nnsim.teaching.lessons.schema import Lesson
 from nnsim.teaching.numbers import counted
-from nnsim.ui.session.lesson_player import Course
+from nnsim.ui.session.lesson_player import LessonPlayer
 from nnsim.ui.theme import RESOURCES, font
 from nnsim.ui.widgets.controls import boxed, column, described, heading, unmarked
 
@@ -20,9 +20,9 @@ _MOST_COLUMNS, _PITCH, _MARGINS = 7, PICTURE.width() + 20, 34
 
 
 class Gallery(QDialog):
-    def __init__(self, course: Course, parent: QWidget) -> None:
+    def __init__(self, lesson_player: LessonPlayer, parent: QWidget) -> None:
         super().__init__(parent)
-        self._course, layout = course, column(gap=4)
+        self._lesson_player, layout = lesson_player, column(gap=4)
         self.setWindowTitle("Lessons")
         room = parent.size() * 0.96
         columns = max(1, min(_MOST_COLUMNS, (room.width() - _MARGINS) // _PITCH))
@@ -63,4 +63,4 @@ class Gallery(QDialog):
 
     def _open(self, lesson: Lesson) -> None:
         self.accept()
-        self._course.open(lesson)
+        self._lesson_player.open(lesson)

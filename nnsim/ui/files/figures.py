@@ -18,7 +18,7 @@ from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QWidget
 
 from nnsim._errors import NnsimError
-from nnsim.ui.session.session import Desk
+from nnsim.ui.session.session import Session
 from nnsim.ui.theme import colors
 
 _FRAMES, _FRAME_MILLISECONDS, _LAST_FRAME_MILLISECONDS = 48, 90, 1800
@@ -89,17 +89,17 @@ def _paint(widget: QWidget, device: QPaintDevice, size: QSize) -> None:
         QWidget.render(widget, painter, QPoint(), renderFlags=QWidget.RenderFlag.DrawChildren)
 
 
-def settle(desk: Desk) -> None:
+def settle(session: Session) -> None:
     """Lets the views, and any background tasks that they start, catch up with the document."""
     for _ in range(4):
-        desk.queue.flush()
+        session.queue.flush()
         QCoreApplication.sendPostedEvents()
         QCoreApplication.processEvents(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
 
 
-def steps_to_film(desk: Desk) -> list[int]:
+def steps_to_film(session: Session) -> list[int]:
     """The run up to the step on screen, with more frames early on, where more happens."""
-    last = desk.transport.leader.state.step
+    last = session.transport.leader.state.step
     if last == 0:
         raise NnsimError("An animation needs a run that has been trained for some steps.")
     if last < _FRAMES:
@@ -107,8 +107,8 @@ def steps_to_film(desk: Desk) -> list[int]:
     return sorted({round(last * (n / (_FRAMES - 1)) ** 1.6) for n in range(_FRAMES)})
 
 
-def settled_frame(desk: Desk, widget: QWidget, size: QSize) -> Image.Image:
-    settle(desk)
+def settled_frame(session: Session, widget: QWidget, size: QSize) -> Image.Image:
+    settle(session)
     return pixels_of(widget, size)
 
 
@@ -117,11 +117,11 @@ def in_few_colors(frame: Image.Image) -> Image.Image:
     return frame.quantize(255, Image.Quantize.MEDIANCUT, dither=Image.Dither.NONE)
 
 
-def film(desk: Desk, steps: list[int], widget: QWidget, size: QSize) -> bytes:
+def film(session: Session, steps: list[int], widget: QWidget, size: QSize) -> bytes:
     frames = []
     for step in steps:
-        desk.transport.seek(step)
-        frames.append(in_few_colors(settled_frame(desk, widget, size)))
+        session.transport.seek(step)
+        frames.append(in_few_colors(settled_frame(session, widget, size)))
     return animation(frames)
 
 

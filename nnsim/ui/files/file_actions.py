@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox, QWidget
 
 from nnsim._errors import NnsimError
 from nnsim.data.real import source_of
-from nnsim.experiment.document import Document, Source
+from nnsim.experiment.document import Document, FileState
 from nnsim.experiment.io import loading, saving
 from nnsim.experiment.io.export import write_export
 from nnsim.experiment.work import Work
@@ -21,7 +21,7 @@ from nnsim.teaching.worked.worksheet import Worksheet
 from nnsim.ui.dialogs.importing.dialog import ImportDialog
 from nnsim.ui.files.exports import Export
 from nnsim.ui.files.worksheet_file import save_worksheet
-from nnsim.ui.session.session import Desk
+from nnsim.ui.session.session import Session
 
 _EXPERIMENTS = f"nnsim experiments (*{loading.SUFFIX})"
 _TABLE_NAMES = "*.csv *.tsv *.tab *.txt *.dat *.data *.dta *.md *.arff *.xlsx *.xls *.ods"
@@ -30,12 +30,16 @@ _MOST_RECENT = 8
 _Button = QMessageBox.StandardButton
 
 
-class Files:
+class FileActions:
     def __init__(
-        self, desk: Desk, window: QWidget, preferences: QSettings, teach: Callable[[Lesson], None]
+        self,
+        session: Session,
+        window: QWidget,
+        preferences: QSettings,
+        teach: Callable[[Lesson], None],
     ) -> None:
         self._teach = teach
-        self._desk, self._window, self._preferences = desk, window, preferences
+        self._session, self._window, self._preferences = session, window, preferences
 
     @property
     def recent(self) -> list[Path]:
@@ -51,9 +55,9 @@ class Files:
 
     def open(self, path: Path) -> None:
         """What was open stays one Undo away, so there is nothing to confirm."""
-        desk = self._desk
+        session = self._session
         if not loading.is_experiment(path):
-            ImportDialog(desk, self._window, path, lambda: self._remember(path)).begin()
+            ImportDialog(session, self._window, path, lambda: self._remember(path)).begin()
             return
 
         lessons: list[Lesson] = []
@@ -70,12 +74,14 @@ class Files:
             if lessons:
                 self._teach(lessons[0])
             else:
-                desk.start_afresh()
-                desk.say(f"Opened {path.name}." + " Undo brings back your unsaved work." * unsaved)
+                session.reset_view()
+                session.say(
+                    f"Opened {path.name}." + " Undo brings back your unsaved work." * unsaved
+                )
 
-        unsaved = desk.document.modified
-        desk.transport.pause()
-        desk.queue.submit(command, then=opened)
+        unsaved = session.document.modified
+        session.transport.pause()
+        session.queue.submit(command, then=opened)
 
     def paste(self) -> None:
         self.take(QApplication.clipboard().mimeData())
@@ -85,35 +91,37 @@ class Files:
         if offered and (path := dropped_file(offered)):
             self.open(path)
         elif offered and offered.text().strip():
-            ImportDialog(self._desk, self._window, offered.text()).begin()
+            ImportDialog(self._session, self._window, offered.text()).begin()
         else:
-            self._desk.refuse("There is no table to paste. Copy some cells or text first.")
+            self._session.refuse("There is no table to paste. Copy some cells or text first.")
 
     def export(self, kind: Export) -> None:
-        desk, path = self._desk, self._desk.document.path
+        session, path = self._session, self._session.document.path
         suggested = self.folder() / f"{path.stem + '-' if path else ''}{kind.file_name}"
-        run = desk.run  # training may go on while a name is chosen
+        run = session.run  # training may go on while a name is chosen
         target = self.choose_target(f"Export {kind.title.lower()}", suggested, kind.kinds)
         if target is None:
             return
 
         message = f"Exported {target.name}, as of step {run.state.step:,}."
-        desk.queue.run_task(lambda: write_export(target, kind.text(run)), lambda: desk.say(message))
+        session.queue.run_task(
+            lambda: write_export(target, kind.text(run)), lambda: session.say(message)
+        )
 
     def save(self) -> None:
-        if path := self._desk.document.path:
+        if path := self._session.document.path:
             self.save_to(path)
         else:
             self.save_as()
 
     def save_as(self) -> None:
-        current = self._desk.document.path or self.folder() / f"experiment{loading.SUFFIX}"
+        current = self._session.document.path or self.folder() / f"experiment{loading.SUFFIX}"
         if path := self.choose_target("Save as", current, _EXPERIMENTS):
             self.save_to(path)
 
     def save_to(self, path: Path, overwrite: bool = False) -> None:
         """Unless told to `overwrite`, it asks before replacing what someone else has saved."""
-        desk, conflicts = self._desk, list[Source]()
+        session, conflicts = self._session, list[FileState]()
 
         def command(document: Document) -> Document:
             if not overwrite and document.source.changed_on_disk(path):
@@ -123,19 +131,19 @@ class Files:
             return document.saved_as(path)
 
         def resolve_conflict() -> None:
-            if desk.document.source is not conflicts[0]:
-                desk.refuse(f"{path.name} was not saved, since it has changed on disk.")
+            if session.document.source is not conflicts[0]:
+                session.refuse(f"{path.name} was not saved, since it has changed on disk.")
             elif target := self.confirm_overwrite(path, _EXPERIMENTS):
                 self.save_to(target, overwrite=True)
 
         def done() -> None:
             if conflicts:
-                desk.queue.when_idle(resolve_conflict)
+                session.queue.when_idle(resolve_conflict)
             else:
                 self._remember(path)
-                desk.say(f"Saved {path.name}.{_about_spare_points(desk.document.work)}")
+                session.say(f"Saved {path.name}.{_about_spare_points(session.document.work)}")
 
-        desk.queue.submit(command, then=done)
+        session.queue.submit(command, then=done)
 
     def confirm_overwrite(self, path: Path, kinds: str) -> Path | None:
         """Where to save, if at all, now that `path` has changed on disk."""
@@ -150,18 +158,18 @@ class Files:
         return path if answer == _Button.Yes else None
 
     def save_worksheet(self) -> None:
-        desk, selection = self._desk, self._desk.focus.selection
+        session, selection = self._session, self._session.view.selection
         kinds = "PDF (*.pdf);;LaTeX (*.tex);;Markdown (*.md)"
         try:
-            update = next_update(desk.run, selection[-1] if selection else None)
+            update = next_update(session.run, selection[-1] if selection else None)
         except NnsimError as error:
-            desk.refuse(str(error))
+            session.refuse(str(error))
             return
-        decimals = desk.focus.decimals
+        decimals = session.view.decimals
         if path := self.choose_target("Save a worksheet", self.folder() / "worksheet", kinds):
-            desk.queue.run_task(
+            session.queue.run_task(
                 lambda: save_worksheet(Worksheet(update, decimals), path),
-                lambda: desk.say(f"Saved {path.name}."),
+                lambda: session.say(f"Saved {path.name}."),
             )
 
     def choose_target(self, title: str, suggested: Path, kinds: str) -> Path | None:
@@ -172,24 +180,24 @@ class Files:
             return Path(name) if name else None
         path = Path(name + suffixes[0])
         if path.exists():  # the dialog asked about another name than this
-            self._desk.refuse(f"Nothing was saved: {path.name} exists. Choose it to replace it.")
+            self._session.refuse(f"Nothing was saved: {path.name} exists. Choose it to replace it.")
             return None
         return path
 
     def bring_back(self, key: object) -> None:
         """Shows unsaved work that other work had replaced."""
-        desk = self._desk
-        desk.transport.pause()
-        desk.queue.submit(lambda document: document.brought_back(key), then=desk.start_afresh)
+        session = self._session
+        session.transport.pause()
+        session.queue.submit(lambda document: document.brought_back(key), then=session.reset_view)
 
     def may_close(self) -> bool:
         """Asks about the unsaved work on screen, then shows and asks about any that was left."""
-        desk, answered = self._desk, set[object]()
-        desk.transport.pause()
-        desk.transport.stop_moves()
+        session, answered = self._session, set[object]()
+        session.transport.pause()
+        session.transport.stop_moves()
         while True:
-            desk.queue.finish()
-            document = desk.document
+            session.queue.finish()
+            document = session.document
             left = [
                 each.source.key for each in document.set_aside if each.source.key not in answered
             ]
@@ -199,8 +207,8 @@ class Files:
                     return True
                 if answer == _Button.Save:
                     self.save()
-                    desk.queue.flush()
-                if answer != _Button.Discard and desk.document.modified:
+                    session.queue.flush()
+                if answer != _Button.Discard and session.document.modified:
                     return False
                 answered.add(document.source.key)
             elif left:

@@ -15,13 +15,13 @@ from typing import Protocol
 from PySide6.QtCore import QLockFile, QObject, QTimer
 
 from nnsim._errors import NnsimError
-from nnsim.experiment.document import Document, Source
+from nnsim.experiment.document import Document, FileState
 from nnsim.experiment.io import loading, saving
 from nnsim.experiment.work import Work
 from nnsim.teaching.lessons.library import read_lesson, write_lesson
 from nnsim.teaching.lessons.schema import Lesson
 from nnsim.ui.session.command_queue import Priority
-from nnsim.ui.session.session import Desk
+from nnsim.ui.session.session import Session
 
 _LOOK_MILLISECONDS = 1500
 # While only training goes on, copying takes at most this share of the time.
@@ -100,9 +100,9 @@ class _OwnCopy:
 
 
 class Recovery(QObject):
-    def __init__(self, desk: Desk, folder: Path, drafts: Drafts) -> None:
-        super().__init__(desk)
-        self._desk, self._folder, self._drafts = desk, folder, drafts
+    def __init__(self, session: Session, folder: Path, drafts: Drafts) -> None:
+        super().__init__(session)
+        self._session, self._folder, self._drafts = session, folder, drafts
         self._of_work: dict[object, _OwnCopy] = {}
         """By the key of the work's source. Only the worker changes it."""
         self._of_lesson = _OwnCopy(folder, _OF_A_LESSON)
@@ -132,7 +132,7 @@ class Recovery(QObject):
             newest, more = copies[0], " File > Recover has more." * (len(copies) > 1)
             what = "an unsaved lesson" if newest.is_lesson else "unsaved work"
             message = f"nnsim stopped with {what} on {moment(newest.time)}.{more}"
-            self._desk.offered.emit(message, "Bring it back", lambda: self.recover(newest))
+            self._session.offered.emit(message, "Bring it back", lambda: self.recover(newest))
 
     def recover(self, copy: Copy) -> None:
         lessons: list[Lesson] = []
@@ -143,33 +143,33 @@ class Recovery(QObject):
             if copy.is_lesson:
                 lessons.append(read_lesson(copy.path))
                 return document
-            document = document.switched(loading.load(copy.path), Source())
+            document = document.switched(loading.load(copy.path), FileState())
             self._copy_for(document.source.key).take_over(copy)
             return document
 
         def recovered() -> None:
             if not lessons:
-                self._desk.start_afresh()
+                self._session.reset_view()
             elif self._drafts.resume_lesson(lessons[0]):
-                self._desk.queue.run_task(lambda: self._of_lesson.take_over(copy, lessons[0]))
+                self._session.queue.run_task(lambda: self._of_lesson.take_over(copy, lessons[0]))
             else:
                 return
             more = " File > Recover has more." * any(c != copy for c in self.left_behind())
-            self._desk.say(f"Your {copy.what} is back. Save it to keep it.{more}")
+            self._session.say(f"Your {copy.what} is back. Save it to keep it.{more}")
 
-        self._desk.transport.pause()
-        self._desk.queue.submit(command, then=recovered)
+        self._session.transport.pause()
+        self._session.queue.submit(command, then=recovered)
 
     def discard_left_behind(self) -> None:
         for copy in self.left_behind():
             try:
                 copy.path.unlink(missing_ok=True)
             except OSError as error:
-                self._desk.refuse(f"Cannot discard {copy.path}: {error.strerror}.")
+                self._session.refuse(f"Cannot discard {copy.path}: {error.strerror}.")
 
     def copy(self) -> None:
         """An edit is copied at once. Mere training, or a copy that failed, waits until due."""
-        queue, lesson = self._desk.queue, self._drafts.unsaved_lesson
+        queue, lesson = self._session.queue, self._drafts.unsaved_lesson
         works = _unsaved(queue.document)
         incomplete = _contents(works) != self._complete and time.monotonic() >= self._due
         if _versions(works) != self._tried or incomplete:

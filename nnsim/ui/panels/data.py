@@ -22,7 +22,7 @@ from nnsim.teaching.numbers import counted, significant
 from nnsim.ui.plotting.stamps import draw_mark
 from nnsim.ui.session import commands
 from nnsim.ui.session.redrawing import ViewUpdater
-from nnsim.ui.session.session import Desk
+from nnsim.ui.session.session import Session
 from nnsim.ui.theme import LIGHT
 from nnsim.ui.widgets.controls import (
     Segment,
@@ -66,9 +66,9 @@ def _thumbnail(name: str) -> QIcon:
 class DataPanel(QWidget):
     import_asked = Signal()
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
-        self._desk = desk
+        self._session = session
         tips = "Learn which class y each point x has.", "Learn the value y at each x."
         self.tasks = Segments(
             "Task", [Segment(t, t.title(), tip) for t, tip in zip(TASKS, tips, strict=True)]
@@ -91,7 +91,7 @@ class DataPanel(QWidget):
         self.clear = button(
             "Clear",
             "Remove every point, to click your own.",
-            partial(commands.clear_points, desk),
+            partial(commands.clear_points, session),
             "flat",
         )
         importer = button("Import…", "Read points from a table.", self.import_asked.emit, "flat")
@@ -119,26 +119,26 @@ class DataPanel(QWidget):
         self.count.asked.connect(partial(self._regenerate, "count", "points"))
         self.noise.asked.connect(partial(self._regenerate, "noise", "noise"))
         self.share.asked.connect(self._hold_out)
-        ViewUpdater(self, desk, self._refresh, interval=1.0)
+        ViewUpdater(self, session, self._refresh, interval=1.0)
 
     def load(self, name: str, zero_one: bool = False) -> None:
         recipe = replace(default_recipe(name), zero_one=zero_one)
         self._refresh()  # a tile is on only once the document says so
-        commands.use_points(self._desk, "Choose data", lambda: generate(recipe))
+        commands.use_points(self._session, "Choose data", lambda: generate(recipe))
 
     def load_real(self, name: str) -> None:
-        desk, data = self._desk, REAL_DATA[name]
+        session, data = self._session, REAL_DATA[name]
 
         def loaded() -> None:
-            desk.start_afresh()  # Anscombe's sets share their columns, but not their range
-            if are_digits(desk.run.points):
-                desk.show_tab("digits")
-            skipped = desk.run.points.skipped_rows
+            session.reset_view()  # Anscombe's sets share their columns, but not their range
+            if are_digits(session.run.points):
+                session.show_tab("digits")
+            skipped = session.run.points.skipped_rows
             gaps = f" Left out for missing values: {counted(skipped, 'row')}." * bool(skipped)
-            desk.say(f"{data.credit}{gaps}")
+            session.say(f"{data.credit}{gaps}")
 
         commands.start_over(
-            desk, "Choose data", lambda work: work.with_points(real_points(name)), loaded
+            session, "Choose data", lambda work: work.with_points(real_points(name)), loaded
         )
 
     def _menu(self) -> QMenu:
@@ -149,7 +149,7 @@ class DataPanel(QWidget):
 
         def empty(task: Task, inputs: int) -> Callable[[], None]:
             return lambda: commands.use_points(
-                self._desk, "Clear", lambda: empty_canvas(task, inputs)
+                self._session, "Clear", lambda: empty_canvas(task, inputs)
             )
 
         for classes in (True, False):
@@ -176,7 +176,7 @@ class DataPanel(QWidget):
         against = menu.addMenu("One class against the rest")
 
         def list_classes() -> None:
-            classes = self._desk.run.points.columns.classes
+            classes = self._session.run.points.columns.classes
             against.clear()
             against.setEnabled(len(classes) > 2)
             for name in classes:
@@ -187,13 +187,13 @@ class DataPanel(QWidget):
 
     def _single_out(self, name: str) -> None:
         commands.start_over(
-            self._desk,
+            self._session,
             "Merge classes",
             lambda work: work.with_points(one_against_rest(work.run.newest.points, name)),
         )
 
     def _choose_task(self, task: Task) -> None:
-        commands.start_over(self._desk, "Change task", lambda work: work.with_task(task))
+        commands.start_over(self._session, "Change task", lambda work: work.with_task(task))
 
     def _regenerate(self, field: str, option: str, value: object, gesture: object) -> None:
         def change(run: Run) -> Run:
@@ -203,17 +203,17 @@ class DataPanel(QWidget):
             wanted: dict[str, Any] = {field: parse(option.title(), kind, value)}
             return changes.regenerate(run, replace(recipe, **wanted))
 
-        self._desk.queue.change_run(f"Change {option}", change, gesture)
+        self._session.queue.change_run(f"Change {option}", change, gesture)
 
     def _hold_out(self, value: object, gesture: object) -> None:
         def change(run: Run) -> Run:
             share = parse("The held-out percentage", Number(0, 99), str(value).rstrip("% "))
             return changes.hold_out_share(run, share / 100)
 
-        self._desk.queue.change_run("Hold out", change, gesture)
+        self._session.queue.change_run("Hold out", change, gesture)
 
     def _refresh(self) -> None:
-        points = self._desk.run.points
+        points = self._session.run.points
         recipe = points.recipe
         self.tasks.show_choice(points.task)
         for name, tile in self.tiles.items():

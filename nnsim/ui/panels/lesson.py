@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QWidget
 from nnsim.teaching.lessons.schema import Stage
 from nnsim.ui.plotting.painting import elided, pen
 from nnsim.ui.plotting.typeset import Block
-from nnsim.ui.session.lesson_player import Course
+from nnsim.ui.session.lesson_player import LessonPlayer
 from nnsim.ui.session.redrawing import ViewUpdater
-from nnsim.ui.session.session import Desk
+from nnsim.ui.session.session import Session
 from nnsim.ui.theme import colors
 from nnsim.ui.widgets.controls import button, column, described, label, row
 
@@ -21,10 +21,10 @@ _LARGEST, _SMALLEST = 22, 14
 class LessonText(QWidget):
     """As large as fits the room that it is given."""
 
-    def __init__(self, course: Course) -> None:
+    def __init__(self, player: LessonPlayer) -> None:
         super().__init__()
         described(self, "Lesson text")
-        self._course = course
+        self._player = player
         self.type_size = _LARGEST
         self._fitted: tuple[Stage, QSize] | None = None
 
@@ -33,7 +33,7 @@ class LessonText(QWidget):
 
     def height_at(self, size: int) -> float:
         """With the longest of the stage's remarks, so that the type keeps its size throughout."""
-        stage = self._course.stage
+        stage = self._player.stage
         if stage is None:
             return 0
         remarks = [self._remark(stage, done, size) for done in range(len(stage.actions) + 1)]
@@ -56,14 +56,14 @@ class LessonText(QWidget):
         return block
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        if (stage := self._course.stage) is None:
+        if (stage := self._player.stage) is None:
             return
         if self._fitted != (stage, self.size()):
             sizes = range(_LARGEST, _SMALLEST, -1)
             fits = (n for n in sizes if self.height_at(n) <= self.height())
             self._fitted, self.type_size = (stage, self.size()), next(fits, _SMALLEST)
         size = self.type_size
-        text, remark = self._text(stage, size), self._remark(stage, self._course.done, size)
+        text, remark = self._text(stage, size), self._remark(stage, self._player.done, size)
         self.setAccessibleDescription(text.text + remark.text)
         with QPainter(self) as painter:
             text.draw(painter)
@@ -93,24 +93,29 @@ def _unbroken_size(paragraph: str, size: int, width: float) -> int:
 
 
 class LessonPanel(QWidget):
-    def __init__(self, desk: Desk, course: Course) -> None:
+    def __init__(self, session: Session, player: LessonPlayer) -> None:
         super().__init__()
-        self._desk, self._course = desk, course
-        self.place, self.text = label(look="muted", size=12), LessonText(course)
+        self._session, self._player = session, player
+        self.place, self.text = label(look="muted", size=12), LessonText(player)
         self.place.setMinimumWidth(1)
         self._leave = button(
-            "Leave", "Leave the lesson, and keep what is on screen.", course.leave, "flat"
+            "Leave", "Leave the lesson, and keep what is on screen.", player.leave, "flat"
         )
         self.back = button(
-            "← Back", "This stage afresh, or the one before (Page Up).", lambda: course.page(-1)
+            "← Back",
+            "This stage afresh, or the one before (Page Up).",
+            lambda: player.page(-1),
         )
         self.next = button(
-            "Next →", "What the lesson does next (Page Down).", lambda: course.page(1), "primary"
+            "Next →",
+            "What the lesson does next (Page Down).",
+            lambda: player.page(1),
+            "primary",
         )
         self.all = button(
             "All settings",
             "Show every setting, not only this stage's.",
-            lambda: desk.look(controls=None),
+            lambda: session.set_view(controls=None),
             "flat",
         )
         layout = column(
@@ -122,28 +127,28 @@ class LessonPanel(QWidget):
         layout.setStretchFactor(self.text, 1)
         self.setLayout(layout)
         self._shown: tuple[object, ...] = ()
-        ViewUpdater(self, desk, self._refresh)
+        ViewUpdater(self, session, self._refresh)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         QTimer.singleShot(0, self, self._refresh)  # not in the middle of a layout
 
     def _refresh(self) -> None:
-        course, focus = self._course, self._desk.focus
+        player, view_state = self._player, self._session.view
         shown = (
-            course.lesson,
-            course.number,
-            course.done,
-            focus.controls,
-            focus.presenting,
+            player.lesson,
+            player.number,
+            player.done,
+            view_state.controls,
+            view_state.presenting,
             self.width(),
         )
-        if course.lesson is None or shown == self._shown:
+        if player.lesson is None or shown == self._shown:
             return
         self._shown = shown
-        place = f"{course.number} of {len(course.lesson.stages)} · {course.lesson.title}"
+        place = f"{player.number} of {len(player.lesson.stages)} · {player.lesson.title}"
         room = self.width() - self._leave.sizeHint().width() - 14
         self.place.setText(elided(place, self.place.font(), room))
-        self.next.setEnabled(not course.finished)
-        self.all.setVisible(focus.controls is not None and not focus.presenting)
+        self.next.setEnabled(not player.finished)
+        self.all.setVisible(view_state.controls is not None and not view_state.presenting)
         self.text.setMinimumHeight(round(self.text.height_at(_SMALLEST + 1)))
         self.text.update()

@@ -13,7 +13,7 @@ from nnsim.experiment.config.value_types import Choice, Flag
 from nnsim.experiment.run import Run
 from nnsim.ui.session import commands
 from nnsim.ui.session.redrawing import ViewUpdater
-from nnsim.ui.session.session import Desk
+from nnsim.ui.session.session import Session
 from nnsim.ui.theme import font, icon
 from nnsim.ui.widgets.controls import boxed, button, column, described, heading, label, row
 from nnsim.ui.widgets.fields import ChoiceField, SliderField, TextField
@@ -24,9 +24,9 @@ _NAME_WIDTH = 88
 
 
 class SettingsPanel(QWidget):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
-        self._desk = desk
+        self._session = session
         self.fields: dict[str, QWidget] = {}
         self._rows: dict[str, QWidget] = {}
         self._shows: list[Callable[[Run], object]] = []
@@ -69,16 +69,16 @@ class SettingsPanel(QWidget):
                 gap=4,
             )
         )
-        ViewUpdater(self, desk, self._refresh, interval=1.0)
+        ViewUpdater(self, session, self._refresh, interval=1.0)
 
     def _section(self, section: str) -> list[QWidget]:
         return [self._row(name) for name, spec in SPECS.items() if spec.section == section]
 
     def _row(self, name: str) -> QWidget:
-        spec, desk = SPECS[name], self._desk
+        spec, session = SPECS[name], self._session
 
         def ask(value: object, gesture: object = None) -> None:
-            commands.change_settings(desk, gesture, **{name: None if value == "" else value})
+            commands.change_settings(session, gesture, **{name: None if value == "" else value})
 
         def value(run: Run) -> object:
             return getattr(run.settings, name)
@@ -120,32 +120,34 @@ class SettingsPanel(QWidget):
         field.show_value(value, text_of(value))
 
     def _toggle_term(self, index: int) -> None:
-        run = self._desk.run
+        run = self._session.run
         clicked, terms = term_chips(run)[index].text, [term.text for term in run.problem.terms]
         terms = [t for t in terms if t != clicked] if clicked in terms else [*terms, clicked]
         order = [term.text for term in term_chips(run)]
         terms.sort(key=lambda text: order.index(text) if text in order else len(order))
         self.chips[index].setChecked(not self.chips[index].isChecked())
         if not terms:
-            self._desk.refuse("The model needs at least one term.")
+            self._session.refuse("The model needs at least one term.")
         elif terms == order[: run.points.x.shape[1]]:
-            commands.change_settings(self._desk, terms=None, degree=None)
+            commands.change_settings(self._session, terms=None, degree=None)
         else:
-            commands.change_settings(self._desk, terms=terms, degree=None)
+            commands.change_settings(self._session, terms=terms, degree=None)
 
     def _use_basis(self, make: Callable[[Points], Terms]) -> None:
         commands.change_settings(
-            self._desk, None, **({"degree": None, "terms": None} | make(self._desk.run.points))
+            self._session,
+            None,
+            **({"degree": None, "terms": None} | make(self._session.run.points)),
         )
 
     def _type_terms(self) -> None:
-        self._desk.look(enlarged="")
+        self._session.set_view(enlarged="")
         self.more.setChecked(True)
         self.fields["terms"].setFocus()
 
     def _refresh(self) -> None:
-        run = self._desk.run
-        controls = self._desk.focus.controls
+        run = self._session.run
+        controls = self._session.view.controls
         if (run.problem, controls) == self._shown:
             return
         self._shown, settings = (run.problem, controls), run.settings

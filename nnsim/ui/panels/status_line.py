@@ -8,13 +8,13 @@ from PySide6.QtWidgets import QProgressBar, QSizePolicy, QWidget
 
 from nnsim._progress import Monitor
 from nnsim.experiment.run import Run
-from nnsim.teaching.diagnostics.data_warnings import thin_data
+from nnsim.teaching.diagnostics.data_warnings import data_warning
 from nnsim.teaching.diagnostics.diagnoses import Diagnosis, diagnose
 from nnsim.teaching.fit_summary import fit_sentence
 from nnsim.teaching.numbers import counted, percent
 from nnsim.ui.plotting.painting import elided, text_width
 from nnsim.ui.session.redrawing import ViewUpdater
-from nnsim.ui.session.session import Desk
+from nnsim.ui.session.session import Session
 from nnsim.ui.theme import font
 from nnsim.ui.widgets.controls import button, described, label, restyle, row
 
@@ -22,9 +22,9 @@ _NOTICE_MILLISECONDS = 9000
 
 
 class StatusLine(QWidget):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
-        self._desk = desk
+        self._session = session
         self.sentence, self.hint = described(label(), "Status"), label(look="muted")
         self.hint.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.sentence.setMinimumWidth(1)
@@ -48,11 +48,11 @@ class StatusLine(QWidget):
         self._timer = QTimer(self, singleShot=True, interval=_NOTICE_MILLISECONDS)
         self._timer.timeout.connect(self._drop_notice)
         self._offer: tuple[str, Callable[[], object]] | None = None
-        desk.said.connect(self._notify)
-        desk.offered.connect(self._make_offer)
-        desk.queue.noticed.connect(self._add_notice)
-        desk.queue.progressed.connect(self._refresh)
-        ViewUpdater(self, desk, self._refresh, interval=0.2)
+        session.said.connect(self._notify)
+        session.offered.connect(self._make_offer)
+        session.queue.noticed.connect(self._add_notice)
+        session.queue.progressed.connect(self._refresh)
+        ViewUpdater(self, session, self._refresh, interval=0.2)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         QTimer.singleShot(0, self, self._refresh)  # not in the middle of a layout
@@ -74,23 +74,23 @@ class StatusLine(QWidget):
 
     def _moment(self) -> object:
         """A notice is out of date once the user has done something else."""
-        run = self._desk.run
-        return run.experiment, self._desk.transport.playing or run.state.step
+        run = self._session.run
+        return run.experiment, self._session.transport.playing or run.state.step
 
     def _drop_notice(self) -> None:
         self._notice = None
         self._refresh()
 
     def _refresh(self) -> None:
-        run = self._desk.run
+        run = self._session.run
         if self._notice and self._notice[2] != self._moment():
             self._notice = None
         if self._caution[0] is not run.problem:
-            self._caution = run.problem, thin_data(run)
+            self._caution = run.problem, data_warning(run)
         if self._diagnosed is not run:
             self._diagnosed, self._diagnosis = run, diagnose(run)
         hint = remedy = ""
-        self._show_progress(monitor := self._desk.queue.progress)
+        self._show_progress(monitor := self._session.queue.progress)
         if monitor:
             self.text, bad, hint = f"{monitor.activity}…", False, "Esc stops it."
         elif self._notice:
@@ -99,10 +99,10 @@ class StatusLine(QWidget):
         elif self._diagnosis:
             self.text, bad = self._diagnosis.sentence, True
             remedy = self._diagnosis.remedy.label if self._diagnosis.remedy else ""
-        elif self._desk.focus.spotlight is not None:
+        elif self._session.view.spotlight is not None:
             self.text, bad = "Stepping through one update.", False
             hint = "→ and ← move. Click any number to see where it comes from."
-            if self._desk.focus.enlarged and not self._desk.focus.presenting:
+            if self._session.view.enlarged and not self._session.view.presenting:
                 hint += " Esc shows the other views."
         else:
             self.text, bad = f"{self._state(run)} {self._caution[1] or _fit(run)}".strip(), False
@@ -135,14 +135,14 @@ class StatusLine(QWidget):
             found = diagnose(run) or offered
             return found.remedy.apply(run) if found and found.remedy else run
 
-        self._desk.transport.pause()
-        self._desk.queue.change_run("Remedy", apply)
+        self._session.transport.pause()
+        self._session.queue.change_run("Remedy", apply)
 
     def _state(self, run: Run) -> str:
         if not run.scores.training:
             return ""
         mistakes = f", after {counted(run.state.updates, 'mistake')}" if run.state.pocket else ""
-        if self._desk.transport.playing:
+        if self._session.transport.playing:
             return "Replaying." if run.rewound else f"Training{mistakes}."
         if run.rewound:
             return f"Rewound to step {run.state.step:,} of {run.end.step:,}."
@@ -153,14 +153,14 @@ class StatusLine(QWidget):
         return f"Paused{mistakes}." if run.state.step else "Ready."
 
     def _hint(self, run: Run) -> str:
-        if self._desk.focus.weight:
+        if self._session.view.weight:
             return "Drag the weight up or down, or click to type it."
         if run.settings.rule == "exact" and run.scores.training:
             solved = run.status == "converged"
             return "Drag a point and the fit follows." if solved else "Space finds the best fit."
         if run.rewound:
             return "Space plays on, and an edit goes on differently."
-        if self._desk.transport.playing:
+        if self._session.transport.playing:
             return "Edit anything while it runs. Space pauses."
         if run.points.task == "regression":
             return "Click adds a point, Space trains."

@@ -11,7 +11,7 @@ from nnsim._errors import NnsimError
 from nnsim.experiment.config.value_types import Number, parse
 from nnsim.ui.session import commands
 from nnsim.ui.session.redrawing import ViewUpdater
-from nnsim.ui.session.session import Desk
+from nnsim.ui.session.session import Session
 from nnsim.ui.session.transport import SPEEDS
 from nnsim.ui.theme import font
 from nnsim.ui.widgets.controls import (
@@ -37,10 +37,10 @@ MODELS = [
 
 
 class TopBar(QFrame):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
         described(self, "Model and transport", look="bar")
-        self._desk, transport = desk, desk.transport
+        self._session, transport = session, session.transport
         self.models = Segments("Model", MODELS, size=14)
         self.restart = IconButton("restart", "Restart", "Back to the same starting weights (R).")
         self.back = IconButton("back", "Step back", "Undo one update of the weights (←).")
@@ -61,13 +61,13 @@ class TopBar(QFrame):
         self.compare = button(
             "Compare",
             "Fork this run, to set two models side by side.",
-            partial(commands.toggle_comparison, desk),
+            partial(commands.toggle_comparison, session),
         )
         self.compare.setCheckable(True)
         self.present = button(
             "Present",
             "Full screen with large type (F5, and Esc to leave).",
-            lambda: desk.look(presenting=not desk.focus.presenting),
+            lambda: session.set_view(presenting=not session.view.presenting),
         )
         self._pacing = boxed(column(self.speed, self.pace, gap=0))
         self._stopper = boxed(column(label("stop at epoch", "muted", 12), self.stop_at, gap=0))
@@ -88,15 +88,15 @@ class TopBar(QFrame):
         ]
         self.setMinimumWidth(1)
 
-        self.models.chosen.connect(partial(commands.choose_model, desk))
-        self.restart.clicked.connect(lambda: commands.restart(desk))
+        self.models.chosen.connect(partial(commands.choose_model, session))
+        self.restart.clicked.connect(lambda: commands.restart(session))
         self.back.clicked.connect(lambda: transport.step(-1))
-        self.play.clicked.connect(partial(commands.play_or_pause, desk))
+        self.play.clicked.connect(partial(commands.play_or_pause, session))
         self.step.clicked.connect(lambda: transport.step(1))
         self.epoch.clicked.connect(transport.epoch_on)
         self.speed.asked.connect(transport.set_speed)
         self.stop_at.asked.connect(self._set_stop)
-        ViewUpdater(self, desk, self._refresh, interval=0.05)
+        ViewUpdater(self, session, self._refresh, interval=0.05)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         QTimer.singleShot(0, self, self._refresh)  # not in the middle of a layout
@@ -104,16 +104,16 @@ class TopBar(QFrame):
     def _set_stop(self, text: str) -> None:
         try:
             epochs = Number(1, 10**9, whole=True)
-            self._desk.transport.stop_at = parse("The epoch", epochs, text) if text else None
+            self._session.transport.stop_at = parse("The epoch", epochs, text) if text else None
         except NnsimError as error:
-            self._desk.refuse(str(error))
+            self._session.refuse(str(error))
         self._refresh()
 
     def _refresh(self) -> None:
-        transport, run = self._desk.transport, self._desk.transport.leader
-        self.models.show_choice(self._desk.run.settings.model)
-        self.compare.setChecked(self._desk.rival is not None)
-        self.present.setText("Exit" if self._desk.focus.presenting else "Present")
+        transport, run = self._session.transport, self._session.transport.leader
+        self.models.show_choice(self._session.run.settings.model)
+        self.compare.setChecked(self._session.rival is not None)
+        self.present.setText("Exit" if self._session.view.presenting else "Present")
         self.present.setAccessibleName(self.present.text())
         if self.play.accessibleName() != (name := "Pause" if transport.playing else "Play"):
             self.play.setAccessibleName(name)

@@ -26,7 +26,7 @@ SHADED = 0.7
 
 
 @dataclass
-class Backdrop:
+class DecisionSurface:
     plane: Plane
     image: QImage | None = None
     lines: list[Floats] = field(default_factory=list)
@@ -60,29 +60,31 @@ class Backdrop:
         painter.restore()
 
 
-def model_backdrop(problem: Problem, weights: Floats, plane: Plane, fine: bool) -> Backdrop:
+def model_surface(problem: Problem, weights: Floats, plane: Plane, fine: bool) -> DecisionSurface:
     seen, points = field_of(problem, weights, plane, fine), problem.points
     curves = [np.column_stack([seen.us, h]) for h in seen.h[0].T] if plane.up is None else []
     if points.task == "classification":
         labels, sure = seen.regions()
         image = class_image(labels[::-1], sure[::-1], PALE)
-        return Backdrop(plane, image, seen.boundary() + curves, fine)
+        return DecisionSurface(plane, image, seen.boundary() + curves, fine)
     if plane.up is None:
-        return Backdrop(plane, None, curves[:1])
+        return DecisionSurface(plane, None, curves[:1])
     low, high = target_span(points)
     shades = (seen.h[::-1, :, 0] - low) / (high - low) * 2 - 1
-    return Backdrop(plane, signed_image(shades, SHADED), [], fine)
+    return DecisionSurface(plane, signed_image(shades, SHADED), [], fine)
 
 
-def neuron_backdrop(problem: Problem, weights: Floats, plane: Plane, neuron: Unit) -> Backdrop:
+def neuron_surface(
+    problem: Problem, weights: Floats, plane: Plane, neuron: Unit
+) -> DecisionSurface:
     layer, index = neuron
     side = 400 if plane.up is None else 90 if len(weights) < 2000 else 36
     values = neuron_values(problem, weights, plane, side)[layer]
     us, vs, _ = plane.grid(side)
     if plane.up is None:
-        return Backdrop(plane, None, [np.column_stack([us, values[0, :, index]])])
+        return DecisionSurface(plane, None, [np.column_stack([us, values[0, :, index]])])
     activation = problem.activations[layer - 1] if layer else None
     reach = reach_of(values, activation)[index]
     x = values[..., index] / reach
     halfway = sum(activation.bounds) / 2 / reach if activation and activation.bounds else 0.0
-    return Backdrop(plane, signed_image(x[::-1], SHADED), zero_lines(us, vs, x - halfway))
+    return DecisionSurface(plane, signed_image(x[::-1], SHADED), zero_lines(us, vs, x - halfway))

@@ -7,7 +7,7 @@ from nnsim.data.points import Points
 from nnsim.experiment.training.problem import Problem
 from nnsim.learning.arrays import Floats, Ints
 from nnsim.ui.plotting.painting import signed_color
-from nnsim.ui.plotting.pixmap_cache import Sheet
+from nnsim.ui.plotting.pixmap_cache import PixmapCache
 from nnsim.ui.plotting.plot import Scale
 from nnsim.ui.plotting.stamps import Stamps
 from nnsim.viewmodels.canvas.model_grid import target_span
@@ -27,7 +27,7 @@ class Marks:
     """Keeps the points on a sheet. New ones are drawn onto it, and the others are left alone."""
 
     def __init__(self) -> None:
-        self._sheet = Sheet()
+        self._sheet = PixmapCache()
         self._shown: tuple[object, ...] = ()
         self._rows = np.empty((0, 5))
 

@@ -9,7 +9,7 @@ from nnsim.ui.plotting.painting import is_vector, magnification
 from nnsim.ui.theme import colors
 
 
-class Sheet:
+class PixmapCache:
     def __init__(self) -> None:
         self._picture = QPixmap()
         self._shown: tuple[object, ...] = ()

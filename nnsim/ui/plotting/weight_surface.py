@@ -14,9 +14,9 @@ from nnsim.experiment.edits import SetWeight
 from nnsim.learning.arrays import Floats
 from nnsim.learning.weights import layers_of
 from nnsim.teaching.names import weight_name
-from nnsim.ui.plotting.pixmap_cache import Sheet
+from nnsim.ui.plotting.pixmap_cache import PixmapCache
 from nnsim.ui.session.gestures import Gesture
-from nnsim.ui.session.session import Desk
+from nnsim.ui.session.session import Session
 from nnsim.ui.session.view_state import Place
 from nnsim.ui.theme import colors
 from nnsim.ui.widgets.fields import TextField
@@ -46,9 +46,9 @@ class _InlineField(TextField):
 
 
 class WeightSurface(QWidget):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
-        self.desk = desk
+        self.session = session
         self._drag: _Drag | None = None
         self._typing: Place = (0, 0, 0)
         self.field = _InlineField("Weight", "Type the weight w, then press Enter.", "inline")
@@ -56,9 +56,9 @@ class WeightSurface(QWidget):
         self.field.resize(92, 26)
         self.field.hide()
         self.field.asked.connect(self._set_typed)
-        self.labels = Sheet()
+        self.labels = PixmapCache()
         """For what training does not change."""
-        desk.changed.connect(self._forget_labels)
+        session.changed.connect(self._forget_labels)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
@@ -78,18 +78,18 @@ class WeightSurface(QWidget):
         raise NotImplementedError
 
     def point_at(self, at: QPointF | None) -> None:
-        """Tells the desk what is under the pointer."""
-        self.desk.look(weight=None if at is None else self.weight_at(at))
+        """Tells the session what is under the pointer."""
+        self.session.set_view(weight=None if at is None else self.weight_at(at))
 
     def shown_weights(self) -> list[Floats]:
-        run = self.desk.run
+        run = self.session.run
         layers = layers_of(run.state.weights.copy(), run.problem.shape)
-        for w in layers if self.desk.focus.thresholds else ():
+        for w in layers if self.session.view.thresholds else ():
             w[0] = 0.0 - w[0]
         return layers
 
     def name_of(self, place: Place) -> str:
-        return "threshold" if self.desk.focus.thresholds and not place[1] else weight_name(place)
+        return "threshold" if self.session.view.thresholds and not place[1] else weight_name(place)
 
     def value_of(self, place: Place | None) -> float | None:
         """None if the network has no such weight any more."""
@@ -103,13 +103,13 @@ class WeightSurface(QWidget):
         place = self.weight_at(event.position())
         value = self.value_of(place)
         if place and value is not None and event.button() == Qt.MouseButton.LeftButton:
-            self._drag = _Drag(place, event.position(), value, self.desk.queue.begin_gesture())
+            self._drag = _Drag(place, event.position(), value, self.session.queue.begin_gesture())
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         drag = self._drag
         if drag is None:
             self.point_at(event.position())
-            over = self.desk.focus.weight is not None
+            over = self.session.view.weight is not None
             self.setCursor(Qt.CursorShape.SizeVerCursor if over else Qt.CursorShape.ArrowCursor)
             return
         rise = drag.start.y() - event.position().y()
@@ -140,10 +140,12 @@ class WeightSurface(QWidget):
         try:
             self._set(self._typing, parse("A weight", _ANY_NUMBER, text))
         except NnsimError as error:
-            self.desk.refuse(str(error))
+            self.session.refuse(str(error))
 
     def _set(self, place: Place, value: float, gesture: Gesture | None = None) -> None:
         change = SetWeight(
-            *place, 0.0 - value if self.desk.focus.thresholds and not place[1] else value
+            *place, 0.0 - value if self.session.view.thresholds and not place[1] else value
         )
-        self.desk.queue.edit_weights("Set weight", lambda run: changes.edit(run, change), gesture)
+        self.session.queue.edit_weights(
+            "Set weight", lambda run: changes.edit(run, change), gesture
+        )

@@ -6,67 +6,74 @@ from nnsim.data.points import Points
 from nnsim.experiment import changes
 from nnsim.experiment.run import Run
 from nnsim.experiment.work import Work
-from nnsim.ui.session.session import Desk
+from nnsim.ui.session.session import Session
 
 
-def change_settings(desk: Desk, drag: object = None, **settings: object) -> None:
-    desk.queue.change_run(
+def change_settings(session: Session, drag: object = None, **settings: object) -> None:
+    session.queue.change_run(
         "Change settings", lambda run: changes.change_settings(run, **settings), drag
     )
 
 
 def start_over(
-    desk: Desk, label: str, change: Callable[[Work], Work], then: Callable[[], object] | None = None
+    session: Session,
+    label: str,
+    change: Callable[[Work], Work],
+    then: Callable[[], object] | None = None,
 ) -> None:
     """For a change that begins another run, which should wait at its first step."""
-    desk.transport.pause()
-    desk.queue.change_work(label, change, then)
+    session.transport.pause()
+    session.queue.change_work(label, change, then)
 
 
-def choose_model(desk: Desk, model: str) -> None:
-    start_over(desk, "Change model", lambda work: work.with_model(model))
+def choose_model(session: Session, model: str) -> None:
+    start_over(session, "Change model", lambda work: work.with_model(model))
 
 
-def use_points(desk: Desk, label: str, make: Callable[[], Points]) -> None:
-    start_over(desk, label, lambda work: work.with_points(make()))
+def use_points(session: Session, label: str, make: Callable[[], Points]) -> None:
+    start_over(session, label, lambda work: work.with_points(make()))
 
 
-def clear_points(desk: Desk) -> None:
-    start_over(desk, "Clear", lambda work: work.with_run(changes.clear_points(work.run)))
+def clear_points(session: Session) -> None:
+    start_over(session, "Clear", lambda work: work.with_run(changes.clear_points(work.run)))
 
 
-def restart(desk: Desk, how: Callable[[Run], Run] = changes.restart) -> None:
-    start_over(desk, "Restart", lambda work: work.with_run(how(work.run)))
+def restart(session: Session, how: Callable[[Run], Run] = changes.restart) -> None:
+    start_over(session, "Restart", lambda work: work.with_run(how(work.run)))
 
 
-def add_class(desk: Desk) -> None:
+def add_class(session: Session) -> None:
     def choose_it() -> None:
-        desk.look(label=len(desk.run.points.columns.classes) - 1)
+        session.set_view(label=len(session.run.points.columns.classes) - 1)
 
-    desk.queue.change_run("Add class", changes.add_class, then=choose_it)
+    session.queue.change_run("Add class", changes.add_class, then=choose_it)
 
 
-def toggle_comparison(desk: Desk) -> None:
-    desk.queue.change_work(
-        "Compare", Work.with_comparison_toggled, lambda: desk.look(tab="compare", enlarged="")
+def toggle_comparison(session: Session) -> None:
+    session.queue.change_work(
+        "Compare",
+        Work.with_comparison_toggled,
+        lambda: session.set_view(tab="compare", enlarged=""),
     )
 
 
-def step(desk: Desk, by: int) -> None:
+def step(session: Session, by: int) -> None:
     """What the arrow keys do: move the debugger if it is shown, and else the run."""
-    (desk.walker or desk.transport.step)(by)
+    (session.walker or session.transport.step)(by)
 
 
-def play_or_pause(desk: Desk) -> None:
-    transport, run = desk.transport, desk.transport.leader
+def play_or_pause(session: Session) -> None:
+    transport, run = session.transport, session.transport.leader
     transport.stop_moves()
     if transport.playing:
         transport.pause()
-    elif desk.queue.busy or run.status == "stopped":
+    elif session.queue.busy or run.status == "stopped":
         transport.play()
     elif run.status == "diverged":
         return  # the status line says so already, and offers the remedy
     elif run.settings.rule == "exact":
-        desk.say("This is already the best fit. Choose “Learns by: Gradient” to watch it learn.")
+        session.say("This is already the best fit. Choose “Learns by: Gradient” to watch it learn.")
     else:
-        desk.say("No point is wrong, so there is nothing to correct. Add one, or restart with R.")
+        session.say(
+            "No point is wrong, so there is nothing to correct. Add one, or restart with R."
+        )

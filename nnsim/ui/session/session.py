@@ -13,12 +13,12 @@ from nnsim.experiment.run import Run
 from nnsim.ui.session.command_queue import CommandQueue
 from nnsim.ui.session.redrawing import RedrawScheduler
 from nnsim.ui.session.transport import Transport
-from nnsim.ui.session.view_state import Focus
+from nnsim.ui.session.view_state import ViewState
 from nnsim.viewmodels.canvas.plane import home_plane, view_key
 
 
-class Desk(QObject):
-    """Views read `run` and `focus`, edit through `queue`, and play through `transport`."""
+class Session(QObject):
+    """Views read `run` and `view`, edit through `queue`, and play through `transport`."""
 
     said = Signal(str, bool)
     """A message for the status line, and whether it is bad news."""
@@ -31,7 +31,7 @@ class Desk(QObject):
         self.transport = Transport(self.queue)
         self.redraws = RedrawScheduler(self.transport.frames, self._layout_key)
         self.changed, self.trained = self.redraws.changed, self.redraws.trained
-        self.focus = Focus(home_plane(self.run.points))
+        self.view = ViewState(home_plane(self.run.points))
         self.walker: Callable[[int], None] | None = None
         """While the debugger is shown, the arrow keys move it rather than the run."""
         self.at_first_step: Callable[[], bool] = lambda: True
@@ -55,24 +55,24 @@ class Desk(QObject):
         return self.document.work.rival
 
     @property
-    def ringed(self) -> Points:
+    def highlighted_point(self) -> Points:
         """The point whose δ is shown: the debugger's, the selected, or the latest trained on."""
         run = self.run
-        ids = [self.focus.spotlight, *self.focus.selection[-1:], run.state.latest]
+        ids = [self.view.spotlight, *self.view.selection[-1:], run.state.latest]
         return run.points.only(run.points.among([each for each in ids if each is not None][:1]))
 
-    def look(self, **changed: Any) -> None:
-        view = replace(self.focus, **changed)
-        if view != self.focus:
-            self.focus = view
+    def set_view(self, **changed: Any) -> None:
+        view = replace(self.view, **changed)
+        if view != self.view:
+            self.view = view
             self.redraws.notify()
 
     def show_tab(self, key: str) -> None:
         """The debugger needs the whole window, and gives it back."""
-        enlarged = "" if self.focus.tab == "backprop" else self.focus.enlarged
-        self.look(tab=key, enlarged="explanation" if key == "backprop" else enlarged)
+        enlarged = "" if self.view.tab == "backprop" else self.view.enlarged
+        self.set_view(tab=key, enlarged="explanation" if key == "backprop" else enlarged)
 
-    def start_afresh(self) -> None:
+    def reset_view(self) -> None:
         """Forgets what was selected and zoomed to, as suits other data."""
         self._data_key = ()
         self._on_changed()
@@ -104,7 +104,7 @@ class Desk(QObject):
             return None
         run, rival = self.run, self.rival
         runs = run.settings, run.points.columns, run.points.origin, rival and rival.settings
-        return *runs, self.focus, self.transport.speed
+        return *runs, self.view, self.transport.speed
 
     def _controls_key_now(self) -> object:
         """What training alone can change in the menus, the title and the panels."""
@@ -120,6 +120,6 @@ class Desk(QObject):
     def _on_changed(self) -> None:
         points, self._controls_key = self.run.points, self._controls_key_now()
         if view_key(points) != self._data_key:
-            self._data_key, self.focus = view_key(points), self.focus.reset_for(points)
-        self.focus = self.focus.valid_for(self.run)
+            self._data_key, self.view = view_key(points), self.view.reset_for(points)
+        self.view = self.view.valid_for(self.run)
         self.redraws.notify()

@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject, Signal
 
 from nnsim._progress import Monitor, not_stopped
 from nnsim.experiment import playback
-from nnsim.experiment.deferred_scoring import hurried, is_slow_to_score
+from nnsim.experiment.deferred_scoring import advance_unscored, is_slow_to_score
 from nnsim.experiment.document import Document
 from nnsim.experiment.playback import Goal
 from nnsim.experiment.run import Run
@@ -158,7 +158,7 @@ class Transport(QObject):
         if not large or now >= self._scoring_due:
             work, self._scoring_due = with_fresh_scores(document).work, now + _SCORING_SECONDS
         if large:
-            return document.at(replace(work, run=hurried(work.run, goal, keep_going)))
+            return document.at(replace(work, run=advance_unscored(work.run, goal, keep_going)))
         return document.at(work.advanced(goal, keep_going, record_steps))
 
     def _show_result(self, only_trained: bool) -> None:

@@ -14,7 +14,7 @@ Unit = tuple[int, int]
 
 
 @dataclass(frozen=True)
-class Focus:
+class ViewState:
     """It is neither saved nor undone."""
 
     plane: Plane
@@ -46,11 +46,11 @@ class Focus:
     thresholds: bool = False
     """Whether each bias is shown as a threshold, which is its negative."""
 
-    def reset_for(self, points: Points) -> "Focus":
+    def reset_for(self, points: Points) -> "ViewState":
         """Forgets what was selected and zoomed to, as suits other data."""
         return replace(self, plane=home_plane(points), selection=(), neuron=None, probe=None)
 
-    def valid_for(self, run: Run) -> "Focus":
+    def valid_for(self, run: Run) -> "ViewState":
         """Without any point, neuron or class that the run no longer has."""
         view, points, shape = self, run.points, run.problem.shape
         if view.selection:

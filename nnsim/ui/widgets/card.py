@@ -2,21 +2,21 @@
 
 from PySide6.QtWidgets import QFrame
 
-from nnsim.ui.session.session import Desk
+from nnsim.ui.session.session import Session
 from nnsim.ui.widgets.controls import IconButton, Part, column, described, row
 
 
 class Card(QFrame):
-    def __init__(self, desk: Desk, key: str, name: str) -> None:
+    def __init__(self, session: Session, key: str, name: str) -> None:
         super().__init__()
-        self.desk, self.key = desk, key
+        self.session, self.key = session, key
         described(self, name, look="card")
         tip = "Let this view fill the window, or go back (Esc)."
         self.enlarge = IconButton("enlarge", f"Enlarge {name}", tip, side=24)
         self.enlarge.clicked.connect(self.toggle_enlarged)
 
     def toggle_enlarged(self) -> None:
-        self.desk.look(enlarged="" if self.desk.focus.enlarged == self.key else self.key)
+        self.session.set_view(enlarged="" if self.session.view.enlarged == self.key else self.key)
 
     def arrange(self, header: list[Part], *body: Part) -> None:
         layout = column(row(*header, self.enlarge), *body, gap=3)

@@ -7,10 +7,10 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QMenu, QStackedWidget, QWidget
 
 from nnsim.teaching.numbers import counted
-from nnsim.ui.files.file_actions import Files
+from nnsim.ui.files.file_actions import FileActions
 from nnsim.ui.plotting.painting import text_width
 from nnsim.ui.session.redrawing import ViewUpdater
-from nnsim.ui.session.session import Desk
+from nnsim.ui.session.session import Session
 from nnsim.ui.theme import font
 from nnsim.ui.widgets.card import Card
 from nnsim.ui.widgets.controls import Segment, Segments, button, described, label
@@ -20,8 +20,8 @@ _MOST_IN_THE_ROW = 4
 
 
 class ExplanationCard(Card):
-    def __init__(self, desk: Desk, files: Files) -> None:
-        super().__init__(desk, "explanation", "Explanation")
+    def __init__(self, session: Session, files: FileActions) -> None:
+        super().__init__(session, "explanation", "Explanation")
         self._files, self._stack = files, QStackedWidget()
         self.tabs = Segments("Explanation")
         self.more = button("More", "More ways to look at this model.", look="flat")
@@ -34,9 +34,9 @@ class ExplanationCard(Card):
         self.views: dict[str, QWidget] = {}
         """Each is made when it is first shown."""
         self.arrange([self.tabs, self.more, None, self.size_note], self._stack)
-        self.tabs.chosen.connect(desk.show_tab)
+        self.tabs.chosen.connect(session.show_tab)
         self._refresh()
-        ViewUpdater(self, desk, self._refresh, interval=1.0)
+        ViewUpdater(self, session, self._refresh, interval=1.0)
 
     @property
     def view(self) -> QWidget:
@@ -46,13 +46,13 @@ class ExplanationCard(Card):
         QTimer.singleShot(0, self, self._refresh)  # not in the middle of a layout
 
     def _refresh(self) -> None:
-        desk = self.desk
-        offered = offered_tabs(desk.document.work)
-        shown = next((tab for tab in offered if tab.key == desk.focus.tab), offered[0])
+        session = self.session
+        offered = offered_tabs(session.document.work)
+        shown = next((tab for tab in offered if tab.key == session.view.tab), offered[0])
         # Automation can always find the network by its name.
         for tab in offered:
             if tab.key in (shown.key, "network") and tab.key not in self.views:
-                view = self.views[tab.key] = tab.make(desk, self._files)
+                view = self.views[tab.key] = tab.make(session, self._files)
                 view.setObjectName(tab.key)
                 self._stack.addWidget(view)
         self._shown = shown.key
@@ -66,7 +66,7 @@ class ExplanationCard(Card):
         self.more.setVisible(bool(self._further))
         self.tabs.offer([Segment(tab.key, tab.title, tab.tip) for tab in in_row])
         self.tabs.show_choice(shown.key)
-        sized = desk.rival if shown.needs_rival and desk.rival else desk.run
+        sized = session.rival if shown.needs_rival and session.rival else session.run
         self.size_note.setText(counted(len(sized.state.weights), "weight"))
         spare = self.width() - 120 - _width_of(in_row)
         self.size_note.setVisible(spare > self.size_note.sizeHint().width())
@@ -74,7 +74,7 @@ class ExplanationCard(Card):
     def _fill_menu(self) -> None:
         self._menu.clear()
         for tab in self._further:
-            self._menu.addAction(tab.title, partial(self.desk.show_tab, tab.key))
+            self._menu.addAction(tab.title, partial(self.session.show_tab, tab.key))
 
 
 def _width_of(tabs: list[Tab]) -> float:

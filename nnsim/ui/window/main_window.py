@@ -9,15 +9,15 @@ from PySide6.QtWidgets import QFrame, QMainWindow, QScrollArea, QSizePolicy, QWi
 
 from nnsim.teaching.lessons.schema import Lesson
 from nnsim.ui.dialogs.lesson_editor.editor import LessonEditor
-from nnsim.ui.files.file_actions import Files, dropped_file
+from nnsim.ui.files.file_actions import FileActions, dropped_file
 from nnsim.ui.files.recovery import Recovery
 from nnsim.ui.panels.data import DataPanel
 from nnsim.ui.panels.lesson import LessonPanel
 from nnsim.ui.panels.settings import SettingsPanel
 from nnsim.ui.panels.status_line import StatusLine
 from nnsim.ui.panels.top_bar import TopBar
-from nnsim.ui.session.lesson_player import Course
-from nnsim.ui.session.session import Desk
+from nnsim.ui.session.lesson_player import LessonPlayer
+from nnsim.ui.session.session import Session
 from nnsim.ui.views.canvas.card import CanvasCard
 from nnsim.ui.views.loss.card import LossCard
 from nnsim.ui.views.weights.view import WeightsCard
@@ -30,17 +30,24 @@ _GAP = 8
 _SIDE, _SIDE_WITH_LESSON = 234, 296
 
 
-class Window(QMainWindow):
-    def __init__(self, desk: Desk, preferences: QSettings, recovery: Path | None) -> None:
+class MainWindow(QMainWindow):
+    def __init__(self, session: Session, preferences: QSettings, recovery: Path | None) -> None:
         super().__init__()
-        self.recovery = Recovery(desk, recovery, self) if recovery else None
-        self.desk, self.preferences, self.course = desk, preferences, Course(desk)
-        self.files = Files(desk, self, preferences, self.course.open)
-        self.top_bar, self.status = TopBar(desk), StatusLine(desk)
-        self.lesson_panel = LessonPanel(desk, self.course)
-        self.data, self.settings = DataPanel(desk), SettingsPanel(desk)
-        self.canvas_card, self.loss_card = CanvasCard(desk), LossCard(desk)
-        self.explanations, self.weights_card = ExplanationCard(desk, self.files), WeightsCard(desk)
+        self.recovery = Recovery(session, recovery, self) if recovery else None
+        self.session, self.preferences, self.lesson_player = (
+            session,
+            preferences,
+            LessonPlayer(session),
+        )
+        self.files = FileActions(session, self, preferences, self.lesson_player.open)
+        self.top_bar, self.status = TopBar(session), StatusLine(session)
+        self.lesson_panel = LessonPanel(session, self.lesson_player)
+        self.data, self.settings = DataPanel(session), SettingsPanel(session)
+        self.canvas_card, self.loss_card = CanvasCard(session), LossCard(session)
+        self.explanations, self.weights_card = (
+            ExplanationCard(session, self.files),
+            WeightsCard(session),
+        )
         self.cards: list[Card] = [
             self.canvas_card,
             self.loss_card,
@@ -62,13 +69,13 @@ class Window(QMainWindow):
         self.setMinimumSize(1000, 600)
         self.data.import_asked.connect(self.files.choose_and_import)
         for follow in (self._arrange, self._show_title):
-            desk.changed.connect(follow)
+            session.changed.connect(follow)
             follow()
         self.canvas_card.canvas.setFocus()
 
     @cached_property
     def lesson_editor(self) -> LessonEditor:
-        return LessonEditor(self.desk, self.course, self.files, self)
+        return LessonEditor(self.session, self.lesson_player, self.files, self)
 
     @property
     def _editor_if_made(self) -> LessonEditor | None:
@@ -95,20 +102,20 @@ class Window(QMainWindow):
         return figures[name]
 
     def _arrange(self) -> None:
-        focus, teaching = self.desk.focus, self.course.lesson is not None
-        arranged = focus.enlarged, focus.presenting, focus.controls, teaching
+        view_state, teaching = self.session.view, self.lesson_player.lesson is not None
+        arranged = view_state.enlarged, view_state.presenting, view_state.controls, teaching
         if arranged == self._arranged:
             return
         self._arranged = arranged
-        shown = next((card for card in self.cards if card.key == focus.enlarged), None)
+        shown = next((card for card in self.cards if card.key == view_state.enlarged), None)
         self.magnifier.content.setFocus()  # else it would jump from a hidden view to some button
-        self._side.setVisible(teaching or not (shown or focus.presenting))
+        self._side.setVisible(teaching or not (shown or view_state.presenting))
         self._side.setFixedWidth(_SIDE_WITH_LESSON if teaching else _SIDE)
         self.lesson_panel.setVisible(teaching)
         self._panels.setStretch(0, 100)
-        everything = focus.controls is None and not focus.presenting
-        self.data.setVisible(everything or "data" in (focus.controls or ()))
-        self.settings.setVisible(everything or bool(focus.controls))
+        everything = view_state.controls is None and not view_state.presenting
+        self.data.setVisible(everything or "data" in (view_state.controls or ()))
+        self.settings.setVisible(everything or bool(view_state.controls))
         for each in self.cards:
             each.setVisible(shown in (None, each))
             each.show_enlarged(each is shown)
@@ -129,7 +136,7 @@ class Window(QMainWindow):
         return side
 
     def _show_title(self) -> None:
-        document = self.desk.document
+        document = self.session.document
         name = document.path.name.replace("[*]", "[*][*]") if document.path else "Untitled"
         self.setWindowTitle(f"{name}[*] – nnsim")
         self.setWindowModified(document.modified)
@@ -144,8 +151,8 @@ class Window(QMainWindow):
         editor = self._editor_if_made
         event.setAccepted((editor is None or editor.may_close()) and self.files.may_close())
         if event.isAccepted():
-            self.desk.look(presenting=False)
-            self.desk.close()
+            self.session.set_view(presenting=False)
+            self.session.close()
             if self.recovery:
                 self.recovery.close()
 

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from nnsim.ui.plotting.painting import around, draw_box
 from nnsim.ui.theme import colors, faded
-from nnsim.ui.window.main_window import Window
+from nnsim.ui.window.main_window import MainWindow
 
 TEXT_SIZES = {"Normal": 1.0, "Large": 1.25, "Larger": 1.5, "Largest": 2.0}
 
@@ -24,37 +24,40 @@ class _Curtain(QWidget):
 
 
 class Presenter(QObject):
-    def __init__(self, window: Window) -> None:
+    def __init__(self, window: MainWindow) -> None:
         super().__init__(window)
         self._window, self._presenting, self._factor = window, False, 0.0
         self._state = window.windowState()
         self._enlarged_before = ""
         self._curtain = _Curtain(window)
-        window.desk.changed.connect(self._follow)
+        window.session.changed.connect(self._follow)
         self._follow()
 
     @property
     def escape_shrinks(self) -> bool:
         """Esc takes back what was done last: enlarging a view, or starting to present."""
-        focus, teaching = self._window.desk.focus, self._window.course.lesson is not None
-        if focus.presenting and (teaching or focus.enlarged == self._enlarged_before):
+        view_state, teaching = (
+            self._window.session.view,
+            self._window.lesson_player.lesson is not None,
+        )
+        if view_state.presenting and (teaching or view_state.enlarged == self._enlarged_before):
             return False
-        return bool(focus.enlarged)
+        return bool(view_state.enlarged)
 
     def toggle(self) -> None:
-        self._window.desk.look(presenting=not self._presenting)
+        self._window.session.set_view(presenting=not self._presenting)
 
     def blank(self) -> None:
         """Until it is asked again, or anything else happens."""
-        blank, desk = self._curtain.isVisible(), self._window.desk
+        blank, session = self._curtain.isVisible(), self._window.session
 
         def draw_curtain() -> None:
             self._curtain.setGeometry(self._window.rect())
             self._curtain.setVisible(not blank)
             self._curtain.raise_()
 
-        desk.transport.pause()
-        desk.queue.when_idle(draw_curtain)
+        session.transport.pause()
+        session.queue.when_idle(draw_curtain)
 
     @property
     def text_size(self) -> str:
@@ -68,10 +71,10 @@ class Presenter(QObject):
 
     def _follow(self) -> None:
         window = self._window
-        presenting = window.desk.focus.presenting
+        presenting = window.session.view.presenting
         self._curtain.hide()
         if presenting != self._presenting:
-            self._enlarged_before = window.desk.focus.enlarged
+            self._enlarged_before = window.session.view.enlarged
             self._presenting, self._factor = presenting, 0.0
             window.menuBar().setVisible(not presenting)
             if presenting:
@@ -82,7 +85,7 @@ class Presenter(QObject):
             window.setWindowState(Qt.WindowState.WindowFullScreen if presenting else self._state)
         factor = self._factor or TEXT_SIZES[self.text_size]
         if presenting:
-            width = _WIDTH_WITH_LESSON if window.course.lesson else _WIDTH
+            width = _WIDTH_WITH_LESSON if window.lesson_player.lesson else _WIDTH
             screen = window.screen().size()
             factor = max(1.0, min(screen.width() / width, screen.height() / 660))
         if factor != self._factor:

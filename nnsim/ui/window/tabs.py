@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QWidget
 from nnsim.experiment.run import Run
 from nnsim.experiment.work import Work
 from nnsim.teaching.exercises.gates import is_truth_table
-from nnsim.ui.files.file_actions import Files
-from nnsim.ui.session.session import Desk
+from nnsim.ui.files.file_actions import FileActions
+from nnsim.ui.session.session import Session
 from nnsim.ui.views.canvas.plot import Canvas
 from nnsim.ui.views.model.activation import ActivationView
 from nnsim.ui.views.model.backprop.view import BackpropView
@@ -35,7 +35,7 @@ class Tab:
     """Also the view's object name, and its name in lessons and on the command line."""
     title: str
     tip: str
-    make: Callable[[Desk, Files], QWidget]
+    make: Callable[[Session, FileActions], QWidget]
     applies: Callable[[Run], bool] = lambda run: True
     needs_rival: bool = False
 
@@ -49,14 +49,14 @@ TABS = [
         "compare",
         "Other run",
         "The second run, on the same points. It keeps its settings.",
-        lambda desk, files: CompareView(desk, Canvas(desk, of_rival=True)),
+        lambda session, files: CompareView(session, Canvas(session, of_rival=True)),
         needs_rival=True,
     ),
     Tab(
         "formula",
         "Formula",
         "The fitted h(x) with its numbers, and how least squares finds them.",
-        lambda desk, files: FormulaView(desk),
+        lambda session, files: FormulaView(session),
         lambda run: (
             run.points.task == "regression"
             and run.settings.model in ("linear", "polynomial")
@@ -68,54 +68,56 @@ TABS = [
         "Network",
         "Each picture shows a neuron's output x across the canvas, and each link a weight w. "
         "Point at one to see more; drag a link or bias, or click to type it.",
-        lambda desk, files: NetworkView(desk),
+        lambda session, files: NetworkView(session),
     ),
     Tab(
         "backprop",
         "Backprop",
         "Step through the next update: s, x, e, δ and the new w.",
-        lambda desk, files: BackpropView(desk, Canvas(desk, picks_only=True), files.save_worksheet),
+        lambda session, files: BackpropView(
+            session, Canvas(session, picks_only=True), files.save_worksheet
+        ),
         lambda run: run.settings.rule != "exact",
     ),
     Tab(
         "truth-table",
         "Truth table",
         "Each combination of inputs, with its target y and the model's s and h.",
-        lambda desk, files: TruthTable(desk),
+        lambda session, files: TruthTable(session),
         lambda run: is_truth_table(run.points),
     ),
     Tab(
         "digits",
         "Digits",
         "Draw a digit and watch the outputs h. See the weights w as images, and what is misread.",
-        lambda desk, files: DigitsView(desk),
+        lambda session, files: DigitsView(session),
         lambda run: are_digits(run.points),
     ),
     Tab(
         "predicted",
         "Predicted",
         "Each point's prediction h against its actual value y.",
-        lambda desk, files: PredictedView(desk),
+        lambda session, files: PredictedView(session),
         lambda run: run.points.task == "regression",
     ),
     Tab(
         "table",
         "Table",
         "Type, copy and paste exact points (x, y), and see the prediction for each.",
-        lambda desk, files: TableView(desk),
+        lambda session, files: TableView(session),
     ),
     Tab(
         "hidden-space",
         "Hidden space",
         "The points where a hidden layer's outputs x put them.",
-        lambda desk, files: HiddenSpaceView(desk),
+        lambda session, files: HiddenSpaceView(session),
         lambda run: bool(run.settings.hidden),
     ),
     Tab(
         "landscape",
         "Landscape",
         "The loss over two weights w, and the path that training took.",
-        lambda desk, files: LandscapeView(desk),
+        lambda session, files: LandscapeView(session),
         lambda run: (
             run.problem.training_count > 0
             and len(run.state.weights) - run.settings.no_bias * sum(run.problem.shape[1:]) > 1
@@ -125,28 +127,28 @@ TABS = [
         "activation",
         "Activation",
         "θ(s) and its slope, with each point placed at its s.",
-        lambda desk, files: ActivationView(desk),
+        lambda session, files: ActivationView(session),
         lambda run: bool(set(run.settings.layer_activations) - {"identity", "softmax"}),
     ),
     Tab(
         "3d",
         "3-D",
         "h over both inputs, or the separating plane of three.",
-        lambda desk, files: SolidView(desk),
+        lambda session, files: SolidView(session),
         has_solid,
     ),
     Tab(
         "confusion",
         "Confusion",
         "For each class y, what the model takes its points for.",
-        lambda desk, files: ConfusionView(desk),
+        lambda session, files: ConfusionView(session),
         lambda run: run.points.task == "classification",
     ),
     Tab(
         "sweep",
         "Try several",
         "Train with several values of one setting, such as η, side by side.",
-        lambda desk, files: SweepView(desk),
+        lambda session, files: SweepView(session),
         lambda run: run.problem.training_count > 0,
     ),
 ]

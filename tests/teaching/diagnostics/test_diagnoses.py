@@ -11,7 +11,7 @@ from nnsim.data.generators import DATA_SETS, default_recipe, generate
 from nnsim.experiment import changes
 from nnsim.experiment.config.presets import adapt
 from nnsim.experiment.edits import SetWeight
-from nnsim.experiment.experiment import Given, set_up
+from nnsim.experiment.experiment import InitialWeights, set_up
 from nnsim.experiment.playback import Goal, advance, seek
 from nnsim.experiment.run import Run
 from nnsim.learning.weights import layers_of
@@ -57,7 +57,7 @@ def assert_cured(run, name, epochs=100):
 
 def with_weights(run, layers):
     settings = adapt(run.settings, run.points, init="given")
-    given = Given([np.array(w, dtype=float) for w in layers])
+    given = InitialWeights([np.array(w, dtype=float) for w in layers])
     return Run.start(set_up(run.points, settings, given))
 
 

@@ -16,13 +16,13 @@ def test_the_random_user_finds_no_fault(start, tmp_path):
     monkey = Monkey(hands.window, tmp_path, seed=0)
     monkey.play(200)
     assert not monkey.faults, "\n\n".join(monkey.faults)
-    assert hands.desk.document.undos
+    assert hands.session.document.undos
 
 
 def test_the_random_user_notices_a_stale_view_and_a_nan(start, tmp_path):
     hands = start()
     monkey = Monkey(hands.window, tmp_path, seed=0)
-    hands.desk.redraws.blockSignals(True)
+    hands.session.redraws.blockSignals(True)
     hands.transport.step(1)
     hands.window.status.sentence.setText("Loss nan")
     monkey.check()

@@ -37,16 +37,16 @@ def in_handlers(hands):
 
 
 def in_a_tables_data(hands):
-    hands.desk.show_tab("table")
+    hands.session.show_tab("table")
     table = hands.view("table")
     table.model._text = fail
     table.grab()
-    hands.desk.show_tab("network")
+    hands.session.show_tab("network")
 
 
 def on_the_worker(hands):
     hands.queue.failed.disconnect()  # the fixture would fail the test
-    hands.queue.failed.connect(hands.desk.report)
+    hands.queue.failed.connect(hands.session.report)
     hands.queue.edit_points("Fail", fail)
 
 
@@ -74,9 +74,9 @@ def test_an_error_is_logged_and_shown_and_work_goes_on(start, log, plant):
 def test_an_error_in_every_frame_is_logged_once_and_training_goes_on(start, log):
     hands = start()
     with surviving_errors(hands.window, log):
-        hands.desk.changed.connect(fail)
+        hands.session.changed.connect(fail)
         hands.train_to(3)
-        hands.desk.changed.disconnect(fail)
+        hands.session.changed.disconnect(fail)
     assert hands.run.state.epoch == 3
     assert log.read_text(encoding="utf-8").count("Traceback") == 1
 
@@ -84,7 +84,7 @@ def test_an_error_in_every_frame_is_logged_once_and_training_goes_on(start, log)
 def test_an_error_in_showing_the_notice_does_not_feed_itself(start, log):
     hands, notices = start(), []
     with surviving_errors(hands.window, log):
-        hands.desk.said.connect(lambda *said: notices.append(said) or fail())
+        hands.session.said.connect(lambda *said: notices.append(said) or fail())
         in_a_slot(hands)
         hands.settle()
     assert len(notices) == 1 and log.read_text(encoding="utf-8").count("Traceback") == 2

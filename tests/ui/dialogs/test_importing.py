@@ -134,22 +134,22 @@ def test_a_dropped_workbook_offers_its_other_sheets(start, tmp_path):
 
 def test_a_copied_file_is_pasted_as_its_table_and_cancel_changes_nothing(start, tmp_path):
     hands, copied = start(), QMimeData()
-    before = hands.desk.document
+    before = hands.session.document
     (tmp_path / "plants.csv").write_text(PLANTS)
     copied.setUrls([QUrl.fromLocalFile(tmp_path / "plants.csv")])
     hands.window.files.take(copied)
     hands.settle()
     assert len(shown(dialog_of(hands))) == 4
     finish(hands, "Cancel")
-    assert hands.desk.document is before and not hands.window.files.recent
+    assert hands.session.document is before and not hands.window.files.recent
 
 
 @pytest.mark.parametrize(("text", "cause"), [('{"a": 1}', "no table"), (" ", "no table to paste")])
 def test_what_is_no_table_gets_a_message_and_no_dialog(start, text, cause):
     hands = start()
-    before = hands.desk.document
+    before = hands.session.document
     assert paste(hands, text) is None
-    assert cause in hands.status and hands.desk.document is before
+    assert cause in hands.status and hands.session.document is before
 
 
 def test_a_text_field_keeps_its_own_paste(start):
@@ -162,7 +162,7 @@ def test_a_text_field_keeps_its_own_paste(start):
 
 def test_a_slow_load_shows_progress_and_stops_when_cancelled(start, monkeypatch):
     hands, released, finished = start(), threading.Event(), []
-    before, read = hands.desk.document, preview.table_from_text
+    before, read = hands.session.document, preview.table_from_text
 
     def slowly(text, layout, on_progress):
         on_progress(0.4)
@@ -176,7 +176,7 @@ def test_a_slow_load_shows_progress_and_stops_when_cancelled(start, monkeypatch)
     QTest.keyClick(dialog_of(hands), Qt.Key_Escape)
     released.set()
     hands.settle()
-    assert not finished and dialog_of(hands) is None and hands.desk.document is before
+    assert not finished and dialog_of(hands) is None and hands.session.document is before
 
 
 def test_every_export_describes_the_step_on_screen(start, tmp_path, monkeypatch):

@@ -58,7 +58,7 @@ def test_a_student_pages_through_what_the_lecturer_captured(start, monkeypatch, 
     assert "Which wins?" in on_screen(student) and student.view("compare").isVisible()
     student.press("PgDown")
     student.until(lambda: "The network." in on_screen(student))
-    assert student.run.state.epoch == student.desk.rival.state.epoch == 1
+    assert student.run.state.epoch == student.session.rival.state.epoch == 1
     student.press("PgDown")
     assert "One network." in on_screen(student) and student.view("hidden-space").isVisible()
     assert_same_state(student.run.state, alone.state)
@@ -158,7 +158,7 @@ def test_a_lesson_neither_runs_code_nor_loads_files(start, monkeypatch, tmp_path
     answer_with(monkeypatch, tmp_path / "a.nnsim")
     hands.press("Ctrl+O")
     assert reason in hands.status and hands.window.status.sentence.property("look") == "bad"
-    assert hands.run is before and hands.window.course.lesson is None
+    assert hands.run is before and hands.window.lesson_player.lesson is None
     assert not (tmp_path / "ran").exists()
 
 
@@ -169,9 +169,9 @@ def test_a_lesson_of_format_1_opens_whole(start, monkeypatch):
     for expected in json.loads(SAVED.with_suffix(".json").read_text()):
         hands.until(lambda: not hands.transport.playing)
         hands.settle()
-        runs = [run for run in (hands.run, hands.desk.rival) if run]
+        runs = [run for run in (hands.run, hands.session.rival) if run]
         assert all(words in on_screen(hands) for words in expected["words"])
         assert hands.view(expected["tab"]).isVisible()
         assert [run.scores.training.loss for run in runs] == pytest.approx(expected["losses"])
         hands.press("PgDown")
-    assert hands.window.course.finished
+    assert hands.window.lesson_player.finished

@@ -40,7 +40,7 @@ def test_undoing_an_open_returns_to_the_earlier_work_and_its_own_file(start, tmp
     hands.click(5.5, 5.5)
     drop(hands, tmp_path / "line.nnsim")
     hands.press("Ctrl+Z")
-    assert (hands.desk.document.path.name, len(hands.run.points)) == ("circle.nnsim", 201)
+    assert (hands.session.document.path.name, len(hands.run.points)) == ("circle.nnsim", 201)
     assert hands.window.isWindowModified()
 
 
@@ -105,7 +105,7 @@ def test_a_diverging_run_stops_on_its_last_good_state(start):
     hands = start("line", solver="gradient", learning_rate=5)
     hands.train_to(1000)
     assert "Diverged" in hands.status and np.isfinite(hands.run.state.weights).all()
-    assert np.isfinite(np.vstack(hands.canvas.backdrop.lines)).all()
+    assert np.isfinite(np.vstack(hands.canvas.surface.lines)).all()
 
 
 def nnsim(*arguments, **environment):

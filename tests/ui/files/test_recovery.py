@@ -29,7 +29,7 @@ folder, x = Path(sys.argv[1]), float(sys.argv[2])
 document = Document.of(Work(new_run(generate(default_recipe("circle")))))
 preferences = QSettings(str(folder.parent / "other.ini"), QSettings.IniFormat)
 window = make_window(document, preferences, recovery=folder)
-window.desk.queue.edit_points("Add", lambda run: add_points(run, [[x, 0]], [[1]]))
+window.session.queue.edit_points("Add", lambda run: add_points(run, [[x, 0]], [[1]]))
 application().exec()
 """
 
@@ -146,7 +146,7 @@ def test_the_work_of_two_killed_apps_is_offered_and_that_of_a_living_one_is_not(
     assert on_offer(hands) == 2 and "File > Recover has more" in hands.status
     hands.push("Bring it back")
     found = [hands.run.points.x[-1, 0]]
-    assert hands.window.isWindowModified() and hands.desk.document.path is None
+    assert hands.window.isWindowModified() and hands.session.document.path is None
 
     later = start("line", recovery=folder)
     assert on_offer(later) == 1

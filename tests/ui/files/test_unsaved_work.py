@@ -39,7 +39,7 @@ def copied_points(hands, folder):
 
 
 def open_a_lesson(hands, tmp_path):
-    hands.window.course.open(named("xor"))
+    hands.window.lesson_player.open(named("xor"))
     hands.settle()
 
 

@@ -33,7 +33,7 @@ def replaying(start, monkeypatch):
         return advance(self, state, steps, lambda: time.sleep(0.1) or keep_going())
 
     monkeypatch.setattr(Stepper, "advance", slowly)
-    hands.desk.look(selection=(3,))
+    hands.session.set_view(selection=(3,))
     QTest.keyClick(hands.window, Qt.Key_Left)
     return hands
 
@@ -46,7 +46,7 @@ def test_a_long_replay_shows_progress_and_stops_on_escape(replaying):
     QTest.keyClick(hands.window, Qt.Key_Escape)
     hands.until(lambda: not hands.queue.busy)
     assert (hands.status, hands.run.state.step) == ("Stopped.", 2000)
-    assert not status.progress.isVisible() and hands.desk.focus.selection == (3,)
+    assert not status.progress.isVisible() and hands.session.view.selection == (3,)
 
 
 def test_quitting_does_not_wait_for_a_long_replay(replaying):

@@ -17,7 +17,7 @@ from nnsim.ui.window.tabs import TABS
 
 def showing(start, tab, source, **choices):
     hands = start(source, threaded=False, **choices)
-    hands.desk.show_tab(tab)
+    hands.session.show_tab(tab)
     hands.settle()
     return hands, hands.view(tab)
 
@@ -66,7 +66,7 @@ def test_a_removed_point_cannot_be_selected_among_the_predictions(start):
         view.plot.actual[0], view.plot.predicted[0].clip(*view.plot.scale_now().v)
     )
     QTest.mouseClick(view.plot.viewport(), LEFT, pos=at.toPoint())
-    assert hands.desk.focus.selection == ()
+    assert hands.session.view.selection == ()
 
 
 def test_a_removed_digit_cannot_be_selected(start):
@@ -74,7 +74,7 @@ def test_a_removed_digit_cannot_be_selected(start):
     hands, view = showing(start, "digits", run)
     remove_unseen(hands, run.points.ids)
     QTest.mouseClick(view.misread, LEFT, pos=view.misread.boxes()[0].center().toPoint())
-    assert hands.desk.focus.selection == ()
+    assert hands.session.view.selection == ()
 
 
 @pytest.mark.parametrize(
@@ -82,8 +82,8 @@ def test_a_removed_digit_cannot_be_selected(start):
 )
 def test_every_tab_can_be_painted_before_it_hears_that_the_points_are_gone(start, source, choices):
     hands = start(source, threaded=False, steps=3, **choices)
-    for tab in [tab for tab in TABS if tab.is_offered(hands.desk.document.work)]:
-        hands.desk.look(tab=tab.key)
+    for tab in [tab for tab in TABS if tab.is_offered(hands.session.document.work)]:
+        hands.session.set_view(tab=tab.key)
         remove_unseen(hands, hands.run.points.ids)
         assert not hands.view(tab.key).grab().isNull()
         hands.transport.pause()
@@ -93,9 +93,9 @@ def test_every_tab_can_be_painted_before_it_hears_that_the_points_are_gone(start
 @pytest.mark.parametrize("where", ["table", "canvas"])
 def test_an_edit_that_waited_behind_a_change_of_data_is_refused(start, where):
     hands, go_on = start("line"), threading.Event()
-    hands.desk.show_tab("table")
+    hands.session.show_tab("table")
     hands.queue.run_task(lambda: go_on.wait(10))
-    commands.choose_model(hands.desk, "neuron")
+    commands.choose_model(hands.session, "neuron")
     if where == "table":
         table = hands.view("table").model
         table.setData(table.index(0, 0), "1.5")
@@ -110,7 +110,7 @@ def test_no_class_is_added_to_values_that_took_the_place_of_classes(start):
     hands, go_on = start(), threading.Event()
     hands.queue.run_task(lambda: go_on.wait(10))
     hands.queue.change_work("Change task", lambda work: work.with_task("regression"))
-    commands.add_class(hands.desk)
+    commands.add_class(hands.session)
     go_on.set()
     hands.settle()
     assert "not classes" in hands.status and hands.run.points.task == "regression"

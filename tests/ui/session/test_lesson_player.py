@@ -26,13 +26,13 @@ def test_the_gallery_shows_every_lesson_with_a_picture_and_opens_one(start, size
     assert not any(tile.icon().isNull() for tile in tiles)
     assert gallery.findChild(QScrollArea).horizontalScrollBar().maximum() == 0
     hands.push("AND and OR")
-    assert hands.window.course.lesson is named("and-or") and not gallery.isVisible()
+    assert hands.window.lesson_player.lesson is named("and-or") and not gallery.isVisible()
 
 
 def test_page_down_alone_plays_a_lesson_to_its_end(start):
     hands, lesson = start(), named("learning-rule")
-    course = hands.window.course
-    course.open(lesson)
+    lesson_player = hands.window.lesson_player
+    lesson_player.open(lesson)
     hands.settle()
     for number, stage in enumerate(lesson.stages, 1):
         for done, work in enumerate(played_out(stage)):
@@ -40,17 +40,17 @@ def test_page_down_alone_plays_a_lesson_to_its_end(start):
                 hands.press("PgDown")
                 if hands.transport.playing:
                     hands.transport.set_speed(float("inf"))
-                hands.until(lambda done=done: course.done == done)
+                hands.until(lambda done=done: lesson_player.done == done)
                 hands.settle()
-            assert course.number == number
+            assert lesson_player.number == number
             assert hands.run.state.weights.tolist() == work.run.state.weights.tolist()
         hands.press("PgDown")
-    assert course.finished and not hands.desk.document.modified
+    assert lesson_player.finished and not hands.session.document.modified
 
 
 def test_the_answer_replaces_the_question_and_page_up_brings_it_back(start):
     hands = start()
-    hands.window.course.open(named("and-or"), 2)
+    hands.window.lesson_player.open(named("and-or"), 2)
     hands.settle()
     assert "Can you mend it" in words(hands) and "Lower the threshold" not in words(hands)
     hands.press("PgDown")
@@ -58,17 +58,17 @@ def test_the_answer_replaces_the_question_and_page_up_brings_it_back(start):
     hands.press("PgUp")
     assert "Can you mend it" in words(hands) and len(hands.run.scores.training.wrong) == 2
     hands.press("PgUp")
-    assert hands.window.course.number == 1
+    assert hands.window.lesson_player.number == 1
 
 
 def test_every_stages_words_fit_in_large_type_at_1280_by_720(start):
     hands = start()
-    course, text = hands.window.course, hands.window.lesson_panel.text
-    course.open(named("overfitting"))  # a stage with a slider under its words
+    lesson_player, text = hands.window.lesson_player, hands.window.lesson_panel.text
+    lesson_player.open(named("overfitting"))  # a stage with a slider under its words
     hands.settle()
     for lesson in built_in().values():
         for number, stage in enumerate(lesson.stages, 1):
-            course.lesson, course.number = lesson, number
+            lesson_player.lesson, lesson_player.number = lesson, number
             assert text.height_at(18) <= text.height(), stage.title
 
 

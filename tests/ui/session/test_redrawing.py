@@ -42,7 +42,7 @@ def test_every_side_view_gets_its_turn_and_no_two_share_a_frame(start, monkeypat
 
 def test_a_point_added_in_fast_play_reaches_the_table_and_the_menu(start):
     hands = start()
-    hands.desk.show_tab("table")
+    hands.session.show_tab("table")
     hands.press("Space")
     hands.click(5.5, 5.5)
     hands.until(lambda: hands.view("table").count.text() == "201 points")
@@ -55,7 +55,7 @@ def test_what_was_kept_from_earlier_frames_looks_as_if_drawn_afresh(start, name)
     hands = start()
     pixels(hands.view(name))
     hands.click(5.5, 5.5)
-    commands.change_settings(hands.desk, hidden=(3,), activation="relu")
+    commands.change_settings(hands.session, hidden=(3,), activation="relu")
     hands.settle()
     hands.click(-5.5, 5.5)
     afresh = start(hands.run)

@@ -23,7 +23,7 @@ def test_the_exact_line_follows_a_dragged_point_and_one_undo_takes_the_drag_back
     points = hands.run.points
     np.testing.assert_allclose([points.x[2, 0], points.y[2, 0]], [3, -4], atol=0.06)
     slope, intercept = np.polyfit(points.x[:, 0], points.y[:, 0], 1)
-    (curve,) = hands.canvas.backdrop.lines
+    (curve,) = hands.canvas.surface.lines
     np.testing.assert_allclose(curve[:, 1], slope * curve[:, 0] + intercept, atol=1e-12)
     hands.press("Ctrl+Z")
     np.testing.assert_array_equal(hands.run.points.y, before)
@@ -38,7 +38,7 @@ def test_a_brush_stroke_is_one_undo_and_the_eraser_removes_what_it_passes(start)
     hands.drag((-4, -3), (4, -3), RIGHT)
     points = hands.run.points
     assert len(points) > 30 and (points.labels == (points.x[:, 1] > 0)).all()
-    assert len(hands.desk.document.undos) == 2
+    assert len(hands.session.document.undos) == 2
     hands.push("Erase")
     hands.drag((-6, 3), (6, 3))
     assert len(hands.run.points) < len(points)
@@ -58,7 +58,7 @@ def test_a_box_selects_points_to_move_relabel_hold_out_and_delete(start):
     assert hands.run.points.labels.tolist() == [0, 0, 1]
     assert hands.run.points.held_out.tolist() == [True, True, False]
     hands.press("Del")
-    assert hands.run.points.ids.tolist() == [2] and not hands.desk.focus.selection
+    assert hands.run.points.ids.tolist() == [2] and not hands.session.view.selection
 
 
 def test_a_right_click_on_a_point_changes_its_class(start):
@@ -116,8 +116,8 @@ def test_more_than_two_inputs_are_shown_as_a_slice_that_can_be_moved(start):
     hands = start(new_run(Points.of(columns, x, x.sum(axis=1) > 0), model="linear"))
     slider = hands.window.canvas_card.slicer.slider
     hands.click_in(slider, slider.rect().center() * 1.3)
-    held = hands.desk.focus.plane.others[2]
+    held = hands.session.view.plane.others[2]
     assert held != np.median(x[:, 2])
-    line = np.vstack(hands.canvas.backdrop.lines)
+    line = np.vstack(hands.canvas.surface.lines)
     w = hands.run.state.weights
     np.testing.assert_allclose(w[0] + line @ w[1:3] + w[3] * held, 0, atol=1e-9)

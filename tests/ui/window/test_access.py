@@ -64,11 +64,11 @@ def test_ctrl_tab_visits_every_tab_and_each_control_has_a_name_and_takes_the_key
     hands.press("Ctrl+D")
     hands.push("More settings")
     for tab in TABS:
-        if tab.is_offered(hands.desk.document.work):
+        if tab.is_offered(hands.session.document.work):
             assert hands.window.explanations.view.objectName() == tab.key
             assert faults(hands.window.magnifier.content) == []
             hands.press("Ctrl+Tab")
-    assert hands.desk.focus.tab == "compare"
+    assert hands.session.view.tab == "compare"
 
 
 @pytest.mark.parametrize("key", ["Ctrl+K", "Ctrl+E"])

@@ -25,7 +25,7 @@ def test_two_clicked_classes_and_space_move_the_boundary_loss_weights_and_deltas
     assert hands.run.points.class_counts() == {"-1": 4, "1": 4}
     np.testing.assert_allclose(hands.run.points.x[0], [-3, 2], atol=0.05)
     hands.press("Right")
-    first, boundary = hands.run, np.vstack(hands.canvas.backdrop.lines)
+    first, boundary = hands.run, np.vstack(hands.canvas.surface.lines)
     deltas, pictures = hands.view("weights").deltas(), [hands.picture(name) for name in VIEWS]
 
     hands.press("Space")
@@ -36,7 +36,7 @@ def test_two_clicked_classes_and_space_move_the_boundary_loss_weights_and_deltas
 
     assert not hands.transport.playing and hands.run.scores.training.accuracy == 1
     assert (hands.run.state.weights != first.state.weights).all()
-    assert not np.array_equal(np.vstack(hands.canvas.backdrop.lines), boundary)
+    assert not np.array_equal(np.vstack(hands.canvas.surface.lines), boundary)
     for now, then in zip(hands.view("weights").deltas(), deltas, strict=True):
         assert (now != then).all()
     assert "8 of 8 points are on the right side" in hands.status
@@ -44,7 +44,7 @@ def test_two_clicked_classes_and_space_move_the_boundary_loss_weights_and_deltas
 
 def test_the_drawn_boundary_is_where_the_output_changes_sign(start):
     hands = start("circle", steps=1500)
-    line = np.vstack(hands.canvas.backdrop.lines)
+    line = np.vstack(hands.canvas.surface.lines)
     assert len(line) > 100
     assert np.abs(hands.run.problem.output_sums(hands.run.state.weights, line)).max() < 0.02
 
@@ -127,7 +127,7 @@ def test_a_weight_can_be_dragged_on_the_diagram_and_typed_in_its_matrix(start):
     hands.drag_in(network, middle, middle - QPointF(0, 50))
     assert hands.run.state.weights[1] == pytest.approx(before.state.weights[1] + 1, abs=0.03)
     assert hands.run.scores.training.loss != before.scores.training.loss
-    assert len(hands.desk.document.undos) == 1
+    assert len(hands.session.document.undos) == 1
     hands.click_in(weights, weights.matrices[0].cell(0, 0).center())
     hands.type(weights.field, "-2.5")
     assert hands.run.state.weights[0] == -2.5 and not weights.field.isVisible()
@@ -141,7 +141,7 @@ def test_pointing_at_a_neuron_shows_its_line_on_the_canvas(start):
     network = hands.view("network")
     hands.hover(network, network.plan.columns[1].boxes[2].center())
     w = hands.run.problem.network(hands.run.state.weights).weights[0][:, 2]
-    line = np.vstack(hands.canvas.backdrop.lines)
+    line = np.vstack(hands.canvas.surface.lines)
     np.testing.assert_allclose(w[0] + line @ w[1:], 0, atol=0.01)
 
 

@@ -45,7 +45,7 @@ def test_escape_takes_back_an_enlargement_before_the_presentation(start):
     press(hands, "Esc")
     assert hands.window.isFullScreen() and all(card.isVisible() for card in hands.window.cards)
     press(hands, "Esc", "Alt+1", "F5", "Esc")
-    assert not hands.window.isFullScreen() and hands.desk.focus.enlarged == "canvas"
+    assert not hands.window.isFullScreen() and hands.session.view.enlarged == "canvas"
 
 
 def test_escape_closes_an_open_list_and_goes_on_presenting(start):

@@ -25,7 +25,7 @@ from nnsim.ui.files import figures
 from nnsim.ui.files.exports import EXPORTS
 from nnsim.ui.files.worksheet_file import save_worksheet
 from nnsim.ui.session import commands
-from nnsim.ui.window.main_window import Window
+from nnsim.ui.window.main_window import MainWindow
 
 _SIZE = QSize(320, 280)
 _FRAMES = 3
@@ -33,22 +33,22 @@ _TABLE = [("température", "y"), ("1.5", "2"), ("3", "-4"), ("5", "6.25")]
 _SCHEMAS = "http://schemas.openxmlformats.org"
 
 
-def saves_and_reopens(window: Window, folder: Path) -> Iterator[str]:
-    desk, path = window.desk, folder / "self-test δ.nnsim"
-    weights = desk.run.state.weights
+def saves_and_reopens(window: MainWindow, folder: Path) -> Iterator[str]:
+    session, path = window.session, folder / "self-test δ.nnsim"
+    weights = session.run.state.weights
     window.files.save_to(path)
-    commands.restart(desk)
+    commands.restart(session)
     window.files.open(path)
-    desk.queue.flush()
-    if desk.run.state.step == 0 or not np.array_equal(desk.run.state.weights, weights):
+    session.queue.flush()
+    if session.run.state.step == 0 or not np.array_equal(session.run.state.weights, weights):
         yield "The trained weights did not come back."
 
 
-def exports_the_model(window: Window, folder: Path) -> Iterator[str]:
+def exports_the_model(window: MainWindow, folder: Path) -> Iterator[str]:
     def rows_of(name: str) -> list[dict[str, str]]:
         return list(csv.DictReader((folder / name).read_text("utf-8-sig").splitlines()))
 
-    run = window.desk.run
+    run = window.session.run
     for kind in EXPORTS:
         write_export(folder / kind.file_name, kind.text(run))
     if len(rows_of("points.csv")) != len(run.points):
@@ -63,7 +63,7 @@ def exports_the_model(window: Window, folder: Path) -> Iterator[str]:
         yield "The script predicts otherwise than the model."
 
 
-def exports_stills(window: Window, folder: Path) -> Iterator[str]:
+def exports_stills(window: MainWindow, folder: Path) -> Iterator[str]:
     canvas = window.figure("canvas")
     if QImage.fromData(figures.still(canvas, ".png", _SIZE)).size() != _SIZE:
         yield "The PNG cannot be read back."
@@ -74,16 +74,16 @@ def exports_stills(window: Window, folder: Path) -> Iterator[str]:
         yield "The PDF is incomplete."
 
 
-def exports_an_animation(window: Window, folder: Path) -> Iterator[str]:
-    desk, step = window.desk, window.desk.run.state.step
-    canvas, steps = window.figure("canvas"), figures.steps_to_film(desk)[:_FRAMES]
-    with Image.open(io.BytesIO(figures.film(desk, steps, canvas, _SIZE))) as film:
+def exports_an_animation(window: MainWindow, folder: Path) -> Iterator[str]:
+    session, step = window.session, window.session.run.state.step
+    canvas, steps = window.figure("canvas"), figures.steps_to_film(session)[:_FRAMES]
+    with Image.open(io.BytesIO(figures.film(session, steps, canvas, _SIZE))) as film:
         if (count := getattr(film, "n_frames", 1)) != _FRAMES:
             yield f"The GIF has {count} of its {_FRAMES} frames."
-    desk.transport.seek(step)
+    session.transport.seek(step)
 
 
-def exports_worksheets(window: Window, folder: Path) -> Iterator[str]:
+def exports_worksheets(window: MainWindow, folder: Path) -> Iterator[str]:
     small = new_run(generate(default_recipe("xor-gate")), hidden="2")
     sheet = Worksheet(next_update(small, None), 3)
     pdf, *texts = (folder / f"worksheet δ{suffix}" for suffix in (".pdf", ".tex", ".md"))
@@ -96,7 +96,7 @@ def exports_worksheets(window: Window, folder: Path) -> Iterator[str]:
             yield f"{path.name} lacks its formulas."
 
 
-def imports_tables(window: Window, folder: Path) -> Iterator[str]:
+def imports_tables(window: MainWindow, folder: Path) -> Iterator[str]:
     text = "\n".join(map(",".join, _TABLE))
     contents = {f"{name}.csv": text.encode(name) for name in ("utf-8", "utf-16", "cp1252")}
     for name, content in {**contents, "table δ.xlsx": _workbook()}.items():

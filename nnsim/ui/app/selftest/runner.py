@@ -15,9 +15,9 @@ from nnsim.experiment.work import Work
 from nnsim.ui.app.main import collecting_on_this_thread, make_window
 from nnsim.ui.app.selftest import file_checks, view_checks
 from nnsim.ui.files import figures
-from nnsim.ui.window.main_window import Window
+from nnsim.ui.window.main_window import MainWindow
 
-_Check = Callable[[Window, Path], Iterator[str]]
+_Check = Callable[[MainWindow, Path], Iterator[str]]
 """Uses the window and a scratch folder, and yields whatever is wrong."""
 
 # The figures and the model that are exported are of the network that the second check trains.
@@ -48,19 +48,19 @@ def run_selftest(echo: Callable[[str], None]) -> bool:
             for name, check in _CHECKS.items():
                 with _faults_of(window) as faults:
                     faults.extend(check(window, Path(folder)))
-                    figures.settle(window.desk)
+                    figures.settle(window.session)
                 echo(f"{'FAILED' if faults else 'ok':<6} {name}")
                 for fault in dict.fromkeys(faults):
                     echo(f"       {fault}")
                 passed &= not faults
-        window.desk.close()
+        window.session.close()
         window.hide()
         preferences.sync()
     return passed
 
 
 @contextmanager
-def _faults_of(window: Window) -> Iterator[list[str]]:
+def _faults_of(window: MainWindow) -> Iterator[list[str]]:
     """Gathers bad news on the status line, and errors, even those in handlers that Qt calls."""
     faults: list[str] = []
 
@@ -73,11 +73,11 @@ def _faults_of(window: Window) -> Iterator[list[str]]:
 
     usual_hook = sys.excepthook
     sys.excepthook = lambda kind, error, trace: note(error)
-    window.desk.said.connect(hear)
+    window.session.said.connect(hear)
     try:
         yield faults
     except Exception as error:
         note(error)
     finally:
-        window.desk.said.disconnect(hear)
+        window.session.said.disconnect(hear)
         sys.excepthook = usual_hook

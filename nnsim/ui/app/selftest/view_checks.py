@@ -19,7 +19,7 @@ from nnsim.teaching.lessons.library import built_in
 from nnsim.ui.dialogs.about import About, notices_in
 from nnsim.ui.files.figures import settle
 from nnsim.ui.theme import RESOURCES, font, math_font
-from nnsim.ui.window.main_window import Window
+from nnsim.ui.window.main_window import MainWindow
 from nnsim.ui.window.tabs import TABS
 
 _PATIENCE_SECONDS = 60
@@ -27,32 +27,32 @@ _EPOCHS = 40
 _FEWEST_COLORS = 10
 
 
-def opens(window: Window, folder: Path) -> Iterator[str]:
+def opens(window: MainWindow, folder: Path) -> Iterator[str]:
     window.resize(1280, 720)
     window.show()
-    settle(window.desk)
+    settle(window.session)
     if not QFontInfo(font()).family().startswith("Inter"):
         yield "The typeface Inter is missing."
     for card in window.cards:
         yield from _blankness(card, f"The {card.key} card")
 
 
-def trains(window: Window, folder: Path) -> Iterator[str]:
-    desk, transport = window.desk, window.desk.transport
+def trains(window: MainWindow, folder: Path) -> Iterator[str]:
+    session, transport = window.session, window.session.transport
     deadline = time.monotonic() + _PATIENCE_SECONDS
     transport.stop_at, transport.speed = _EPOCHS, 1000
     transport.play()
     while transport.playing and time.monotonic() < deadline:
         QCoreApplication.processEvents()
         time.sleep(0.002)
-    desk.queue.flush()
-    epoch, score = desk.run.state.epoch, desk.run.scores.training
+    session.queue.flush()
+    epoch, score = session.run.state.epoch, session.run.scores.training
     accuracy = (score.accuracy if score else None) or 0
     if epoch != _EPOCHS or accuracy <= 0.95:
         yield f"The accuracy on XOR is {accuracy:.0%} after {epoch} epochs."
 
 
-def typesets(window: Window, folder: Path) -> Iterator[str]:
+def typesets(window: MainWindow, folder: Path) -> Iterator[str]:
     for italic in (False, True):
         face = QRawFont.fromFont(math_font(20, italic))
         if not face.familyName().startswith("STIX") or not face.supportsCharacter(ord("δ")):
@@ -65,14 +65,14 @@ def typesets(window: Window, folder: Path) -> Iterator[str]:
         yield f"Anscombe's line is written as {view.accessibleDescription()[:80]!r}."
 
 
-def loads_data_sets(window: Window, folder: Path) -> Iterator[str]:
+def loads_data_sets(window: MainWindow, folder: Path) -> Iterator[str]:
     for name in (*DATA_SETS, *REAL_DATA):
         run = _work_on(name).run
         if run.scores.training is None or not np.isfinite(run.scores.training.loss):
             yield f"A model of {name} has no loss."
 
 
-def draws_views(window: Window, folder: Path) -> Iterator[str]:
+def draws_views(window: MainWindow, folder: Path) -> Iterator[str]:
     circle = _work_on("circle")
     works = [
         Work(circle.run, rival=circle.run),
@@ -85,22 +85,22 @@ def draws_views(window: Window, folder: Path) -> Iterator[str]:
         yield from _blankness(window.explanations.views[tab.key], f"The tab “{tab.title}”")
 
 
-def opens_lessons(window: Window, folder: Path) -> Iterator[str]:
+def opens_lessons(window: MainWindow, folder: Path) -> Iterator[str]:
     """Reading a lesson checks the form of all its stages. Only the first is shown."""
     if not built_in():
         yield "There are no lessons."
     for lesson in built_in().values():
-        window.course.open(lesson)
-        settle(window.desk)
-        if window.course.lesson is not lesson:
+        window.lesson_player.open(lesson)
+        settle(window.session)
+        if window.lesson_player.lesson is not lesson:
             yield f"“{lesson.title}” did not open."
     for picture in (RESOURCES / "lessons").iterdir():
         if picture.name.endswith(".png") and QImage.fromData(picture.read_bytes()).isNull():
             yield f"The picture {picture.name} cannot be read."
-    window.course.leave()
+    window.lesson_player.leave()
 
 
-def shows_notices(window: Window, folder: Path) -> Iterator[str]:
+def shows_notices(window: MainWindow, folder: Path) -> Iterator[str]:
     notices = list(notices_in(RESOURCES))
     if not any("LGPL" in notice.title for notice in notices):
         yield "Qt's licence is missing."
@@ -117,12 +117,12 @@ def _work_on(name: str, **settings: object) -> Work:
     return Work(new_run(_points(name), **settings))
 
 
-def _show(window: Window, work: Work, tab: str) -> None:
-    desk = window.desk
-    desk.queue.submit(
-        lambda document: document.opened(work, None), then=partial(desk.show_tab, tab)
+def _show(window: MainWindow, work: Work, tab: str) -> None:
+    session = window.session
+    session.queue.submit(
+        lambda document: document.opened(work, None), then=partial(session.show_tab, tab)
     )
-    settle(desk)
+    settle(session)
 
 
 def _blankness(widget: QWidget, name: str) -> Iterator[str]:

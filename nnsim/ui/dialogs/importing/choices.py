@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QFormLayout, QListWidget, QListWidgetItem, QWidget
 
 from nnsim.data.points import TASKS
 from nnsim.data.tables.layout import DECIMALS, SEPARATORS, Layout
-from nnsim.data.tables.preview import ROWS_SHOWN, Preview, Wishes
+from nnsim.data.tables.preview import ROWS_SHOWN, ImportOptions, Preview
 from nnsim.ui.theme import colors
 from nnsim.ui.widgets.controls import (
     Segment,
@@ -46,11 +46,11 @@ class _TickList(QListWidget):
 
 
 class Choices(QWidget):
-    asked = Signal(Wishes)
+    asked = Signal(ImportOptions)
 
     def __init__(self) -> None:
         super().__init__()
-        self._wishes = Wishes()
+        self._wishes = ImportOptions()
         self.fields = {key: ChoiceField(CONTROLS[key], tip) for key, tip in _TIPS.items()}
         self._names = {key: label(CONTROLS[key]) for key in _TIPS}
         self._form = QFormLayout(verticalSpacing=4)
@@ -139,7 +139,7 @@ class Choices(QWidget):
         """Another cut gives other columns, so the choices among the old ones are let go."""
         change: dict[str, Any] = {key: int(value) if key == "header" and value else value or None}
         layout = replace(Layout() if key == "sheet" else self._wishes.layout, **change)
-        self._wishes = self._wishes if key == "decimal" else Wishes()
+        self._wishes = self._wishes if key == "decimal" else ImportOptions()
         self._ask(layout=layout)
 
     def _aim(self, target: int) -> None:

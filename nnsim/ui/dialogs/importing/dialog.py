@@ -7,12 +7,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QDialog, QPlainTextEdit, QProgressBar, QWidget
 
 from nnsim.data.cells import listed
-from nnsim.data.tables.preview import Preview, Source, Wishes
+from nnsim.data.tables.preview import ImportOptions, Preview, Source
 from nnsim.teaching.numbers import counted
 from nnsim.ui.dialogs.importing.choices import Choices
 from nnsim.ui.dialogs.importing.grid import Grid
 from nnsim.ui.dialogs.importing.loader import Loader
-from nnsim.ui.session.session import Desk
+from nnsim.ui.session.session import Session
 from nnsim.ui.widgets.controls import button, column, described, label, restyle, row, shortened
 from nnsim.viewmodels.panels.import_messages import summary, without_options
 
@@ -20,16 +20,16 @@ from nnsim.viewmodels.panels.import_messages import summary, without_options
 class ImportDialog(QDialog):
     def __init__(
         self,
-        desk: Desk,
+        session: Session,
         parent: QWidget,
         source: Source,
         on_import: Callable[[], object] = lambda: None,
     ) -> None:
         super().__init__(parent)
-        self._desk, self._on_import = desk, on_import
+        self._session, self._on_import = session, on_import
         self._name = shortened(source.name, 60) if isinstance(source, Path) else "pasted text"
         self._preview: Preview | None = None
-        self._loader = Loader(desk.queue, source, self)
+        self._loader = Loader(session.queue, source, self)
         self.setWindowTitle(f"Import {self._name}")
         self.choices, self.grid = Choices(), Grid()
         self.verdict = described(label(size=14, bold=True), "What was understood")
@@ -63,11 +63,11 @@ class ImportDialog(QDialog):
 
     def begin(self) -> None:
         """The dialog appears once there is a table to show, or a wait to explain."""
-        self._desk.transport.pause()
+        self._session.transport.pause()
         for each in (self.notes, self.only_left_out):
             each.hide()
         self.choices.setEnabled(False)
-        self._load(Wishes())
+        self._load(ImportOptions())
 
     def done(self, result: int) -> None:
         self._loader.cancel()
@@ -75,7 +75,7 @@ class ImportDialog(QDialog):
         super().done(result)
         self.deleteLater()
 
-    def _load(self, wishes: Wishes) -> None:
+    def _load(self, wishes: ImportOptions) -> None:
         self.import_button.setEnabled(False)
         self._loader.load(wishes, self._preview)
 
@@ -96,7 +96,7 @@ class ImportDialog(QDialog):
         fault = without_options(preview.fault)
         mendable = preview.table or preview.unclear or len(preview.sheets) > 1
         if self._preview is None and not mendable:
-            self._desk.refuse(fault)
+            self._session.refuse(fault)
             self.reject()
             return
         self._preview = preview
@@ -121,7 +121,7 @@ class ImportDialog(QDialog):
             self.grid.show_rows(preview, self.only_left_out.isChecked() and bool(preview.left_out))
 
     def _import(self) -> None:
-        desk, preview, on_import = self._desk, self._preview, self._on_import
+        session, preview, on_import = self._session, self._preview, self._on_import
         assert preview and preview.points and preview.selection
         points, message = preview.points, f"Imported {summary(preview.points)}, from {self._name}."
         if lines := preview.selection.left_out:
@@ -129,8 +129,8 @@ class ImportDialog(QDialog):
 
         def imported() -> None:
             on_import()
-            desk.start_afresh()
-            desk.say(message)
+            session.reset_view()
+            session.say(message)
 
         self.accept()
-        desk.queue.change_work("Import", lambda work: work.with_points(points), imported)
+        session.queue.change_work("Import", lambda work: work.with_points(points), imported)

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from nnsim import _progress as progress
-from nnsim.data.tables.preview import Preview, Source, Wishes, preview
+from nnsim.data.tables.preview import ImportOptions, Preview, Source, preview
 from nnsim.ui.session.command_queue import CommandQueue
 
 # A load that is over by the first tick never shows its progress, so nothing flickers.
@@ -22,7 +22,7 @@ class Loader(QObject):
         self._timer = QTimer(self, interval=_TICK_MILLISECONDS)
         self._timer.timeout.connect(self._tick)
 
-    def load(self, wishes: Wishes, earlier: Preview | None) -> None:
+    def load(self, wishes: ImportOptions, earlier: Preview | None) -> None:
         self.cancel()
         monitor = self._monitor = progress.Monitor()
         source, found = self._source, list[Preview]()

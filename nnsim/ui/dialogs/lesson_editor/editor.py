@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
 )
 
 from nnsim._errors import NnsimError
-from nnsim.experiment.document import Source
+from nnsim.experiment.document import FileState
 from nnsim.experiment.io import loading
 from nnsim.experiment.io.schema import FORMAT
 from nnsim.teaching.lessons.library import is_lesson, read_lesson, write_lesson
@@ -26,8 +26,8 @@ from nnsim.teaching.lessons.schema import MOST_STAGES, Lesson, Stage
 from nnsim.teaching.lessons.staging import capture_work, erased_points
 from nnsim.teaching.numbers import counted
 from nnsim.ui.dialogs.lesson_editor.stage_form import StageForm
-from nnsim.ui.session.lesson_player import Course, captured_view
-from nnsim.ui.session.session import Desk
+from nnsim.ui.session.lesson_player import LessonPlayer, captured_view
+from nnsim.ui.session.session import Session
 from nnsim.ui.widgets.controls import button, column, described, label, row
 
 _MOST_LETTERS = 2000
@@ -35,7 +35,7 @@ _KINDS = f"nnsim lessons (*{loading.SUFFIX})"
 _BLANK = Lesson(FORMAT, "lesson", "My lesson", [])
 
 
-class Files(Protocol):
+class FileDialogs(Protocol):
     """What the editor needs of the window's file dialogs."""
 
     def folder(self) -> Path: ...
@@ -48,12 +48,14 @@ class Files(Protocol):
 class LessonEditor(QDialog):
     """It floats beside the window, which stays usable. Closing it loses nothing."""
 
-    def __init__(self, desk: Desk, course: Course, files: Files, parent: QWidget) -> None:
+    def __init__(
+        self, session: Session, lesson_player: LessonPlayer, files: FileDialogs, parent: QWidget
+    ) -> None:
         super().__init__(parent)
-        self._desk, self._course, self._files = desk, course, files
+        self._session, self._lesson_player, self._files = session, lesson_player, files
         self.stages: list[Stage] = []
         self._saved = _BLANK
-        self._source = Source()
+        self._source = FileState()
         self._played: Lesson | None = None
         """The lesson on screen, once it has been taken up or was made here."""
         self._removed: list[tuple[int, Stage]] = []
@@ -83,7 +85,7 @@ class LessonEditor(QDialog):
         again = button(
             "Capture again",
             "Keep the words, and take what the window shows now.",
-            lambda: desk.queue.when_idle(self._recapture),
+            lambda: session.queue.when_idle(self._recapture),
         )
         finishing = [
             button("Try it", "Play the lesson from this stage.", self._try),
@@ -132,30 +134,30 @@ class LessonEditor(QDialog):
             self._saved.stages,
         )
 
-    def follow_course(self) -> None:
+    def follow_player(self) -> None:
         """Takes up the lesson that is playing, unless that would lose anything."""
-        playing = self._course.lesson
+        playing = self._lesson_player.lesson
         if playing and playing is not self._played and not self.modified:
             self._played = playing
-            self._take_up(playing, None, self._course.number - 1)
+            self._take_up(playing, None, self._lesson_player.number - 1)
 
     def resume(self, lesson: Lesson) -> bool:
         """Shows a lesson that has no file, as unsaved, unless the user keeps the one here."""
         if not self.may_close():
             return False
-        self._played = self._course.lesson
+        self._played = self._lesson_player.lesson
         self._take_up(lesson, None, 0)
         self._saved = replace(lesson, stages=[])
         self.show()
         return True
 
     def capture(self) -> None:
-        self._desk.queue.when_idle(self._capture)
+        self._session.queue.when_idle(self._capture)
 
     def _capture(self) -> None:
         if self._has_room():
             stage = self._as_on_screen(Stage(f"Stage {len(self.stages) + 1}"))
-            controls = self._desk.focus.controls
+            controls = self._session.view.controls
             place = self.list.currentRow() + 1
             self.stages.insert(
                 place, replace(stage, controls=None if controls is None else list(controls))
@@ -180,9 +182,9 @@ class LessonEditor(QDialog):
             except NnsimError as error:
                 self._complain(str(error))
             else:
-                self._saved, self._source = self.lesson, Source.of(path)
+                self._saved, self._source = self.lesson, FileState.of(path)
                 self._complain("")
-                self._desk.say(f"Saved {path.name}.")
+                self._session.say(f"Saved {path.name}.")
 
     def may_close(self) -> bool:
         if self.modified:
@@ -198,14 +200,14 @@ class LessonEditor(QDialog):
         return not self.modified
 
     def _take_up(self, lesson: Lesson, path: Path | None, chosen: int) -> None:
-        self._saved, self._source, self._removed = lesson, Source.of(path), []
+        self._saved, self._source, self._removed = lesson, FileState.of(path), []
         self.title.setText(lesson.title)
         self.stages = list(lesson.stages)
         self._list_stages(chosen)
 
     def _start_anew(self) -> None:
         if self.may_close():
-            self._played = self._course.lesson
+            self._played = self._lesson_player.lesson
             self._take_up(_BLANK, None, -1)
 
     def _open(self) -> None:
@@ -220,7 +222,7 @@ class LessonEditor(QDialog):
                 raise NnsimError(f"{path.name} is not a lesson.")
             lesson = read_lesson(path)
             if self.may_close():
-                self._played = self._course.lesson
+                self._played = self._lesson_player.lesson
                 # Saving first may have written this very file.
                 self._take_up(read_lesson(path) if path == self._source.path else lesson, path, 0)
         except NnsimError as error:
@@ -228,20 +230,20 @@ class LessonEditor(QDialog):
 
     def _try(self) -> None:
         self._played = self.lesson
-        self._course.open(self._played, self.list.currentRow() + 1)
+        self._lesson_player.open(self._played, self.list.currentRow() + 1)
 
     def _as_on_screen(self, stage: Stage) -> Stage:
-        desk = self._desk
-        saved, view = capture_work(desk.document.work), captured_view(desk)
+        session = self._session
+        saved, view = capture_work(session.document.work), captured_view(session)
         return replace(stage, saved=saved, view=view, options={}, points=None, rival=None)
 
     def _recapture(self) -> None:
         self._change(self._as_on_screen)
         self._warn_of_erased_points()
-        self._desk.say(f"Stage {self.list.currentRow() + 1} now starts from what is on screen.")
+        self._session.say(f"Stage {self.list.currentRow() + 1} now starts from what is on screen.")
 
     def _warn_of_erased_points(self) -> None:
-        if erased := erased_points(self._desk.run):
+        if erased := erased_points(self._session.run):
             self._complain(
                 f"Students can rewind this stage to {counted(erased, 'point')} that you erased. "
                 "To leave those out, restart with R and capture again."

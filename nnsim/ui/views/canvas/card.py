@@ -5,7 +5,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QMenu
 
 from nnsim.ui.session.redrawing import ViewUpdater
-from nnsim.ui.session.session import Desk
+from nnsim.ui.session.session import Session
 from nnsim.ui.views.canvas.overlays import OVERLAYS
 from nnsim.ui.views.canvas.palette import Palette
 from nnsim.ui.views.canvas.plot import Canvas
@@ -16,12 +16,12 @@ from nnsim.ui.widgets.controls import IconButton, Segment, Segments, row
 
 
 class CanvasCard(Card):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk, "canvas", "Canvas")
-        self.canvas, self.paints, self.slicer = Canvas(desk), Palette(desk), Slicer(desk)
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, "canvas", "Canvas")
+        self.canvas, self.paints, self.slicer = Canvas(session), Palette(session), Slicer(session)
         tools = [Segment(key, t.title, f"{t.tip} (Key {t.key})") for key, t in TOOLS.items()]
         self.tools = Segments("Tool", tools)
-        self.tools.chosen.connect(lambda key: desk.look(tool=key))
+        self.tools.chosen.connect(lambda key: session.set_view(tool=key))
         self.extras = IconButton(
             "layers", "Show on the canvas", "Residuals, weight vector and more.", 24
         )
@@ -32,7 +32,7 @@ class CanvasCard(Card):
         for key, action in self._entries.items():
             action.setCheckable(True)
             action.triggered.connect(
-                lambda _=False, key=key: desk.look(overlays=desk.focus.overlays ^ {key})
+                lambda _=False, key=key: session.set_view(overlays=session.view.overlays ^ {key})
             )
         self._beside, self._below = row(), row(None)
         self._beside.addWidget(self.paints)
@@ -40,16 +40,16 @@ class CanvasCard(Card):
             [self.tools, None, self._beside, self.extras], self._below, self.slicer, self.canvas
         )
         self.setMinimumWidth(340)
-        ViewUpdater(self, desk, self._refresh, interval=0.5)
+        ViewUpdater(self, session, self._refresh, interval=0.5)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         QTimer.singleShot(0, self, self._place_palette)  # not in the middle of a layout
 
     def _refresh(self) -> None:
-        self.tools.show_choice(self.desk.focus.tool)
+        self.tools.show_choice(self.session.view.tool)
         for key, action in self._entries.items():
-            action.setVisible(OVERLAYS[key].applies(self.desk.run))
-            action.setChecked(key in self.desk.focus.overlays)
+            action.setVisible(OVERLAYS[key].applies(self.session.run))
+            action.setChecked(key in self.session.view.overlays)
         self.extras.setVisible(not self.menu.isEmpty())
         self.menu.menuAction().setEnabled(not self.menu.isEmpty())
         self.paints.refresh()

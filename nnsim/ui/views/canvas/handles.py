@@ -12,7 +12,7 @@ from nnsim.experiment import changes
 from nnsim.learning.arrays import Floats
 from nnsim.ui.plotting.painting import around, draw_box
 from nnsim.ui.plotting.plot import Scale
-from nnsim.ui.session.session import Desk
+from nnsim.ui.session.session import Session
 from nnsim.ui.theme import colors
 from nnsim.ui.views.canvas.tools import Tool
 from nnsim.viewmodels.canvas.straight_line import (
@@ -35,18 +35,20 @@ class Handle:
         draw_box(painter, around(self.at, _GRIP, _GRIP), colors().card, colors().ink, 2, 2)
 
 
-def handles_of(desk: Desk, scale: Scale) -> list[Handle]:
-    run, found = desk.run, []
+def handles_of(session: Session, scale: Scale) -> list[Handle]:
+    run, found = session.run, []
     if len(run.points) and is_fitted_line(run):
         found = _of_fit(line_of(run), scale, run.settings.trains_biases)
     elif len(run.points) and is_boundary_line(run):
-        arrow = "arrow" in desk.focus.overlays and not run.points.measured
+        arrow = "arrow" in session.view.overlays and not run.points.measured
         found = _of_boundary(line_of(run), scale, run.settings.trains_biases, arrow)
     return [handle for handle in found if scale.area.contains(handle.at)]
 
 
-def handle_near(desk: Desk, scale: Scale, at: QPointF) -> Handle | None:
-    return next((h for h in handles_of(desk, scale) if QLineF(h.at, at).length() < _GRIP - 2), None)
+def handle_near(session: Session, scale: Scale, at: QPointF) -> Handle | None:
+    return next(
+        (h for h in handles_of(session, scale) if QLineF(h.at, at).length() < _GRIP - 2), None
+    )
 
 
 def _of_fit(line: Floats, scale: Scale, shifts: bool) -> list[Handle]:
@@ -100,14 +102,14 @@ class Pull(Tool):
     """A drag that began on a handle."""
 
     def press(self) -> None:
-        self._handle = handle_near(self.desk, self.scale, self.at)
+        self._handle = handle_near(self.session, self.scale, self.at)
 
     def drag(self, at: QPointF) -> None:
         if self._handle:
             line = self._handle.line_through(*self.scale.data(at))
-            if not self.desk.run.points.measured:
+            if not self.session.run.points.measured:
                 line = np.array([float(f"{each:.3g}") for each in line])
-            self.desk.queue.edit_weights(
+            self.session.queue.edit_weights(
                 "Set the line",
                 lambda run: changes.set_weights(run, weights_for(run, line)),
                 self.gesture,

@@ -10,7 +10,7 @@ from PySide6.QtGui import QPainter, QPolygonF
 
 from nnsim.experiment.run import Run
 from nnsim.teaching.numbers import counted, significant
-from nnsim.ui.plotting.decision_surface import Backdrop, model_backdrop
+from nnsim.ui.plotting.decision_surface import DecisionSurface, model_surface
 from nnsim.ui.plotting.painting import draw_arrow, draw_box, draw_pill, pen, pill_box, stroke
 from nnsim.ui.plotting.plot import Scale
 from nnsim.ui.theme import colors, faded, font
@@ -76,12 +76,12 @@ def _squares(easel: Easel) -> Key | None:
 
 
 @lru_cache(maxsize=1)
-def _best_backdrop(run: Run, plane: Plane) -> Backdrop:
-    return model_backdrop(run.problem, curve_parts.optimum(run), plane, fine=False)
+def _best_surface(run: Run, plane: Plane) -> DecisionSurface:
+    return model_surface(run.problem, curve_parts.optimum(run), plane, fine=False)
 
 
 def _best_fit(easel: Easel) -> Key:
-    _best_backdrop(easel.run, easel.plane).draw_lines(
+    _best_surface(easel.run, easel.plane).draw_lines(
         easel.painter, easel.scale, colors().good, dashed=True
     )
     return "the best fit", colors().good
@@ -137,7 +137,7 @@ def _arrow(easel: Easel) -> Key | None:
     before = None if easel.playing_fast else before_correction(run)
     if before is not None:
         old = scale.point(*(line_of(run, before)[1:] * factor))
-        ghost = model_backdrop(run.problem, before, easel.plane, fine=False)
+        ghost = model_surface(run.problem, before, easel.plane, fine=False)
         ghost.draw_lines(painter, scale, theme.muted, dashed=True)
         draw_arrow(painter, origin, old, theme.muted, 2.5)
         draw_arrow(painter, old, tip, theme.focus, 3.5)
@@ -156,7 +156,7 @@ def _pocket(easel: Easel) -> Key | None:
     run, pocket = easel.run, easel.run.state.pocket
     if pocket is None or pocket.fewest_wrong == pocket.wrong_now or not pocket.best_weights.any():
         return None
-    best = model_backdrop(run.problem, pocket.best_weights, easel.plane, fine=False)
+    best = model_surface(run.problem, pocket.best_weights, easel.plane, fine=False)
     best.draw_lines(easel.painter, easel.scale, colors().good, dashed=True)
     return f"the best so far: {counted(pocket.fewest_wrong, 'point')} wrong", colors().good
 

@@ -10,7 +10,7 @@ from nnsim.teaching.names import class_names, class_order
 from nnsim.teaching.numbers import significant
 from nnsim.ui.plotting.stamps import class_icon
 from nnsim.ui.session import commands
-from nnsim.ui.session.session import Desk
+from nnsim.ui.session.session import Session
 from nnsim.ui.theme import colors
 from nnsim.ui.widgets.controls import Segment, Segments, row, shortened
 from nnsim.ui.widgets.fields import SliderField
@@ -21,9 +21,9 @@ _LETTERS = 44
 
 
 class Palette(QWidget):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
-        self._desk = desk
+        self._session = session
         self.classes = Segments("Class to add")
         self.value = SliderField("y", "The target y of the points that you add.", [0], width=52)
         self.value.setFixedWidth(150)
@@ -33,10 +33,10 @@ class Palette(QWidget):
         self._offered: tuple[object, ...] = ()
 
     def refresh(self) -> None:
-        run, focus = self._desk.run, self._desk.focus
+        run, view_state = self._session.run, self._session.view
         points = run.points
         self.classes.setVisible(points.task == "classification")
-        self.value.setVisible(points.task == "regression" and focus.plane.up is not None)
+        self.value.setVisible(points.task == "regression" and view_state.plane.up is not None)
         if (run.problem, colors()) != self._offered:
             self._offered = run.problem, colors()
             if points.task == "classification":
@@ -44,11 +44,11 @@ class Palette(QWidget):
             else:
                 low, high = target_span(points)
                 self.value.slider.offer([low + (high - low) * n / 20 for n in range(21)])
-        self.classes.show_choice(str(focus.label))
-        self.value.show_value(focus.value, significant(focus.value))
+        self.classes.show_choice(str(view_state.label))
+        self.value.show_value(view_state.value, significant(view_state.value))
 
     def _segments(self) -> list[Segment]:
-        run = self._desk.run
+        run = self._session.run
         names, order = class_names(run), class_order(run.points)[: changes.CANVAS_CLASSES]
         letters = max(2, _LETTERS // len(order) - 3)
         segments = [
@@ -67,12 +67,14 @@ class Palette(QWidget):
 
     def _choose(self, key: str) -> None:
         if key == _NEW:
-            commands.add_class(self._desk)
+            commands.add_class(self._session)
         else:
-            self._desk.look(label=int(key))
+            self._session.set_view(label=int(key))
 
     def _set_value(self, value: object) -> None:
         try:
-            self._desk.look(value=parse("y", Number(-limits.MAGNITUDE, limits.MAGNITUDE), value))
+            self._session.set_view(
+                value=parse("y", Number(-limits.MAGNITUDE, limits.MAGNITUDE), value)
+            )
         except NnsimError as error:
-            self._desk.refuse(str(error))
+            self._session.refuse(str(error))

@@ -11,7 +11,7 @@ from nnsim._errors import NnsimError
 from nnsim.learning.arrays import Floats
 from nnsim.teaching.names import input_name
 from nnsim.teaching.numbers import significant
-from nnsim.ui.session.session import Desk
+from nnsim.ui.session.session import Session
 from nnsim.ui.theme import font
 from nnsim.ui.widgets.controls import button, column, described, label, row, shortened
 from nnsim.ui.widgets.fields import ChoiceField, Slider, TextField
@@ -22,9 +22,9 @@ _MOST_STOPS = 100
 
 
 class Slicer(QWidget):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
-        self._desk, self._adjusted = desk, -1
+        self._session, self._adjusted = session, -1
         self._shown: tuple[object, ...] = ()
         tip = (
             "The model is drawn where two inputs vary and the others are held still. Every point "
@@ -54,16 +54,16 @@ class Slicer(QWidget):
         for line, index, share in ((first, 1, 1), (first, 3, 1), (second, 1, 3), (second, 4, 2)):
             line.setStretch(index, share)
         self.setLayout(column(first, second, gap=3))
-        self.across.asked.connect(lambda key: self._turn(int(key), self._desk.focus.plane.up))
-        self.up.asked.connect(lambda key: self._turn(self._desk.focus.plane.across, int(key)))
+        self.across.asked.connect(lambda key: self._turn(int(key), self._session.view.plane.up))
+        self.up.asked.connect(lambda key: self._turn(self._session.view.plane.across, int(key)))
         self.other.asked.connect(self._adjust)
         self.slider.asked.connect(self._hold)
         self.value.asked.connect(self._type)
 
     def refresh(self) -> None:
-        points, plane = self._desk.run.points, self._desk.focus.plane
+        points, plane = self._session.run.points, self._session.view.plane
         self.setVisible(plane.is_slice)
-        self._at_point.setEnabled(bool(self._desk.focus.selection))
+        self._at_point.setEnabled(bool(self._session.view.selection))
         if not plane.is_slice or (points, plane, self._adjusted) == self._shown:
             return
         names = {str(i): shortened(input_name(points, i), 40) for i in range(len(plane.others))}
@@ -85,10 +85,12 @@ class Slicer(QWidget):
         self.value.show_value(significant(value, 4))
 
     def _turn(self, across: int, up: int | None) -> None:
-        plane = self._desk.focus.plane
+        plane = self._session.view.plane
         if across == up and plane.up is not None:
             across, up = plane.up, plane.across
-        self._desk.look(plane=fitted(replace(plane, across=across, up=up), self._desk.run.points))
+        self._session.set_view(
+            plane=fitted(replace(plane, across=across, up=up), self._session.run.points)
+        )
 
     def _adjust(self, key: str) -> None:
         self._adjusted = int(key)
@@ -98,23 +100,23 @@ class Slicer(QWidget):
         try:
             self._hold(min(max(read_number(text), -limits.MAGNITUDE), limits.MAGNITUDE))
         except NnsimError as error:
-            self._desk.refuse(str(error))
+            self._session.refuse(str(error))
 
     def _hold(self, value: float) -> None:
-        others = list(self._desk.focus.plane.others)
+        others = list(self._session.view.plane.others)
         others[self._adjusted] = value
         self._hold_all(tuple(others))
 
     def _hold_at_medians(self) -> None:
-        self._hold_all(home_plane(self._desk.run.points).others)
+        self._hold_all(home_plane(self._session.run.points).others)
 
     def _hold_at_point(self) -> None:
-        points = self._desk.run.points
-        for x in points.x[points.among(self._desk.focus.selection[-1:])]:
+        points = self._session.run.points
+        for x in points.x[points.among(self._session.view.selection[-1:])]:
             self._hold_all(tuple(x.tolist()))
 
     def _hold_all(self, others: tuple[float, ...]) -> None:
-        self._desk.look(plane=replace(self._desk.focus.plane, others=others))
+        self._session.set_view(plane=replace(self._session.view.plane, others=others))
 
 
 def _stops(values: Floats, held: float) -> list[float]:

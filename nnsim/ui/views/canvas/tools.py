@@ -13,16 +13,18 @@ from nnsim.experiment.run import Run
 from nnsim.learning.arrays import Floats
 from nnsim.ui.plotting.painting import draw_box
 from nnsim.ui.plotting.plot import Scale
-from nnsim.ui.session.session import Desk
+from nnsim.ui.session.session import Session
 from nnsim.ui.theme import colors, faded
 
 _GRAB_RADIUS = 8
 
 
-def points_near(desk: Desk, scale: Scale, at: QPointF, radius: float = _GRAB_RADIUS) -> Points:
+def points_near(
+    session: Session, scale: Scale, at: QPointF, radius: float = _GRAB_RADIUS
+) -> Points:
     """Nearest first."""
-    points = desk.run.points
-    x, y = scale.pixels(*desk.focus.plane.places(points, desk.run.problem))
+    points = session.run.points
+    x, y = scale.pixels(*session.view.plane.places(points, session.run.problem))
     distance = np.hypot(x - at.x(), y - at.y())
     near = np.flatnonzero(distance <= radius)
     return points.only(near[distance[near].argsort()])
@@ -35,11 +37,11 @@ class Tool:
     radius: ClassVar[float] = 0
     """Of the circle that it works in, in pixels."""
 
-    def __init__(self, desk: Desk, scale: Scale, at: QPointF, event: QMouseEvent) -> None:
-        self.desk, self.scale, self.start, self.at = desk, scale, at, at
+    def __init__(self, session: Session, scale: Scale, at: QPointF, event: QMouseEvent) -> None:
+        self.session, self.scale, self.start, self.at = session, scale, at, at
         self.other = event.button() == Qt.MouseButton.RightButton
         self.extends = bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
-        self.gesture = desk.queue.begin_gesture()
+        self.gesture = session.queue.begin_gesture()
         self.press()
 
     def press(self) -> None:
@@ -55,11 +57,11 @@ class Tool:
         """Shows the drag so far."""
 
     def edit(self, label: str, change: Callable[[Run], Run], cumulative: bool = False) -> None:
-        self.desk.queue.edit_points(label, change, self.gesture, cumulative)
+        self.session.queue.edit_points(label, change, self.gesture, cumulative)
 
     def add(self, x: Floats, y: Floats) -> None:
         """Adds points at these pixels."""
-        focus, points, scale = self.desk.focus, self.desk.run.points, self.scale
+        view_state, points, scale = self.session.view, self.session.run.points, self.scale
         places = [scale.data(QPointF(a, b)) for a, b in zip(x, y, strict=True)]
         u, v = (
             _rounded(a, span)
@@ -67,14 +69,14 @@ class Tool:
         )
         targets = np.zeros((len(u), points.y.shape[1]))
         if points.task == "classification":
-            other_class = 1 if focus.label == 0 else 0
-            targets[:, 0] = other_class if self.other else focus.label
-        elif focus.plane.up is None:
+            other_class = 1 if view_state.label == 0 else 0
+            targets[:, 0] = other_class if self.other else view_state.label
+        elif view_state.plane.up is None:
             targets[:, 0] = v
         else:
-            targets[:, 0] = -focus.value if self.other else focus.value
-        inputs = focus.plane.inputs_at(u, v)
-        self.desk.look(selection=())
+            targets[:, 0] = -view_state.value if self.other else view_state.value
+        inputs = view_state.plane.inputs_at(u, v)
+        self.session.set_view(selection=())
         self.edit("Add points", lambda run: changes.add_points(run, inputs, targets), True)
 
 
@@ -91,25 +93,25 @@ class Move(Tool):
     )
 
     def press(self) -> None:
-        desk, near = self.desk, points_near(self.desk, self.scale, self.at)
+        session, near = self.session, points_near(self.session, self.scale, self.at)
         self._held: Points | None = None
-        self._kept = desk.focus.selection if self.extends else ()
+        self._kept = session.view.selection if self.extends else ()
         self._dragging = False
         if not len(near):
             self.press_on_nothing()
             return
         hit, classes = int(near.ids[0]), len(near.columns.classes)
-        others = self._kept if hit not in desk.focus.selection else desk.focus.selection
+        others = self._kept if hit not in session.view.selection else session.view.selection
         selection = (*(each for each in others if each != hit), hit)
-        desk.look(selection=selection)
-        self._held = desk.run.points.only(desk.run.points.among(selection))
+        session.set_view(selection=selection)
+        self._held = session.run.points.only(session.run.points.among(selection))
         if self.other and classes:
             label = (int(near.labels[0]) + 1) % classes
             self.edit("Change class", lambda run: changes.set_targets(run, selection, label))
             self._held = self._held.only(np.zeros(0, dtype=np.int64))
 
     def press_on_nothing(self) -> None:
-        self.desk.look(selection=self._kept)
+        self.session.set_view(selection=self._kept)
 
     def drag(self, at: QPointF) -> None:
         self.at = at
@@ -125,14 +127,14 @@ class Move(Tool):
             draw_box(painter, box, faded(violet, 0.1), violet, 1.5, radius=0)
 
     def _select(self, box: QRectF) -> None:
-        run = self.desk.run
-        x, y = self.scale.pixels(*self.desk.focus.plane.places(run.points, run.problem))
+        run = self.session.run
+        x, y = self.scale.pixels(*self.session.view.plane.places(run.points, run.problem))
         inside = (x >= box.left()) & (x <= box.right()) & (y >= box.top()) & (y <= box.bottom())
         boxed = run.points.ids[inside & ~run.points.among(self._kept)].tolist()
-        self.desk.look(selection=(*self._kept, *boxed))
+        self.session.set_view(selection=(*self._kept, *boxed))
 
     def _move(self, held: Points) -> None:
-        plane, scale, x, y = self.desk.focus.plane, self.scale, held.x.copy(), held.y.copy()
+        plane, scale, x, y = self.session.view.plane, self.scale, held.x.copy(), held.y.copy()
         inside = QPointF(
             min(max(self.at.x(), 0), scale.width), min(max(self.at.y(), 0), scale.height)
         )
@@ -146,7 +148,7 @@ class Move(Tool):
         self.edit("Move points", lambda run: changes.move_points(run, ids, x, y))
 
 
-class Add(Move):
+class AddTool(Move):
     title, key = "Add", "A"
     tip = (
         "Click to add a point (x, y), and right-click for the other class. "
@@ -154,7 +156,7 @@ class Add(Move):
     )
 
     def press_on_nothing(self) -> None:
-        self._held = self.desk.run.points.only(np.zeros(0, dtype=np.int64))
+        self._held = self.session.run.points.only(np.zeros(0, dtype=np.int64))
         self.add(np.array([self.at.x()]), np.array([self.at.y()]))
 
 
@@ -163,7 +165,7 @@ class Brush(Tool):
     tip = "Drag to scatter points, with the right button for the other class."
 
     def press(self) -> None:
-        self._random = np.random.default_rng(self.desk.run.newest.points.next_id)
+        self._random = np.random.default_rng(self.session.run.newest.points.next_id)
         self._scatter(3)
 
     def drag(self, at: QPointF) -> None:
@@ -185,7 +187,7 @@ class Erase(Tool):
         # A quick stroke arrives as a few far-apart positions.
         path, self.at = QLineF(self.at, at), at
         along = np.linspace(0, 1, 2 + int(path.length() / self.radius))
-        near = [points_near(self.desk, self.scale, path.pointAt(t), self.radius) for t in along]
+        near = [points_near(self.session, self.scale, path.pointAt(t), self.radius) for t in along]
         if ids := np.concatenate([each.ids for each in near]).tolist():
             self.edit("Erase points", lambda run: changes.remove_points(run, ids), True)
 
@@ -195,4 +197,4 @@ class Probe(Tool):
     tip = "Point anywhere to see that input x flow through the network to the output h."
 
 
-TOOLS = {tool.title.lower(): tool for tool in (Add, Brush, Move, Erase, Probe)}
+TOOLS = {tool.title.lower(): tool for tool in (AddTool, Brush, Move, Erase, Probe)}

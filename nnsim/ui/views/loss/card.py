@@ -6,7 +6,7 @@ from PySide6.QtGui import QResizeEvent
 from nnsim.experiment.training.scores import Score
 from nnsim.teaching.numbers import percent, steady
 from nnsim.ui.session.redrawing import ViewUpdater
-from nnsim.ui.session.session import Desk
+from nnsim.ui.session.session import Session
 from nnsim.ui.theme import font
 from nnsim.ui.views.loss.degrees import DegreePlot
 from nnsim.ui.views.loss.plot import LossPlot
@@ -22,10 +22,10 @@ _ROOM_FOR_NAMES = 410
 
 
 class LossCard(Card):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk, "loss", "Loss")
-        self.plot = LossPlot(desk)
-        self.degrees = DegreePlot(desk)
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, "loss", "Loss")
+        self.plot = LossPlot(session)
+        self.degrees = DegreePlot(session)
         self.degrees.hide()
         self.measures = Segments("What to plot")
         self.log = button("log", "Plot the loss on a log axis, or on a linear one.", look="flat")
@@ -43,23 +43,23 @@ class LossCard(Card):
             self.plot,
             self.degrees,
         )
-        self.measures.chosen.connect(lambda measure: desk.look(measure=measure))
+        self.measures.chosen.connect(lambda measure: session.set_view(measure=measure))
         self.log.toggled.connect(self._refresh)
-        ViewUpdater(self, desk, self._refresh, interval=0.1)
+        ViewUpdater(self, session, self._refresh, interval=0.1)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         QTimer.singleShot(0, self, self._refresh)  # not in the middle of a layout
 
     def _refresh(self) -> None:
-        run = self.desk.run
-        stepwise = self.desk.transport.leader.settings.rule != "exact"
+        run = self.session.run
+        stepwise = self.session.transport.leader.settings.rule != "exact"
         applies = [True, stepwise and run.points.task == "classification", stepwise]
         offered = [segment for segment, yes in zip(_MEASURES, applies, strict=True) if yes]
-        by_degree = not stepwise and run.settings.model == "polynomial" and not self.desk.rival
+        by_degree = not stepwise and run.settings.model == "polynomial" and not self.session.rival
         self.plot.setVisible(not by_degree)
         self.degrees.setVisible(by_degree)
         self.measures.offer(offered)
-        wanted = self.desk.focus.measure
+        wanted = self.session.view.measure
         measure = wanted if wanted in [segment.key for segment in offered] else "loss"
         shown = measure, self.log.isChecked()
         if shown != (self.plot.measure, self.plot.logarithmic):

@@ -12,7 +12,7 @@ from nnsim.ui.plotting.plot import Plot, Scale
 from nnsim.ui.session import commands
 from nnsim.ui.session.background_task import BackgroundTask
 from nnsim.ui.session.redrawing import ViewUpdater
-from nnsim.ui.session.session import Desk
+from nnsim.ui.session.session import Session
 from nnsim.ui.theme import colors
 from nnsim.viewmodels.loss.degrees import losses_by_degree
 
@@ -21,26 +21,26 @@ _DECADES_DOWN, _DECADES_UP = 3, 2
 
 
 class DegreePlot(Plot):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__(
             "Loss against degree", "The exact fit's loss at each degree k. Click to choose one."
         )
-        self._desk = desk
+        self._session = session
         self._gesture: object = None
-        self.errand = BackgroundTask[Floats](desk.queue, self._refresh)
+        self.task = BackgroundTask[Floats](session.queue, self._refresh)
         self.across.name("degree")
         self.across.least_spacing = 1
         self.up.logarithmic = True
         self.up.setWidth(46)
         self.viewport().setCursor(Qt.CursorShape.SplitHCursor)
-        ViewUpdater(self, desk, self._refresh)
+        ViewUpdater(self, session, self._refresh)
 
     def _refresh(self) -> None:
-        problem, s = self._desk.run.problem, self._desk.run.settings
+        problem, s = self._session.run.problem, self._session.run.settings
         key = problem.points, s.l2, s.loss, s.scale, s.trains_biases
         if s.rule == "exact":
-            self.errand.ask(key, lambda: losses_by_degree(problem))
-        rows = self.errand.result
+            self.task.ask(key, lambda: losses_by_degree(problem))
+        rows = self.task.result
         if rows is not None and len(rows):
             logs = np.log10(np.maximum(rows[:, 1:], 1e-300))
             first = logs[0, 0] if logs[0, 0] > -300 else 0.0
@@ -50,7 +50,7 @@ class DegreePlot(Plot):
         self.redraw()
 
     def draw_over(self, painter: QPainter, scale: Scale) -> None:
-        rows, theme, settings = self.errand.result, colors(), self._desk.run.settings
+        rows, theme, settings = self.task.result, colors(), self._session.run.settings
         if rows is None or not len(rows):
             return
         if not settings.terms:
@@ -71,9 +71,9 @@ class DegreePlot(Plot):
         self.moved(at, event)
 
     def moved(self, at: QPointF | None, event: QMouseEvent | None) -> None:
-        if self._gesture and at is not None and self.errand.result is not None:
-            degree = min(round(self.scale_now().data(at)[0]), len(self.errand.result) - 1)
-            commands.change_settings(self._desk, self._gesture, degree=max(degree, 0))
+        if self._gesture and at is not None and self.task.result is not None:
+            degree = min(round(self.scale_now().data(at)[0]), len(self.task.result) - 1)
+            commands.change_settings(self._session, self._gesture, degree=max(degree, 0))
 
     def released(self, at: QPointF, event: QMouseEvent) -> None:
         self._gesture = None

@@ -17,7 +17,7 @@ from nnsim.teaching.numbers import percent
 from nnsim.ui.plotting import painting
 from nnsim.ui.plotting.plot import Plot, Scale
 from nnsim.ui.session.redrawing import ViewUpdater
-from nnsim.ui.session.session import Desk
+from nnsim.ui.session.session import Session
 from nnsim.ui.theme import colors, faded, font
 from nnsim.viewmodels.loss.series import outline, round_up
 
@@ -37,10 +37,10 @@ class Curve:
 
 
 class LossPlot(Plot):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__("Loss through the run")
         self.setObjectName("loss")
-        self.desk = desk
+        self.session = session
         self.measure, self.logarithmic = "loss", True
         self.curves: list[Curve] = []
         self._held: tuple[float, float] | None = None
@@ -49,10 +49,10 @@ class LossPlot(Plot):
         self.across.name("epoch")
         self.up.setWidth(46)
         self.box.sigResized.connect(self.refresh)
-        ViewUpdater(self, desk, self.refresh, interval=0.05)
+        ViewUpdater(self, session, self.refresh, interval=0.05)
 
     def refresh(self) -> None:
-        run = self.desk.transport.leader
+        run = self.session.transport.leader
         stepwise = run.settings.rule != "exact"
         self.viewport().setCursor(
             Qt.CursorShape.SplitHCursor if run.end.step else Qt.CursorShape.ArrowCursor
@@ -64,8 +64,8 @@ class LossPlot(Plot):
         built = (
             run.history,
             run.end,
-            self.desk.run.history,
-            self.desk.rival,
+            self.session.run.history,
+            self.session.rival,
             self.measure,
             self.logarithmic,
             self.box.height(),
@@ -87,7 +87,7 @@ class LossPlot(Plot):
         if self.measure == "deltas":
             layers = range(rows.shape[1] - history.DELTAS)
             inks = [theme.focus, theme.positive, theme.good, theme.negative_text, theme.ink]
-            others = run is self.desk.rival
+            others = run is self.session.rival
             wanted = [
                 (
                     history.DELTAS + n,
@@ -111,9 +111,9 @@ class LossPlot(Plot):
                 )
 
     def _build(self, epochs: tuple[float, float]) -> None:
-        rival, theme = self.desk.rival, colors()
+        rival, theme = self.session.rival, colors()
         log = self.measure == "deltas" or (self.logarithmic and self.measure == "loss")
-        self.curves = list(self._curves_of(self.desk.run, theme.ink if rival else "", log))
+        self.curves = list(self._curves_of(self.session.run, theme.ink if rival else "", log))
         if rival:
             self.curves += self._curves_of(rival, theme.negative_text, log)
         low, high = self._span(log)
@@ -139,7 +139,7 @@ class LossPlot(Plot):
         return max(min(low, math.floor(high) - 1), math.floor(high) - _DECADES), high
 
     def draw_under(self, painter: QPainter, scale: Scale) -> None:
-        if self.desk.transport.leader.settings.rule == "exact":
+        if self.session.transport.leader.settings.rule == "exact":
             text = (
                 "Exact least squares goes straight to the lowest loss, so there is no curve. "
                 "Choose gradient descent to watch it get there step by step."
@@ -154,7 +154,7 @@ class LossPlot(Plot):
                 dot = painting.around(line.at(0), 7, 7)
                 painting.draw_box(painter, dot, curve.color)
         # Enlarged, or alone in a figure, the curves have no readouts near them to name them.
-        if self.measure == "deltas" or (scale.height > 250 and not self.desk.rival):
+        if self.measure == "deltas" or (scale.height > 250 and not self.session.rival):
             self._draw_key(painter, scale)
         self._draw_timeline(painter, scale)
 
@@ -169,7 +169,7 @@ class LossPlot(Plot):
             right = box.left()
 
     def _draw_timeline(self, painter: QPainter, scale: Scale) -> None:
-        run, theme, y = self.desk.transport.leader, colors(), scale.height - 7
+        run, theme, y = self.session.transport.leader, colors(), scale.height - 7
         start, now, end = (
             scale.point(epoch, 0).x()
             for epoch in (0, epoch_of(run.problem, run.state), epoch_of(run.newest, run.end))
@@ -190,18 +190,18 @@ class LossPlot(Plot):
         painting.draw_box(painter, painting.around(QPointF(now, y), 14, 14), theme.focus, radius=7)
 
     def edit_epochs(self) -> Floats:
-        run = self.desk.transport.leader
+        run = self.session.transport.leader
         rows, steps = run.history.rows, [entry.step for entry in run.experiment.log]
         return np.asarray(np.interp(steps, rows[:, STEP], rows[:, EPOCH]), dtype=np.float64)
 
     def pressed(self, at: QPointF, event: QMouseEvent) -> None:
-        if event.button() == Qt.MouseButton.LeftButton and self.desk.transport.leader.end.step:
+        if event.button() == Qt.MouseButton.LeftButton and self.session.transport.leader.end.step:
             self._held = self.scale_now().u
             self.moved(at, event)
 
     def moved(self, at: QPointF | None, event: QMouseEvent | None) -> None:
         if self._held and at is not None:
-            transport = self.desk.transport
+            transport = self.session.transport
             transport.seek(round(step_at(transport.leader, self.scale_now().data(at)[0])))
 
     def released(self, at: QPointF, event: QMouseEvent) -> None:

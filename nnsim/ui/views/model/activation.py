@@ -13,7 +13,7 @@ from nnsim.ui.plotting.plot import Plot, Scale
 from nnsim.ui.plotting.stamps import Stamps
 from nnsim.ui.session import commands
 from nnsim.ui.session.redrawing import ViewUpdater
-from nnsim.ui.session.session import Desk
+from nnsim.ui.session.session import Session
 from nnsim.ui.session.view_state import Unit
 from nnsim.ui.theme import colors
 from nnsim.ui.widgets.controls import column, row
@@ -25,16 +25,16 @@ _MOST_POINTS, _MOST_NEURONS, _CURVE_POINTS = 300, 16, 400
 
 
 class ActivationPlot(Plot):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__("Activation and slope")
-        self._desk = desk
+        self._session = session
         self.across.name("s")
         self.up.name("x")
         self.sums = self.outputs = np.zeros(0)
-        self._points, self._theta = desk.run.points, desk.run.problem.activations[-1]
+        self._points, self._theta = session.run.points, session.run.problem.activations[-1]
 
     def show_neuron(self, neuron: Unit) -> None:
-        run, (layer, j) = self._desk.run, neuron
+        run, (layer, j) = self._session.run, neuron
         self._points = run.points.only(
             np.arange(0, len(run.points), 1 + len(run.points) // _MOST_POINTS)
         )
@@ -72,25 +72,25 @@ class ActivationPlot(Plot):
 
 
 class ActivationView(QWidget):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
-        self._desk, self.plot, self._chosen = desk, ActivationPlot(desk), ""
+        self._session, self.plot, self._chosen = session, ActivationPlot(session), ""
         self.neuron = ChoiceField("Neuron", "The neuron whose s is shown.")
         spec = SPECS["steepness"]
         self.steepness = SliderField(spec.label, spec.help, spec.stops, width=116)
         self.setLayout(column(row(self.neuron, self.steepness, gap=14), self.plot))
         self.neuron.asked.connect(self._choose)
         self.steepness.asked.connect(
-            lambda k, gesture: commands.change_settings(desk, gesture, steepness=k)
+            lambda k, gesture: commands.change_settings(session, gesture, steepness=k)
         )
-        ViewUpdater(self, desk, self._refresh, interval=0.05)
+        ViewUpdater(self, session, self._refresh, interval=0.05)
 
     def _choose(self, key: str) -> None:
         self._chosen = key
         self._refresh()
 
     def _refresh(self) -> None:
-        run = self._desk.run
+        run = self._session.run
         neurons = {
             f"{layer} {j}": (layer, j)
             for layer, theta in reversed(list(enumerate(run.problem.activations, start=1)))

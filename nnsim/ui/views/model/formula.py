@@ -10,7 +10,7 @@ from nnsim.teaching.worked.notation import Equation, Token
 from nnsim.ui.plotting.painting import RIGHT, draw_text, pen, text_width
 from nnsim.ui.plotting.typeset import Block
 from nnsim.ui.session.redrawing import ViewUpdater
-from nnsim.ui.session.session import Desk
+from nnsim.ui.session.session import Session
 from nnsim.ui.theme import colors, font, math_font
 from nnsim.ui.widgets.controls import described
 from nnsim.viewmodels.tabs import least_squares_by_hand as by_hand
@@ -19,14 +19,14 @@ _MOST_ROWS = 6
 
 
 class FormulaView(QWidget):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
         described(self, "The fitted formula")
-        self._desk = desk
-        ViewUpdater(self, desk, self.update, interval=0.1)
+        self._session = session
+        ViewUpdater(self, session, self.update, interval=0.1)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        run = self._desk.run
+        run = self._session.run
         equations, worked = by_hand.normal_equations(run), by_hand.closed_form(run)
         least_rows = _MOST_ROWS if self.height() > 450 else 4
         for size in range(min(34, max(18, self.width() // 25)), 12, -1):
@@ -44,7 +44,7 @@ class FormulaView(QWidget):
                 self._draw_matrices(painter, equations, block.height, size)
 
     def _block(self, size: int, worked: list[Equation], with_matrices: bool) -> Block:
-        run, theme, decimals = self._desk.run, colors(), self._desk.focus.decimals
+        run, theme, decimals = self._session.run, colors(), self._session.view.decimals
         block, small = Block(self.width() - 4, theme), max(12, round(0.66 * size))
         for tokens, line_size in zip(
             by_hand.fitted_formula(run, decimals), (size, size + 3), strict=True

@@ -11,7 +11,7 @@ from nnsim.ui.plotting import painting
 from nnsim.ui.plotting.plot import Plot, Scale
 from nnsim.ui.plotting.stamps import Stamps
 from nnsim.ui.session.redrawing import ViewUpdater
-from nnsim.ui.session.session import Desk
+from nnsim.ui.session.session import Session
 from nnsim.ui.theme import colors, faded
 from nnsim.ui.widgets.controls import column, label, row
 from nnsim.ui.widgets.fields import ChoiceField
@@ -66,9 +66,9 @@ class HiddenPlot(Plot):
 
 
 class HiddenSpaceView(QWidget):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
-        self._desk, self.plot = desk, HiddenPlot()
+        self._session, self.plot = session, HiddenPlot()
         self.layer = ChoiceField("Layer", "The hidden layer whose outputs x are the coordinates.")
         self.side = ChoiceField("Neurons", "Two neurons, or all of them seen from one side.")
         self._chosen = {self.layer: "", self.side: ""}
@@ -83,7 +83,7 @@ class HiddenSpaceView(QWidget):
                 gap=2,
             )
         )
-        ViewUpdater(self, desk, self._refresh, interval=0.04)
+        ViewUpdater(self, session, self._refresh, interval=0.04)
 
     def _choose(self, field: ChoiceField, key: str) -> None:
         self._chosen[field] = key
@@ -95,7 +95,7 @@ class HiddenSpaceView(QWidget):
         return key
 
     def _refresh(self) -> None:
-        run = self._desk.run
+        run = self._session.run
         if not run.settings.hidden:
             return
         layer = int(
@@ -111,4 +111,4 @@ class HiddenSpaceView(QWidget):
         side = self._offer(self.side, {_ALL: f"All {width}, projected", **pairs})
         self.side.setVisible(width > 2)
         neurons = None if side == _ALL else (int(side.split()[0]), int(side.split()[1]))
-        self.plot.show_space(hidden_space(run, self._desk.focus.plane, layer, neurons))
+        self.plot.show_space(hidden_space(run, self._session.view.plane, layer, neurons))

@@ -15,7 +15,7 @@ from nnsim.ui.plotting.stamps import draw_mark
 from nnsim.ui.session.background_task import BackgroundTask
 from nnsim.ui.session.gestures import Gesture
 from nnsim.ui.session.redrawing import ViewUpdater
-from nnsim.ui.session.session import Desk
+from nnsim.ui.session.session import Session
 from nnsim.ui.theme import colors, faded, font
 from nnsim.ui.widgets.controls import column, label, row
 from nnsim.ui.widgets.fields import ChoiceField
@@ -25,9 +25,9 @@ _STRENGTH = 0.6
 
 
 class LandscapePlot(Plot):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__("Loss landscape")
-        self._desk = desk
+        self._session = session
         self._gesture: Gesture | None = None
         self.land: Landscape | None = None
         self._contours: list[Floats] = []
@@ -47,7 +47,7 @@ class LandscapePlot(Plot):
         painter.drawImage(scale.area, painting.signed_image(land.heights()[::-1], _STRENGTH))
         for line in self._contours:
             painting.stroke(painter, scale.curves(*line.T), faded(theme.ink, 0.3), 1)
-        here = self._desk.run.state.weights[list(land.pair)]
+        here = self._session.run.state.weights[list(land.pair)]
         path = painting.polyline(*scale.pixels(*np.vstack([land.path, here]).T))
         painting.stroke_jagged(painter, path, theme.ink)
         painting.draw_box(painter, painting.around(path.at(0), 9, 9), theme.card, theme.ink, 2)
@@ -62,7 +62,7 @@ class LandscapePlot(Plot):
         painting.draw_legend(painter, box.adjusted(7, 0, -7, 0), low, high, _STRENGTH, start=0)
 
     def pressed(self, at: QPointF, event: QMouseEvent) -> None:
-        self._gesture = self._desk.queue.begin_gesture()
+        self._gesture = self._session.queue.begin_gesture()
         self.moved(at, event)
 
     def moved(self, at: QPointF | None, event: QMouseEvent | None) -> None:
@@ -75,16 +75,16 @@ class LandscapePlot(Plot):
                 weights[pair] = place
                 return changes.start_from_weights(run, weights)
 
-            self._desk.queue.edit_weights("Start from here", start_here, self._gesture)
+            self._session.queue.edit_weights("Start from here", start_here, self._gesture)
 
     def released(self, at: QPointF, event: QMouseEvent) -> None:
         self._gesture = None
 
 
 class LandscapeView(QWidget):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
-        self._desk, self.plot = desk, LandscapePlot(desk)
+        self._session, self.plot = session, LandscapePlot(session)
         self.axes = [
             ChoiceField(f"Weight {way}", f"The weight w on the axis that runs {way}.")
             for way in ("across", "up")
@@ -99,9 +99,9 @@ class LandscapeView(QWidget):
         self.setLayout(column(top, self.plot, gap=2))
         self._model: object = None
         self._pair: Pair = (0, 0)
-        self._errand = BackgroundTask[tuple[object, Landscape]](desk.queue, self._show)
-        ViewUpdater(self, desk, self._refresh, interval=0.25)
-        ViewUpdater(self, desk, self.plot.redraw, interval=0.03)
+        self._task = BackgroundTask[tuple[object, Landscape]](session.queue, self._show)
+        ViewUpdater(self, session, self._refresh, interval=0.25)
+        ViewUpdater(self, session, self.plot.redraw, interval=0.03)
 
     def _choose(self, index: int, place: int) -> None:
         pair = list(self._pair)
@@ -112,7 +112,7 @@ class LandscapeView(QWidget):
         self._refresh()
 
     def _refresh(self) -> None:
-        run = self._desk.run
+        run = self._session.run
         names = weight_names(run)
         if len(names) < 2 or not run.problem.training_count:
             return  # the tab is about to go
@@ -126,7 +126,7 @@ class LandscapeView(QWidget):
             self._model, self._pair = model, usual_pair(run)
         pair, land = self._pair, self._current()
         spans = ((land.us[0], land.us[-1]), (land.vs[0], land.vs[-1])) if land else None
-        self._errand.ask((run.state, run.problem, pair), lambda: (model, survey(run, pair, spans)))
+        self._task.ask((run.state, run.problem, pair), lambda: (model, survey(run, pair, spans)))
         options = {str(place): name for place, name in names.items()}
         for field, axis, place in zip(
             self.axes, (self.plot.across, self.plot.up), pair, strict=True
@@ -137,11 +137,11 @@ class LandscapeView(QWidget):
         self.plot.show_land(self._current())
 
     def _current(self) -> Landscape | None:
-        model, land = self._errand.result or (None, None)
+        model, land = self._task.result or (None, None)
         return land if land and model == self._model and land.pair == self._pair else None
 
     def _show(self) -> None:
-        run, land = self._desk.run, self._current()
+        run, land = self._session.run, self._current()
         self.plot.show_land(land)
         notes = ["A slice: the other weights stay as they are now."] * (len(weight_names(run)) > 2)
         notes += ["In scaled units."] * bool(run.problem.scaling)
@@ -150,5 +150,5 @@ class LandscapeView(QWidget):
             notes.append(f"Measured on {land.points:,} of the points.")
         notes += ["★ is the lowest point."] * (land is not None and land.best is not None)
         self.note.setText(" ".join([*notes, "Click to start from there."]))
-        if not self._desk.transport.playing and self.isVisible():
+        if not self._session.transport.playing and self.isVisible():
             self._refresh()

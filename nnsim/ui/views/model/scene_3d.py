@@ -14,7 +14,7 @@ from nnsim.ui.plotting import painting
 from nnsim.ui.plotting.painting import LEFT, around, draw_text, pen
 from nnsim.ui.plotting.stamps import Stamps
 from nnsim.ui.session.redrawing import ViewUpdater
-from nnsim.ui.session.session import Desk
+from nnsim.ui.session.session import Session
 from nnsim.ui.theme import colors, faded, font
 from nnsim.ui.widgets.controls import described, shortened
 from nnsim.viewmodels.tabs.scene_3d import EDGES, Solid, camera, has_solid, solid_of
@@ -23,15 +23,15 @@ _MOST_STEMS = 16
 
 
 class SolidView(QWidget):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
         described(self, "The model in three dimensions")
-        self._desk = desk
+        self._session = session
         self.turn, self.tilt = 0.6, 0.38
         self._grabbed = QPointF()
         self.setCursor(Qt.CursorShape.OpenHandCursor)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        ViewUpdater(self, desk, self.update, interval=0.06)
+        ViewUpdater(self, session, self.update, interval=0.06)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._grabbed = event.position()
@@ -59,9 +59,9 @@ class SolidView(QWidget):
         return moved
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        if not has_solid(self._desk.run):
+        if not has_solid(self._session.run):
             return
-        solid = solid_of(self._desk.run)
+        solid = solid_of(self._session.run)
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             self._draw_frame(painter, solid)

@@ -8,15 +8,15 @@ from nnsim.experiment.config.settings import SPECS
 from nnsim.experiment.work import Work
 from nnsim.teaching.numbers import percent, steady
 from nnsim.ui.session.redrawing import ViewUpdater
-from nnsim.ui.session.session import Desk
+from nnsim.ui.session.session import Session
 from nnsim.ui.widgets.controls import button, column, described, label, row
 from nnsim.viewmodels.panels.choices import setting_text
 
 
 class CompareView(QWidget):
-    def __init__(self, desk: Desk, canvas: QWidget) -> None:
+    def __init__(self, session: Session, canvas: QWidget) -> None:
         super().__init__()
-        self._desk, self.canvas = desk, canvas
+        self._session, self.canvas = session, canvas
         self.summary = described(label(size=13), "Differences")
         self.summary.setMinimumWidth(1)
         swap = button(
@@ -25,13 +25,13 @@ class CompareView(QWidget):
         layout = column(canvas, row(self.summary, None, swap), gap=0)
         layout.setStretchFactor(canvas, 1)
         self.setLayout(layout)
-        ViewUpdater(self, desk, self._refresh, interval=0.15)
+        ViewUpdater(self, session, self._refresh, interval=0.15)
 
     def _swap(self) -> None:
-        self._desk.queue.change_work("Swap", Work.swapped)
+        self._session.queue.change_work("Swap", Work.swapped)
 
     def _refresh(self) -> None:
-        run, rival = self._desk.run, self._desk.rival
+        run, rival = self._session.run, self._session.rival
         if rival is None:
             return
         names = differences(run, rival)

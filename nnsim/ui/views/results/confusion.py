@@ -12,7 +12,7 @@ from nnsim.ui.plotting import painting
 from nnsim.ui.plotting.painting import RIGHT, draw_text, elided
 from nnsim.ui.plotting.stamps import draw_mark
 from nnsim.ui.session.redrawing import ViewUpdater
-from nnsim.ui.session.session import Desk
+from nnsim.ui.session.session import Session
 from nnsim.ui.theme import colors, font
 from nnsim.ui.widgets.controls import Segment, Segments, column, described, row
 
@@ -23,28 +23,28 @@ _SETS = [
 
 
 class ConfusionView(QWidget):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
         described(self, "Confusion matrix")
-        self._desk, self._held_out = desk, False
+        self._session, self._held_out = session, False
         self.sets = Segments("Points to count", _SETS)
         self.sets.chosen.connect(self._choose)
         self.setLayout(column(row(self.sets, None), None))
-        ViewUpdater(self, desk, self._refresh, interval=0.15)
+        ViewUpdater(self, session, self._refresh, interval=0.15)
 
     def _choose(self, key: str) -> None:
         self._held_out = key == "held"
         self._refresh()
 
     def _refresh(self) -> None:
-        self._held_out &= self._desk.run.scores.held_out is not None
-        self.sets.setVisible(self._desk.run.scores.held_out is not None)
+        self._held_out &= self._session.run.scores.held_out is not None
+        self.sets.setVisible(self._session.run.scores.held_out is not None)
         self.sets.show_choice(_SETS[self._held_out].key)
         self.update()
 
     def counts(self) -> Ints:
         """A row for each true class, and a column for each answer."""
-        run, classes = self._desk.run, len(self._desk.run.points.columns.classes)
+        run, classes = self._session.run, len(self._session.run.points.columns.classes)
         sample = run.problem.held_out if self._held_out else run.problem.training
         score = run.scores.held_out if self._held_out else run.scores.training
         answers = sample.labels.copy()
@@ -58,7 +58,7 @@ class ConfusionView(QWidget):
         return cells.reshape(classes, classes).astype(np.int64)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        if not (names := class_names(self._desk.run)):
+        if not (names := class_names(self._session.run)):
             return
         bold = font(16 if self.width() > 160 * len(names) else 13, bold=True, digits=False)
         counts, theme = self.counts(), colors()

@@ -14,7 +14,7 @@ from nnsim.ui.plotting import painting
 from nnsim.ui.plotting.plot import Plot, Scale
 from nnsim.ui.plotting.stamps import Stamps
 from nnsim.ui.session.redrawing import ViewUpdater
-from nnsim.ui.session.session import Desk
+from nnsim.ui.session.session import Session
 from nnsim.ui.theme import colors, font
 from nnsim.ui.widgets.controls import column, described, label, row, shortened
 from nnsim.ui.widgets.fields import ChoiceField
@@ -26,20 +26,20 @@ _GRAB_RADIUS = 10
 
 
 class _Scatter(Plot):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, session: Session) -> None:
         tip = (
             "Each point's prediction h against its target y. On the dashed line they agree. "
             "Hollow points are held out. Click one to select it."
         )
         super().__init__("Predicted against actual", tip)
-        self._desk, self.points = desk, desk.run.points.only(np.arange(0))
+        self._session, self.points = session, session.run.points.only(np.arange(0))
         self.actual = self.predicted = np.zeros(0)
 
     def show_target(self, target: int) -> None:
-        run = self._desk.run
+        run = self._session.run
         count = len(run.points)
         rows = np.linspace(0, count - 1, min(count, _MOST_DRAWN)).astype(np.int64)
-        if selection := self._desk.focus.selection[-1:]:
+        if selection := self._session.view.selection[-1:]:
             rows = np.union1d(rows, np.flatnonzero(run.points.among(selection)))
         self.points = run.points.only(rows)
         self.actual, self.predicted = self.points.y[:, target], predictions(run, rows)[:, target]
@@ -78,24 +78,24 @@ class _Scatter(Plot):
             else:
                 stamps.point(at, 1, size, bool(held))
         painter.setPen(painting.pen(theme.focus, 2.5))
-        for i in np.flatnonzero(self.points.among(self._desk.focus.selection))[:600]:
+        for i in np.flatnonzero(self.points.among(self._session.view.selection))[:600]:
             painter.drawEllipse(places[i], size, size)
 
     def pressed(self, at: QPointF, event: QMouseEvent) -> None:
         gaps = [math.dist((p.x(), p.y()), (at.x(), at.y())) for p in self._places(self.scale_now())]
         if min(gaps, default=math.inf) > _GRAB_RADIUS:
-            self._desk.look(selection=())
+            self._session.set_view(selection=())
             return
         point = int(self.points.ids[np.argmin(gaps)])
-        if point in self._desk.run.points.ids:  # it may have been removed since it was drawn
-            self._desk.look(selection=(point,))
+        if point in self._session.run.points.ids:  # it may have been removed since it was drawn
+            self._session.set_view(selection=(point,))
 
 
 class PredictedView(QWidget):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
-        self._desk, self._target = desk, 0
-        self.plot = _Scatter(desk)
+        self._session, self._target = session, 0
+        self.plot = _Scatter(session)
         self.target = ChoiceField("Target shown", "Which of the targets y is plotted.")
         self.target.setMinimumWidth(110)
         tip = (
@@ -107,14 +107,14 @@ class PredictedView(QWidget):
         self.figures.setMinimumWidth(1)
         self.setLayout(column(row(4, self.figures, None, self.target), self.plot, gap=2))
         self.target.asked.connect(self._choose)
-        ViewUpdater(self, desk, self._refresh, interval=0.1)
+        ViewUpdater(self, session, self._refresh, interval=0.1)
 
     def _choose(self, key: str) -> None:
         self._target = int(key)
         self._refresh()
 
     def _refresh(self) -> None:
-        run = self._desk.run
+        run = self._session.run
         if run.points.task != "regression":
             return  # the tab is about to go
         names = {str(j): shortened(name, 30) for j, name in enumerate(run.points.columns.targets)}

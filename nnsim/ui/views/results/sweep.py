@@ -14,13 +14,13 @@ from nnsim.experiment.config.value_types import Number, parse
 from nnsim.experiment.run import Run
 from nnsim.experiment.training.problem import Problem
 from nnsim.teaching.numbers import steady
-from nnsim.ui.plotting.decision_surface import Backdrop, model_backdrop
+from nnsim.ui.plotting.decision_surface import DecisionSurface, model_surface
 from nnsim.ui.plotting.marks import draw_marks
 from nnsim.ui.plotting.painting import draw_box, draw_text, elided
 from nnsim.ui.plotting.plot import Scale
 from nnsim.ui.session import commands
 from nnsim.ui.session.redrawing import ViewUpdater
-from nnsim.ui.session.session import Desk
+from nnsim.ui.session.session import Session
 from nnsim.ui.theme import colors, font
 from nnsim.ui.widgets.controls import button, column, described, label, row
 from nnsim.ui.widgets.fields import ChoiceField, TextField
@@ -39,7 +39,7 @@ _SLICE_SECONDS = 0.04
 _home_plane = lru_cache(maxsize=1)(home_plane)
 
 
-class Tile(QPushButton):
+class RunTile(QPushButton):
     """Until its run has begun, it shows the points alone."""
 
     def __init__(self) -> None:
@@ -47,7 +47,7 @@ class Tile(QPushButton):
         self.run: Run | None = None
         self.caption, self.best = "", False
         self._problem: Problem | None = None
-        self._backdrop: Backdrop | None = None
+        self._surface: DecisionSurface | None = None
         self._drawn: tuple[object, ...] = ()
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -91,13 +91,13 @@ class Tile(QPushButton):
         scale = Scale(plane.u, plane.v, area.width(), area.height())
         if (drawn := (run, plane, colors())) != self._drawn:
             self._drawn = drawn
-            self._backdrop = (
-                model_backdrop(problem, run.state.weights, plane, fine=False) if run else None
+            self._surface = (
+                model_surface(problem, run.state.weights, plane, fine=False) if run else None
             )
         painter.save()
         painter.setClipRect(area)
-        if self._backdrop:
-            self._backdrop.draw(painter, scale)
+        if self._surface:
+            self._surface.draw(painter, scale)
         else:
             painter.setOpacity(0.35)
         draw_marks(painter, scale, problem, plane, max(5, round(area.height() / 28)), most=250)
@@ -105,9 +105,9 @@ class Tile(QPushButton):
 
 
 class SweepView(QWidget):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
-        self._desk, self._setting = desk, ""
+        self._session, self._setting = session, ""
         self.sweep: Sweep | None = None
         self.running = False
         self.setting = ChoiceField("Setting to try", "The setting whose values are tried.")
@@ -122,7 +122,7 @@ class SweepView(QWidget):
             "Try", "Train each from the start, or cancel.", self._start_or_cancel, "primary"
         )
         self.progress = described(QProgressBar(textVisible=False, maximum=1000), "Progress")
-        self.tiles, self._grid = [Tile() for _ in range(MOST_VALUES)], QGridLayout()
+        self.tiles, self._grid = [RunTile() for _ in range(MOST_VALUES)], QGridLayout()
         for tile in self.tiles:
             tile.setParent(self)
             tile.hide()
@@ -139,7 +139,7 @@ class SweepView(QWidget):
         for field in (self.values, self.epochs):
             field.asked.connect(field.show_value)
         self.values.asked.connect(self._show_sweep)
-        ViewUpdater(self, desk, self._refresh, interval=1.0)
+        ViewUpdater(self, session, self._refresh, interval=1.0)
 
     def _choose(self, setting: str) -> None:
         self._setting, self.sweep, self.running = setting, None, False
@@ -147,7 +147,7 @@ class SweepView(QWidget):
         self._refresh()
 
     def _refresh(self) -> None:
-        run = self._desk.run
+        run = self._session.run
         offered = settings_to_try(run)
         if self._setting not in offered:
             self._choose(next(iter(offered)))
@@ -159,17 +159,17 @@ class SweepView(QWidget):
         self._show_sweep()
 
     def _start_or_cancel(self) -> None:
-        self._desk.queue.when_idle(self._toggle)
+        self._session.queue.when_idle(self._toggle)
 
     def _toggle(self) -> None:
         self.running = not self.running
         if self.running:
             try:
                 epochs = parse("epochs", Number(1, 10**6, whole=True), self.epochs.text())
-                self.sweep = Sweep.of(self._desk.run, self._setting, self.values.text(), epochs)
+                self.sweep = Sweep.of(self._session.run, self._setting, self.values.text(), epochs)
             except NnsimError as error:
                 self.running = False
-                self._desk.refuse(str(error))
+                self._session.refuse(str(error))
         self._go_on()
 
     def _go_on(self) -> None:
@@ -194,12 +194,12 @@ class SweepView(QWidget):
                 return
             if isinstance(outcome[0], NnsimError):
                 self.running = False
-                self._desk.refuse(str(outcome[0]))
+                self._session.refuse(str(outcome[0]))
             else:
                 self.sweep = outcome[0]
             QTimer.singleShot(1, self, self._go_on)
 
-        self._desk.queue.run_task(train_a_slice, sliced)
+        self._session.queue.run_task(train_a_slice, sliced)
 
     def _show_sweep(self) -> None:
         sweep = self.sweep
@@ -210,7 +210,7 @@ class SweepView(QWidget):
         values, runs = (sweep.values, sweep.runs) if sweep else (typed, ())
         if len(values) != self._grid.count():
             self._lay_out(len(values))
-        best, problem = sweep.best if sweep else None, self._desk.run.problem
+        best, problem = sweep.best if sweep else None, self._session.run.problem
         for tile, value, run in zip(self.tiles, values, chain(runs, repeat(None)), strict=False):
             title = f"{TITLES[self._setting]} {value}"
             tile.show_run(run, problem, title, run is not None and run is best)
@@ -223,13 +223,13 @@ class SweepView(QWidget):
             if index < count:
                 self._grid.addWidget(tile, *divmod(index, columns))
 
-    def _adopt(self, tile: Tile) -> None:
+    def _adopt(self, tile: RunTile) -> None:
         self._refresh()  # the points may have changed since this view's last turn
-        desk, chosen, title = self._desk, tile.run, tile.accessibleName()
+        session, chosen, title = self._session, tile.run, tile.accessibleName()
         if chosen:
             commands.start_over(
-                desk,
+                session,
                 "Adopt a run",
                 lambda work: work.with_only(chosen),
-                lambda: desk.say(f"Adopted “{title}”. Undo brings back the run before it."),
+                lambda: session.say(f"Adopted “{title}”. Undo brings back the run before it."),
             )

@@ -15,7 +15,7 @@ from nnsim.teaching.names import class_names, input_name
 from nnsim.teaching.numbers import counted, significant
 from nnsim.ui.plotting.stamps import class_icon
 from nnsim.ui.session.redrawing import ViewUpdater
-from nnsim.ui.session.session import Desk
+from nnsim.ui.session.session import Session
 from nnsim.ui.theme import colors, font
 from nnsim.ui.widgets.controls import (
     PlusMinus,
@@ -38,9 +38,9 @@ _CODINGS = [
 
 
 class TruthTable(QWidget):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
-        self._desk, self._shown, grid = desk, desk.run.points, QGridLayout()
+        self._session, self._shown, grid = session, session.run.points, QGridLayout()
         self.inputs = PlusMinus("input", self._change_inputs)
         self.coding = Segments("Coding", _CODINGS)
         self.coding.chosen.connect(lambda key: self._regate(self._shown.x.shape[1], key == "bits"))
@@ -61,7 +61,7 @@ class TruthTable(QWidget):
         grid.setVerticalSpacing(0)
         self._grid = grid
         self.setLayout(column(row(self.inputs, self.coding, None), grid))
-        ViewUpdater(self, desk, self._refresh, interval=0.1)
+        ViewUpdater(self, session, self._refresh, interval=0.1)
 
     def _change_inputs(self, by: int) -> None:
         self._regate(self._shown.x.shape[1] + by, bool(self._shown.x.min() == 0))
@@ -78,7 +78,7 @@ class TruthTable(QWidget):
         if inputs in INPUTS:
             self._change("Change the gate", change)
         else:
-            self._desk.refuse(f"A truth table has from {min(INPUTS)} to {max(INPUTS)} inputs.")
+            self._session.refuse(f"A truth table has from {min(INPUTS)} to {max(INPUTS)} inputs.")
 
     def _flip(self, index: int) -> None:
         point = [int(self._shown.ids[index])]
@@ -88,16 +88,16 @@ class TruthTable(QWidget):
             whole = len(labels) and is_truth_table(run.points)
             return changes.set_targets(run, point, 1 - labels[0]) if whole else run
 
-        self._desk.queue.edit_points("Change a target", change)
+        self._session.queue.edit_points("Change a target", change)
 
     def _change(self, label: str, change: Callable[[Run], Run]) -> None:
         """An edit that this view has yet to hear of may have left no truth table."""
-        self._desk.queue.change_run(
+        self._session.queue.change_run(
             label, lambda run: change(run) if is_truth_table(run.points) else run
         )
 
     def _refresh(self) -> None:
-        run, points = self._desk.run, self._desk.run.points
+        run, points = self._session.run, self._session.run.points
         if not is_truth_table(points):
             return  # the tab is about to go
         self._shown = points

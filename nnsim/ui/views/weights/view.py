@@ -24,7 +24,7 @@ from nnsim.ui.plotting.painting import (
 )
 from nnsim.ui.plotting.weight_surface import WeightSurface
 from nnsim.ui.session.redrawing import ViewUpdater
-from nnsim.ui.session.session import Desk
+from nnsim.ui.session.session import Session
 from nnsim.ui.session.view_state import Place
 from nnsim.ui.theme import colors, font
 from nnsim.ui.views.weights.matrices import LEGIBLE_WIDTH, TITLE, Matrix, lay_out
@@ -37,23 +37,23 @@ _STRENGTH = 0.55
 
 
 class WeightsView(WeightSurface):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
         described(self, "Weights and δ")
         self.setObjectName("weights")
         self.setMinimumSize(300, 90)
-        ViewUpdater(self, desk, self.update, interval=0.06)
+        ViewUpdater(self, session, self.update, interval=0.06)
 
     def sizeHint(self) -> QSize:
         return QSize(520, 160)
 
     @property
     def matrices(self) -> list[Matrix]:
-        return lay_out(self.desk.run.problem.shape, self.width(), self.height())
+        return lay_out(self.session.run.problem.shape, self.width(), self.height())
 
     def deltas(self) -> list[Floats] | None:
         """Each layer's δ for the ringed point."""
-        run, point = self.desk.run, self.desk.ringed
+        run, point = self.session.run, self.session.highlighted_point
         if not len(point):
             return None
         return [d[0] for d in deltas_of(run.problem, run.state.weights, run.problem.sample(point))]
@@ -65,7 +65,7 @@ class WeightsView(WeightSurface):
         return None
 
     def draw(self, painter: QPainter) -> None:
-        run, matrices, deltas = self.desk.run, self.matrices, self.deltas()
+        run, matrices, deltas = self.session.run, self.matrices, self.deltas()
         weights = self.shown_weights()
         reach = max(2.0, float(np.abs(run.state.weights).max()))
         largest = max(float(np.nan_to_num(np.abs(d)).max()) for d in deltas) if deltas else 0
@@ -93,9 +93,9 @@ class WeightsView(WeightSurface):
             draw_text(painter, beside, "δ", font(14, bold=True), theme.focus, RIGHT)
         if not matrix.legible:
             return
-        terms = term_labels(self.desk.run) if layers == 1 else range(1, matrix.rows)
+        terms = term_labels(self.session.run) if layers == 1 else range(1, matrix.rows)
         face = font(max(12, _text_size(matrix.cell(0, 0)) - 2), digits=False)
-        first = ("t", "t") if self.desk.focus.thresholds else ("bias", "b")
+        first = ("t", "t") if self.session.view.thresholds else ("bias", "b")
         for i, name in enumerate([first[layers > 1], *map(str, terms)]):
             cell = matrix.cell(i, 0)
             if matrix.turned:
@@ -144,7 +144,7 @@ class WeightsView(WeightSurface):
             draw_text(painter, cell, text, face, theme.ink)
 
     def _draw_pointed(self, painter: QPainter, matrices: list[Matrix]) -> None:
-        place = self.desk.focus.weight
+        place = self.session.view.weight
         value = self.value_of(place)
         if place is None or value is None:
             return
@@ -169,20 +169,24 @@ def _text_size(cell: QRectF) -> int:
 
 
 class WeightsCard(Card):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk, "weights", "Weights and δ")
-        self.view, self.note = WeightsView(desk), label(look="muted")
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, "weights", "Weights and δ")
+        self.view, self.note = WeightsView(session), label(look="muted")
         tip = (
             "Row i, column j holds the weight w from unit i of the layer before to neuron j, and "
             "row b the biases. Drag one up or down, or click it to type. δ = ∂e/∂s for each neuron."
         )
         title = described(label("Weights and δ", bold=True), "Weights and δ", tip)
         self.arrange([title, None, self.note], self.view)
-        ViewUpdater(self, desk, self._refresh, interval=0.3)
+        ViewUpdater(self, session, self._refresh, interval=0.3)
 
     def _refresh(self) -> None:
-        desk = self.desk
-        notes = ["δ for the ringed point" if len(desk.ringed) else "click a point to see its δ"]
-        if desk.run.problem.scaling:
+        session = self.session
+        notes = [
+            "δ for the ringed point"
+            if len(session.highlighted_point)
+            else "click a point to see its δ"
+        ]
+        if session.run.problem.scaling:
             notes.insert(0, "in scaled units")
         self.note.setText(" · ".join(notes))

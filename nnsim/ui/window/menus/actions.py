@@ -6,16 +6,16 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu
 
-from nnsim.ui.session.session import Desk
+from nnsim.ui.session.session import Session
 
 Key = QKeySequence.StandardKey
 
 
-class Entries(QObject):
-    def __init__(self, desk: Desk, parent: QObject) -> None:
+class MenuActions(QObject):
+    def __init__(self, session: Session, parent: QObject) -> None:
         super().__init__(parent)
         self._updates: list[Callable[[], object]] = []
-        desk.changed.connect(self._refresh)
+        session.changed.connect(self._refresh)
 
     def add(
         self,
@@ -36,7 +36,7 @@ class Entries(QObject):
         return action
 
     def keep_current(self, update: Callable[[], object]) -> None:
-        """Calls it now, and whenever the desk changes."""
+        """Calls it now, and whenever the session changes."""
         self._updates.append(update)
         update()
 

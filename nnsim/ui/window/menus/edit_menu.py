@@ -11,26 +11,26 @@ from nnsim.experiment.run import Run
 from nnsim.teaching.names import class_order
 from nnsim.ui.session import commands
 from nnsim.ui.session.command_queue import CommandQueue
-from nnsim.ui.session.session import Desk
+from nnsim.ui.session.session import Session
 from nnsim.ui.views.canvas.tools import TOOLS
-from nnsim.ui.window.menus.actions import Entries, Key
+from nnsim.ui.window.menus.actions import Key, MenuActions
 
 
-def fill_edit_menu(menu: QMenu, entries: Entries, desk: Desk) -> None:
-    queue = desk.queue
+def fill_edit_menu(menu: QMenu, entries: MenuActions, session: Session) -> None:
+    queue = session.queue
 
     def selected() -> bool:
-        return bool(desk.focus.selection)
+        return bool(session.view.selection)
 
     def on_selection(label: str, change: Callable[[Run, tuple[int, ...]], Run]) -> None:
-        selection = desk.focus.selection
+        selection = session.view.selection
         queue.edit_points(label, lambda run: change(run, selection))
 
     def select_all() -> None:
-        desk.look(selection=tuple(desk.run.points.ids.tolist()))
+        session.set_view(selection=tuple(session.run.points.ids.tolist()))
 
     def paint() -> None:
-        value = desk.focus.label if desk.run.points.columns.classes else desk.focus.value
+        value = session.view.label if session.run.points.columns.classes else session.view.value
         on_selection("Change points", lambda run, ids: changes.set_targets(run, ids, value))
 
     _add_undo_and_redo(menu, entries, queue)
@@ -44,21 +44,21 @@ def fill_edit_menu(menu: QMenu, entries: Entries, desk: Desk) -> None:
         paint,
         "C",
         when=lambda: (
-            selected() and (desk.run.points.columns.classes or desk.focus.plane.up is not None)
+            selected() and (session.run.points.columns.classes or session.view.plane.up is not None)
         ),
     )
     for text, held in (("&Hold it out", True), ("&Train on it", False)):
         change = partial(changes.hold_out_points, held=held)
         entries.add(menu, text, partial(on_selection, "Hold out", change), when=selected)
-    entries.add(menu, "C&lear all points", partial(commands.clear_points, desk), "Ctrl+Del")
+    entries.add(menu, "C&lear all points", partial(commands.clear_points, session), "Ctrl+Del")
     menu.addSeparator()
     tools = menu.addMenu("T&ool")
     for key, tool in TOOLS.items():
-        entries.add(tools, tool.title, partial(desk.look, tool=key), tool.key)
-    _fill_classes(menu.addMenu("Cla&ss"), entries, desk)
+        entries.add(tools, tool.title, partial(session.set_view, tool=key), tool.key)
+    _fill_classes(menu.addMenu("Cla&ss"), entries, session)
 
 
-def _add_undo_and_redo(menu: QMenu, entries: Entries, queue: CommandQueue) -> None:
+def _add_undo_and_redo(menu: QMenu, entries: MenuActions, queue: CommandQueue) -> None:
     undo = entries.add(menu, "&Undo", partial(queue.submit, Document.undone), Key.Undo)
     redo = entries.add(
         menu, "&Redo", partial(queue.submit, Document.redone), "Ctrl+Shift+Z", Key.Redo
@@ -77,19 +77,19 @@ def _add_undo_and_redo(menu: QMenu, entries: Entries, queue: CommandQueue) -> No
     entries.keep_current(name_the_changes)
 
 
-def _fill_classes(menu: QMenu, entries: Entries, desk: Desk) -> None:
+def _fill_classes(menu: QMenu, entries: MenuActions, session: Session) -> None:
     def count() -> int:
-        return len(desk.run.points.columns.classes)
+        return len(session.run.points.columns.classes)
 
     def choose(index: int) -> None:
-        desk.look(label=class_order(desk.run.points)[index])
+        session.set_view(label=class_order(session.run.points)[index])
 
     def has(index: int) -> bool:
         return index < count()
 
     def remove() -> None:
-        label = desk.focus.label
-        desk.queue.edit_points("Remove class", lambda run: changes.remove_class(run, label))
+        label = session.view.label
+        session.queue.edit_points("Remove class", lambda run: changes.remove_class(run, label))
 
     for index in range(changes.CANVAS_CLASSES):
         key = str((index + 1) % 10)
@@ -97,5 +97,5 @@ def _fill_classes(menu: QMenu, entries: Entries, desk: Desk) -> None:
             menu, f"Class {index + 1}", partial(choose, index), key, when=partial(has, index)
         )
     menu.addSeparator()
-    entries.add(menu, "&Add a class", partial(commands.add_class, desk), when=count)
+    entries.add(menu, "&Add a class", partial(commands.add_class, session), when=count)
     entries.add(menu, "&Remove the current class", remove, when=partial(has, 2))

@@ -8,12 +8,12 @@ from PySide6.QtWidgets import QMenu
 from nnsim.ui.files.exports import EXPORTS
 from nnsim.ui.files.recovery import moment
 from nnsim.ui.widgets.controls import unmarked
-from nnsim.ui.window.main_window import Window
-from nnsim.ui.window.menus.actions import Entries, Key
+from nnsim.ui.window.main_window import MainWindow
+from nnsim.ui.window.menus.actions import Key, MenuActions
 
 
-def fill_file_menu(menu: QMenu, entries: Entries, window: Window) -> None:
-    desk, files = window.desk, window.files
+def fill_file_menu(menu: QMenu, entries: MenuActions, window: MainWindow) -> None:
+    session, files = window.session, window.files
     entries.add(menu, "&Open…", files.choose_and_open, Key.Open)
     recent, lost = menu.addMenu("Open &recent"), menu.addMenu("Reco&ver")
     entries.add(menu, "&Import a table…", files.choose_and_import, "Ctrl+I")
@@ -39,7 +39,7 @@ def fill_file_menu(menu: QMenu, entries: Entries, window: Window) -> None:
 
     def list_lost() -> None:
         recovery = window.recovery
-        copies, set_aside = recovery.left_behind() if recovery else [], desk.document.set_aside
+        copies, set_aside = recovery.left_behind() if recovery else [], session.document.set_aside
         lost.clear()
         lost.menuAction().setVisible(bool(copies or set_aside))
         for each in reversed(set_aside):
@@ -53,7 +53,7 @@ def fill_file_menu(menu: QMenu, entries: Entries, window: Window) -> None:
         entries.add(lost, "Discard these", discard_lost)
 
     def discard_lost() -> None:
-        desk.queue.submit(lambda document: replace(document, set_aside=()))
+        session.queue.submit(lambda document: replace(document, set_aside=()))
         if window.recovery:
             window.recovery.discard_left_behind()
 

@@ -8,17 +8,17 @@ from PySide6.QtWidgets import QMenu
 from nnsim.teaching.lessons.library import built_in
 from nnsim.ui.dialogs.gallery import Gallery
 from nnsim.ui.widgets.controls import unmarked
-from nnsim.ui.window.main_window import Window
-from nnsim.ui.window.menus.actions import Entries
+from nnsim.ui.window.main_window import MainWindow
+from nnsim.ui.window.menus.actions import MenuActions
 
 
-def fill_lesson_menu(menu: QMenu, entries: Entries, window: Window) -> None:
-    course = window.course
-    gallery = cache(lambda: Gallery(course, window))
+def fill_lesson_menu(menu: QMenu, entries: MenuActions, window: MainWindow) -> None:
+    lesson_player = window.lesson_player
+    gallery = cache(lambda: Gallery(lesson_player, window))
 
     def make(capture: bool) -> None:
         editor = window.lesson_editor
-        editor.follow_course()
+        editor.follow_player()
         editor.show()
         editor.raise_()
         editor.activateWindow()
@@ -30,11 +30,11 @@ def fill_lesson_menu(menu: QMenu, entries: Entries, window: Window) -> None:
     for topic, lessons in groupby(built_in().values(), key=lambda lesson: lesson.topic):
         submenu = menu.addMenu(topic)
         for lesson in lessons:
-            entries.add(submenu, unmarked(lesson.title), partial(course.open, lesson))
+            entries.add(submenu, unmarked(lesson.title), partial(lesson_player.open, lesson))
     menu.addSeparator()
-    entries.add(menu, "&Next", partial(course.page, 1), "PgDown")
-    entries.add(menu, "&Back", partial(course.page, -1), "PgUp")
-    entries.add(menu, "&Leave the lesson", course.leave, when=lambda: course.lesson)
+    entries.add(menu, "&Next", partial(lesson_player.page, 1), "PgDown")
+    entries.add(menu, "&Back", partial(lesson_player.page, -1), "PgUp")
+    entries.add(menu, "&Leave the lesson", lesson_player.leave, when=lambda: lesson_player.lesson)
     menu.addSeparator()
     entries.add(menu, "&Make or edit a lesson…", partial(make, False))
     entries.add(menu, "&Capture this as a stage", partial(make, True), "Ctrl+K")

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QMenu
 from nnsim.ui.dialogs.about import show_about
 from nnsim.ui.dialogs.shortcuts import ShortcutSheet
 from nnsim.ui.window.keyboard import EnterPresses
-from nnsim.ui.window.main_window import Window
-from nnsim.ui.window.menus.actions import Entries
+from nnsim.ui.window.main_window import MainWindow
+from nnsim.ui.window.menus.actions import MenuActions
 from nnsim.ui.window.menus.edit_menu import fill_edit_menu
 from nnsim.ui.window.menus.file_menu import fill_file_menu
 from nnsim.ui.window.menus.lesson_menu import fill_lesson_menu
@@ -18,15 +18,15 @@ from nnsim.ui.window.menus.view_menu import fill_view_menu
 
 
 class Menus(QObject):
-    def __init__(self, window: Window) -> None:
+    def __init__(self, window: MainWindow) -> None:
         super().__init__(window)
-        bar, entries = window.menuBar(), Entries(window.desk, self)
+        bar, entries = window.menuBar(), MenuActions(window.session, self)
         EnterPresses(window.magnifier.content)
         fill_file_menu(bar.addMenu("&File"), entries, window)
-        fill_edit_menu(bar.addMenu("&Edit"), entries, window.desk)
+        fill_edit_menu(bar.addMenu("&Edit"), entries, window.session)
         bar.addMenu(window.data.menu)
         fill_model_menu(bar.addMenu("&Model"), entries, window)
-        fill_train_menu(bar.addMenu("&Train"), entries, window.desk)
+        fill_train_menu(bar.addMenu("&Train"), entries, window.session)
         fill_view_menu(bar.addMenu("&View"), entries, window)
         fill_lesson_menu(bar.addMenu("&Lessons"), entries, window)
         _fill_help_menu(bar.addMenu("&Help"), entries, window)
@@ -34,7 +34,7 @@ class Menus(QObject):
         window.addActions(bar.actions())
 
 
-def _fill_help_menu(menu: QMenu, entries: Entries, window: Window) -> None:
+def _fill_help_menu(menu: QMenu, entries: MenuActions, window: MainWindow) -> None:
     sheet = cache(lambda: ShortcutSheet(window, window.magnifier.content))
     entries.add(menu, "&Shortcuts", lambda: sheet().show(), "F1")
     entries.add(menu, "&About nnsim", lambda: show_about(window))

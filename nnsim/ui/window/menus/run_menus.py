@@ -12,36 +12,36 @@ from nnsim.teaching.exercises.gates import WIRED
 from nnsim.ui.dialogs.exercise import ExerciseDialog
 from nnsim.ui.panels.top_bar import MODELS
 from nnsim.ui.session import commands
-from nnsim.ui.session.session import Desk
+from nnsim.ui.session.session import Session
 from nnsim.ui.session.transport import SPEEDS
-from nnsim.ui.window.main_window import Window
-from nnsim.ui.window.menus.actions import Entries
+from nnsim.ui.window.main_window import MainWindow
+from nnsim.ui.window.menus.actions import MenuActions
 
 
-def fill_model_menu(menu: QMenu, entries: Entries, window: Window) -> None:
-    desk = window.desk
+def fill_model_menu(menu: QMenu, entries: MenuActions, window: MainWindow) -> None:
+    session = window.session
     for number, model in enumerate(MODELS, start=1):
         entries.add(
-            menu, model.text, partial(commands.choose_model, desk, model.key), f"Ctrl+{number}"
+            menu, model.text, partial(commands.choose_model, session, model.key), f"Ctrl+{number}"
         )
 
     menu.addSeparator()
-    entries.add(menu, "&Compare two runs", partial(commands.toggle_comparison, desk), "Ctrl+D")
+    entries.add(menu, "&Compare two runs", partial(commands.toggle_comparison, session), "Ctrl+D")
     menu.addMenu(window.settings.bases)
     wired = menu.addMenu("&Wired by hand")
     for title, make in WIRED.items():
-        entries.add(wired, title, partial(_open_wired, desk, make))
-    form = cache(lambda: ExerciseDialog(desk, window))
+        entries.add(wired, title, partial(_open_wired, session, make))
+    form = cache(lambda: ExerciseDialog(session, window))
     entries.add(menu, "Type in an &exercise…", lambda: form().open(), "Ctrl+E")
 
 
-def _open_wired(desk: Desk, make: Callable[[], Run]) -> None:
-    commands.start_over(desk, "Wire by hand", lambda work: work.with_only(make()))
-    desk.look(tab="network", overlays=desk.focus.overlays | {"lines"})
+def _open_wired(session: Session, make: Callable[[], Run]) -> None:
+    commands.start_over(session, "Wire by hand", lambda work: work.with_only(make()))
+    session.set_view(tab="network", overlays=session.view.overlays | {"lines"})
 
 
-def fill_train_menu(menu: QMenu, entries: Entries, desk: Desk) -> None:
-    transport = desk.transport
+def fill_train_menu(menu: QMenu, entries: MenuActions, session: Session) -> None:
+    transport = session.transport
 
     def stepwise() -> bool:
         return transport.leader.settings.rule != "exact"
@@ -51,10 +51,10 @@ def fill_train_menu(menu: QMenu, entries: Entries, desk: Desk) -> None:
             SPEEDS[min(max(bisect_left(SPEEDS, transport.speed) + by, 0), len(SPEEDS) - 1)]
         )
 
-    entries.add(menu, "&Train or pause", partial(commands.play_or_pause, desk), "Space")
+    entries.add(menu, "&Train or pause", partial(commands.play_or_pause, session), "Space")
     for text, act, keys in (
-        ("&Step", partial(commands.step, desk, 1), ("Right",)),
-        ("Step &back", partial(commands.step, desk, -1), ("Left",)),
+        ("&Step", partial(commands.step, session, 1), ("Right",)),
+        ("Step &back", partial(commands.step, session, -1), ("Left",)),
         ("One &epoch on", transport.epoch_on, ("Shift+Right",)),
         ("One epoch bac&k", transport.epoch_back, ("Shift+Left",)),
         ("&Faster", partial(shift_speed, 1), ("+", "=")),
@@ -66,9 +66,9 @@ def fill_train_menu(menu: QMenu, entries: Entries, desk: Desk) -> None:
         "To the next &mistake",
         transport.to_next_correction,
         "N",
-        when=lambda: desk.run.state.pocket,
+        when=lambda: session.run.state.pocket,
     )
     menu.addSeparator()
-    entries.add(menu, "&Restart from the same weights", partial(commands.restart, desk), "R")
-    new_weights = partial(commands.restart, desk, changes.draw_new_weights)
+    entries.add(menu, "&Restart from the same weights", partial(commands.restart, session), "R")
+    new_weights = partial(commands.restart, session, changes.draw_new_weights)
     entries.add(menu, "Restart from &new weights", new_weights, "Shift+R", when=stepwise)

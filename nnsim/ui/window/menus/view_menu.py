@@ -6,40 +6,40 @@ from PySide6.QtGui import QActionGroup
 from PySide6.QtWidgets import QApplication, QMenu
 
 from nnsim.ui import theme
-from nnsim.ui.session.session import Desk
+from nnsim.ui.session.session import Session
 from nnsim.ui.window.keyboard import close_popup
-from nnsim.ui.window.main_window import Window
-from nnsim.ui.window.menus.actions import Entries
+from nnsim.ui.window.main_window import MainWindow
+from nnsim.ui.window.menus.actions import MenuActions
 from nnsim.ui.window.menus.figure_menu import fill_figure_menus
 from nnsim.ui.window.presenting import TEXT_SIZES, Presenter
 from nnsim.ui.window.tabs import TABS, offered_tabs
 from nnsim.viewmodels.canvas.plane import fitted, home_plane
 
 
-def fill_view_menu(menu: QMenu, entries: Entries, window: Window) -> None:
-    desk, presenter = window.desk, Presenter(window)
+def fill_view_menu(menu: QMenu, entries: MenuActions, window: MainWindow) -> None:
+    session, presenter = window.session, Presenter(window)
 
     def fit() -> None:
-        desk.look(plane=fitted(desk.focus.plane, desk.run.points))
+        session.set_view(plane=fitted(session.view.plane, session.run.points))
 
     entries.add(menu, "&Fit the canvas to the points", fit, "F")
     entries.add(
         menu,
         "&Reset the canvas",
-        lambda: desk.look(plane=home_plane(desk.run.points)),
+        lambda: session.set_view(plane=home_plane(session.run.points)),
         "Shift+F",
     )
     menu.addMenu(window.canvas_card.menu)
     wording = entries.add(
         menu,
         "&Thresholds, not biases",
-        lambda: desk.look(thresholds=not desk.focus.thresholds),
+        lambda: session.set_view(thresholds=not session.view.thresholds),
         "T",
     )
     wording.setCheckable(True)
-    entries.keep_current(lambda: wording.setChecked(desk.focus.thresholds))
+    entries.keep_current(lambda: wording.setChecked(session.view.thresholds))
     menu.addSeparator()
-    _add_tabs(menu, entries, desk)
+    _add_tabs(menu, entries, session)
     enlarge = menu.addMenu("&Enlarge")
     for number, card in enumerate(window.cards, start=1):
         entries.add(enlarge, card.accessibleName(), card.toggle_enlarged, f"Alt+{number}")
@@ -51,7 +51,9 @@ def fill_view_menu(menu: QMenu, entries: Entries, window: Window) -> None:
     menu.addSeparator()
     # Clickers send these keys too.
     entries.add(menu, "&Present", presenter.toggle, "F5", "Shift+F5")
-    entries.add(menu, "&Blank the screen", presenter.blank, ".", when=lambda: desk.focus.presenting)
+    entries.add(
+        menu, "&Blank the screen", presenter.blank, ".", when=lambda: session.view.presenting
+    )
     sizes = menu.addMenu("Te&xt size")
     group = QActionGroup(sizes)
     for name in TEXT_SIZES:
@@ -63,18 +65,18 @@ def fill_view_menu(menu: QMenu, entries: Entries, window: Window) -> None:
     dark.setChecked(theme.colors() is theme.DARK)
 
 
-def _add_tabs(menu: QMenu, entries: Entries, desk: Desk) -> None:
-    actions = [entries.add(menu, tab.title, partial(desk.show_tab, tab.key)) for tab in TABS]
+def _add_tabs(menu: QMenu, entries: MenuActions, session: Session) -> None:
+    actions = [entries.add(menu, tab.title, partial(session.show_tab, tab.key)) for tab in TABS]
 
     def hide_the_rest() -> None:
         """With every tab listed, the menu would be taller than a projector's screen."""
         for tab, action in zip(TABS, actions, strict=True):
-            action.setVisible(tab.is_offered(desk.document.work))
+            action.setVisible(tab.is_offered(session.document.work))
 
     def turn(by: int) -> None:
-        keys = [tab.key for tab in offered_tabs(desk.document.work)]
-        shown = keys.index(desk.focus.tab) if desk.focus.tab in keys else 0
-        desk.show_tab(keys[(shown + by) % len(keys)])
+        keys = [tab.key for tab in offered_tabs(session.document.work)]
+        shown = keys.index(session.view.tab) if session.view.tab in keys else 0
+        session.show_tab(keys[(shown + by) % len(keys)])
 
     entries.keep_current(hide_the_rest)
     menu.addSeparator()
@@ -83,23 +85,23 @@ def _add_tabs(menu: QMenu, entries: Entries, desk: Desk) -> None:
     entries.add(turning, "&Before this", partial(turn, -1), "Ctrl+Shift+Tab")
 
 
-def _escape(window: Window, presenter: Presenter) -> None:
+def _escape(window: MainWindow, presenter: Presenter) -> None:
     if close_popup(window.magnifier.content):
         return
-    desk = window.desk
-    desk.transport.stop_moves()
-    if desk.queue.progress:
-        desk.transport.pause()
-        desk.queue.stop_all()
+    session = window.session
+    session.transport.stop_moves()
+    if session.queue.progress:
+        session.transport.pause()
+        session.queue.stop_all()
     elif presenter.escape_shrinks:
-        window.desk.look(enlarged="")
+        window.session.set_view(enlarged="")
     else:
-        window.desk.look(selection=(), presenting=False)
+        window.session.set_view(selection=(), presenting=False)
 
 
-def _use_theme(window: Window, dark: bool) -> None:
+def _use_theme(window: MainWindow, dark: bool) -> None:
     window.preferences.setValue("dark", dark)
     app = QApplication.instance()
     assert isinstance(app, QApplication)
     theme.apply_theme(app, theme.DARK if dark else theme.LIGHT)
-    window.desk.redraws.notify()
+    window.session.redraws.notify()

@@ -67,10 +67,10 @@ def test_walking_off_the_end_makes_the_update_and_walking_back_undoes_it(start):
     hands.press(*["Right"] * (steps - 1))
     assert hands.run.state is before and "e" in shown_text(view)
     canvas = view.findChild(type(hands.canvas))
-    assert canvas.isVisible() and canvas.ghost.lines and canvas.backdrop.lines
+    assert canvas.isVisible() and canvas.ghost.lines and canvas.surface.lines
     predicted = view.stepping.working.update.after.weights
     hands.press("Right")
-    assert (hands.run.state.step, view.stepping.index, hands.desk.focus.preview) == (31, 0, None)
+    assert (hands.run.state.step, view.stepping.index, hands.session.view.preview) == (31, 0, None)
     np.testing.assert_allclose(hands.run.state.weights, predicted, atol=1e-14)
     hands.press("Left")
     assert_same_state(hands.run.state, before)
@@ -108,7 +108,7 @@ def test_autoplay_steps_on_by_itself(start):
     hands.push("Auto")
     hands.until(lambda: hands.run.state.step >= 1)
     hands.push("Network")
-    assert not view.stepping.timer.isActive() and hands.desk.walker is None
+    assert not view.stepping.timer.isActive() and hands.session.walker is None
     assert hands.canvas.isVisible()
 
 
@@ -126,7 +126,7 @@ def test_every_step_draws_in_both_sizes(start, dataset, choices):
     view = open_debugger(hands)
     for index in range(0, len(view.stepping.working.steps)):
         view.stepping.go_to(index)
-        hands.desk.look(enlarged="explanation" * (index % 2))
+        hands.session.set_view(enlarged="explanation" * (index % 2))
         assert not view.grab().isNull() and "nan" not in shown_text(view)
 
 

@@ -25,8 +25,8 @@ def tab(hands, key):
 def pull(hands, index, to):
     scale = hands.canvas.scale_now()
     hands.drag(
-        scale.data(handles_of(hands.desk, scale)[index].at),
-        to(scale.data(handles_of(hands.desk, scale)[index].at)),
+        scale.data(handles_of(hands.session, scale)[index].at),
+        to(scale.data(handles_of(hands.session, scale)[index].at)),
     )
 
 
@@ -69,7 +69,7 @@ def test_each_correction_shows_the_wrong_point_added_to_the_arrow(start):
     hands = start("moons", model="perceptron", steps=9)
     before = hands.run
     hands.press("N")
-    point, y = hands.desk.ringed, 2 * hands.desk.ringed.labels[0] - 1
+    point, y = hands.session.highlighted_point, 2 * hands.session.highlighted_point.labels[0] - 1
     np.testing.assert_allclose(line_of(hands.run) - line_of(before), y * np.append(1, point.x))
     assert "η y x" in key_of(hands) and f"{before.state.updates + 1} mistakes" in hands.status
 
@@ -101,7 +101,7 @@ def test_networks_wired_by_hand_do_what_their_names_say(start):
     assert report.predict(hands.run, hands.run.points.x)[0].tolist() == [0, 1, 1, 0]
     for lines in (4, 8, 16):
         hands.choose("Model", "Wired by hand", f"A circle closed in by {lines} ")
-        radii = np.hypot(*np.vstack(hands.canvas.backdrop.lines).T)
+        radii = np.hypot(*np.vstack(hands.canvas.surface.lines).T)
         assert radii.max() == pytest.approx(2.8 / np.cos(np.pi / lines), abs=0.12)
         wrong.append(len(hands.run.scores.training.wrong))
     assert wrong[0] > wrong[2] == 0
@@ -134,7 +134,7 @@ def test_the_degree_plot_matches_polyfit_and_a_click_takes_that_degree(start):
     training, held = points.only(~points.held_out), points.only(points.held_out)
     fit = np.polynomial.Polynomial.fit(training.x[:, 0], training.y[:, 0], 6)
     expected = [((fit(each.x[:, 0]) - each.y[:, 0]) ** 2).mean() for each in (training, held)]
-    np.testing.assert_allclose(plot.errand.result[6, 1:], expected)
+    np.testing.assert_allclose(plot.task.result[6, 1:], expected)
     hands.click(9, 0, plot=plot)
     assert hands.run.settings.degree == 9
 
@@ -201,11 +201,11 @@ def test_the_confusion_matrix_is_scikit_learns(start):
 )
 def test_every_tab_and_overlay_draws_with_points_and_without(start, run):
     hands = start(run())
-    hands.desk.look(overlays=frozenset(OVERLAYS))
+    hands.session.set_view(overlays=frozenset(OVERLAYS))
     for _ in range(2):
         for each in TABS:
-            if each.is_offered(hands.desk.document.work):
-                hands.desk.look(tab=each.key)
+            if each.is_offered(hands.session.document.work):
+                hands.session.set_view(tab=each.key)
                 hands.settle()
                 assert hands.view(each.key).isVisible() and not hands.window.grab().isNull()
         hands.choose("Edit", "Clear")

@@ -11,9 +11,9 @@ def test_one_click_forks_and_one_transport_trains_both(start):
     other = hands.view("compare")
     assert other.isVisible() and "Change a setting" in other.summary.text()
     hands.pick("activation", "relu")
-    np.testing.assert_array_equal(hands.run.state.weights, hands.desk.rival.state.weights)
+    np.testing.assert_array_equal(hands.run.state.weights, hands.session.rival.state.weights)
     hands.train_to(2)
-    rival = hands.desk.rival
+    rival = hands.session.rival
     assert hands.run.state.epoch == rival.state.epoch == 2
     assert steady(rival.scores.held_out.loss) in other.summary.text()
     assert "Activation: relu on the left, tanh here." in other.summary.accessibleDescription()
@@ -29,18 +29,18 @@ def test_a_point_clicked_on_either_canvas_appears_in_both(start):
     hands.click(5.5, 5.5)
     hands.click(-5.5, 5.5, plot=hands.view("compare").canvas)
     assert len(hands.run.points) == count + 2
-    assert_same_points(hands.run.points, hands.desk.rival.points)
+    assert_same_points(hands.run.points, hands.session.rival.points)
 
 
 def test_swap_chooses_which_run_is_kept(start):
     hands = start()
     hands.press("Ctrl+D", "Ctrl+4")
     hands.push("Swap")
-    assert (hands.run.settings.model, hands.desk.rival.settings.model) == ("mlp", "neuron")
+    assert (hands.run.settings.model, hands.session.rival.settings.model) == ("mlp", "neuron")
     hands.push("Compare")
-    assert (hands.run.settings.model, hands.desk.rival) == ("mlp", None)
+    assert (hands.run.settings.model, hands.session.rival) == ("mlp", None)
     hands.press("Ctrl+Z")
-    assert hands.desk.rival.settings.model == "neuron"
+    assert hands.session.rival.settings.model == "neuron"
 
 
 def test_a_saved_comparison_reopens_side_by_side(start, monkeypatch, tmp_path):
@@ -51,7 +51,7 @@ def test_a_saved_comparison_reopens_side_by_side(start, monkeypatch, tmp_path):
     later.press("Ctrl+O")
     assert later.view("compare").isVisible()
     assert_same_state(later.run.state, hands.run.state)
-    assert_same_state(later.desk.rival.state, hands.desk.rival.state)
+    assert_same_state(later.session.rival.state, hands.session.rival.state)
 
 
 def test_the_button_fits_a_small_projector(start):

@@ -38,7 +38,7 @@ def test_real_data_comes_with_its_credit_which_leaves_with_it(start):
     assert credit.isVisible() and "Gorman" in credit.text()
     for numeral in ("I", "IV"):
         hands.choose("Data", "Anscombe", f"Anscombe's quartet {numeral}")
-    assert "quartet IV" in credit.text() and hands.desk.focus.plane.u[1] > 19
+    assert "quartet IV" in credit.text() and hands.session.view.plane.u[1] > 19
     hands.choose("Data", "Empty canvas", "For classes")
     assert not credit.isVisible()
 
@@ -51,17 +51,17 @@ def test_any_two_of_64_inputs_make_a_slice_and_the_others_can_be_set(start, read
         field.setCurrentIndex(field.findText(name, Qt.MatchStartsWith) - 1)
         QTest.keyClick(field, Qt.Key_Down)
     hands.type(slicer.value, "7,5")
-    plane = hands.desk.focus.plane
+    plane = hands.session.view.plane
     assert (plane.across, plane.others[42]) == (28, 7.5)
     QTest.keyClick(slicer.slider, Qt.Key_End)
-    assert hands.desk.focus.plane.others[42] == 16
+    assert hands.session.view.plane.others[42] == 16
     medians, at_point = slicer.all.menu().actions()
     assert not at_point.isEnabled()
-    hands.desk.look(selection=(9,))
+    hands.session.set_view(selection=(9,))
     at_point.trigger()
-    assert hands.desk.focus.plane.others == tuple(points.x[9])
+    assert hands.session.view.plane.others == tuple(points.x[9])
     medians.trigger()
-    assert hands.desk.focus.plane.others == tuple(np.median(points.x, axis=0))
+    assert hands.session.view.plane.others == tuple(np.median(points.x, axis=0))
 
 
 def test_predicted_against_actual_shows_anscombes_published_fit(start):
@@ -71,7 +71,7 @@ def test_predicted_against_actual_shows_anscombes_published_fit(start):
     np.testing.assert_allclose(view.plot.predicted, 3 + points.x[:, 0] / 2, atol=0.01)
     assert view.figures.text().startswith("R² 0.666")
     hands.click(12.74, 9.5, plot=view.plot)
-    assert hands.desk.focus.selection == (2,)
+    assert hands.session.view.selection == (2,)
     hands.press("Del")
     assert view.figures.text().startswith("R² 1.000")
     hands.push("Clear")
@@ -111,12 +111,12 @@ def test_a_click_on_a_misread_example_selects_it_and_shows_its_outputs(start, re
     hands.click_in(view.misread, view.misread.boxes()[None].center())
     number, box = next(iter(view.misread.boxes().items()))
     hands.click_in(view.misread, box.center())
-    (i,) = hands.desk.focus.selection
+    (i,) = hands.session.view.selection
     assert number > 0 and view.outputs.reading == str(read[i]) != str(points.labels[i])
     assert view.misread.tile(number).caption == f"{points.labels[i]}→{read[i]}"
     assert not view.pad.strokes
     draw(hands, view.pad, 0)
-    assert view.outputs.reading == "0" and not hands.desk.focus.selection
+    assert view.outputs.reading == "0" and not hands.session.view.selection
     before = view.weights.tile(0).image
     hands.push("Change")
     assert view.weights.tile(0).image != before

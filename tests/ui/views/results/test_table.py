@@ -90,12 +90,12 @@ def test_the_selection_is_linked_both_ways_and_delete_removes_it(start):
     hands = start()
     sheet, points = Sheet(hands), hands.run.points
     hands.click(*points.x[150])
-    (chosen,) = hands.desk.focus.selection
+    (chosen,) = hands.session.view.selection
     assert sheet.cells.viewport().rect().contains(sheet.cells.visualRect(sheet.index(chosen, 0)))
     assert sheet.index(chosen, 1).data(Qt.BackgroundRole) is not None
     sheet.click(1, 0)
     hands.press("Shift+Down", "Shift+Down", "Shift+Right")
-    assert hands.desk.focus.selection == (1, 2, 3) and hands.run.state.step == 0
+    assert hands.session.view.selection == (1, 2, 3) and hands.run.state.step == 0
     assert sheet.index(chosen, 1).data(Qt.BackgroundRole) is None
     hands.press("Del")
     sheet.click(0, 0)
@@ -154,5 +154,5 @@ def test_of_many_rows_only_those_on_screen_are_predicted(start, monkeypatch):
     sheet = Sheet(hands)
     sheet.click(99_999, 0)
     sheet.cells.grab()
-    assert hands.desk.focus.selection == (99_999,)
+    assert hands.session.view.selection == (99_999,)
     assert 0 < sum(rows.stop - rows.start for rows in asked) < 1000

@@ -9,7 +9,7 @@ from nnsim.teaching.worked.scene import Scene
 from nnsim.teaching.worked.update import next_update
 from nnsim.teaching.worked.working import Place, Working
 from nnsim.ui.session import commands
-from nnsim.ui.session.session import Desk
+from nnsim.ui.session.session import Session
 
 _AUTOPLAY_MILLISECONDS = 2200
 _OF_A_WEIGHT = ("weight", "gradient", "mean", "penalty", "memory", "update")
@@ -19,9 +19,9 @@ _LAST = 10**6
 class Stepping(QObject):
     changed = Signal()
 
-    def __init__(self, desk: Desk, parent: QObject) -> None:
+    def __init__(self, session: Session, parent: QObject) -> None:
         super().__init__(parent)
-        self._desk = desk
+        self._session = session
         self.working: Working | None = None
         self.obstacle = ""
         """Why there is no working."""
@@ -45,9 +45,9 @@ class Stepping(QObject):
         return self.working is not None and self.index == len(self.working.steps) - 1
 
     def refresh(self) -> None:
-        run, focus = self._desk.run, self._desk.focus
-        chosen = focus.selection[-1] if focus.selection else None
-        built = run.state, run.problem, run.experiment, chosen, focus.decimals, self._followed
+        run, view_state = self._session.run, self._session.view
+        chosen = view_state.selection[-1] if view_state.selection else None
+        built = run.state, run.problem, run.experiment, chosen, view_state.decimals, self._followed
         if built == self._built:
             return
         restarted = run.end.step == 0 and self._built[2:3] not in ((), (run.experiment,))
@@ -57,7 +57,7 @@ class Stepping(QObject):
             self.detour = None
         self._built = built
         try:
-            self.working = Working(next_update(run, chosen), focus.decimals, self._followed)
+            self.working = Working(next_update(run, chosen), view_state.decimals, self._followed)
             self.index = min(self.index, len(self.working.steps) - 1)
         except NnsimError as error:
             self.working, self.obstacle = None, str(error)
@@ -65,11 +65,11 @@ class Stepping(QObject):
 
     def move(self, by: int) -> None:
         """Past the last step the update is made, and before the first the last one is undone."""
-        self._desk.transport.pause()
-        self._desk.queue.when_idle(lambda: self._move(by))
+        self._session.transport.pause()
+        self._session.queue.when_idle(lambda: self._move(by))
 
     def _move(self, by: int) -> None:
-        desk = self._desk
+        session = self._session
         self.refresh()
         if self.working is None:
             self.timer.stop()
@@ -79,10 +79,10 @@ class Stepping(QObject):
             self.go_to(self.index + by)
         elif by > 0:
             self.apply()
-        elif desk.run.state.step:
-            desk.look(selection=())
-            desk.transport.step(-1)
-            desk.queue.run_task(lambda: None, then=lambda: self._arrive(_LAST))
+        elif session.run.state.step:
+            session.set_view(selection=())
+            session.transport.step(-1)
+            session.queue.run_task(lambda: None, then=lambda: self._arrive(_LAST))
 
     def go_to(self, index: int) -> None:
         self.index, self.detour = index, None
@@ -92,31 +92,31 @@ class Stepping(QObject):
         """Shows where a number comes from. A weight is then followed through the later stages."""
         self.timer.stop()
         self.detour = ref
-        if ref.kind in _OF_A_WEIGHT and self._desk.run.settings.rule == "gradient":
+        if ref.kind in _OF_A_WEIGHT and self._session.run.settings.rule == "gradient":
             self._followed = ref.layer, ref.i, ref.j
             self.refresh()
         self._announce()
 
     def apply(self) -> None:
-        desk, working = self._desk, self.working
+        session, working = self._session, self.working
         if working is None:
             return
-        if desk.run.status != "stopped":
+        if session.run.status != "stopped":
             self.timer.stop()
-            commands.play_or_pause(desk)  # which says why training cannot go on
+            commands.play_or_pause(session)  # which says why training cannot go on
         elif working.update.what_if:
             point = int(working.update.sample.ids[0])
-            desk.queue.edit_points(
+            session.queue.edit_points(
                 "Train on a point",
                 lambda run: changes.train_on(run, point),
                 then=lambda: self._arrive(0),
             )
         else:
-            desk.transport.step(1)
-            desk.queue.run_task(lambda: None, then=lambda: self._arrive(0))
+            session.transport.step(1)
+            session.queue.run_task(lambda: None, then=lambda: self._arrive(0))
 
     def _arrive(self, index: int) -> None:
-        self._desk.look(selection=())
+        self._session.set_view(selection=())
         self.refresh()
         self.go_to(min(index, len(self.working.steps) - 1) if self.working else 0)
 
@@ -124,12 +124,12 @@ class Stepping(QObject):
         """The canvas rings the point, and from the update on shows both boundaries."""
         scene = self.scene
         if scene is None:
-            self._desk.look(spotlight=None, preview=None)
+            self._session.set_view(spotlight=None, preview=None)
         else:
             update = scene.working.update
             moved = scene.step.kind in ("update", "outcome")
             spotlight = int(update.sample.ids[scene.point])
-            self._desk.look(spotlight=spotlight, preview=update.after if moved else None)
+            self._session.set_view(spotlight=spotlight, preview=update.after if moved else None)
         self.changed.emit()
 
     def wake(self) -> None:
@@ -138,4 +138,4 @@ class Stepping(QObject):
 
     def rest(self) -> None:
         self.timer.stop()
-        self._desk.look(spotlight=None, preview=None)
+        self._session.set_view(spotlight=None, preview=None)

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QBoxLayout, QFrame, QSizePolicy, QWidget
 
 from nnsim.teaching.numbers import counted
 from nnsim.ui.session.redrawing import ViewUpdater
-from nnsim.ui.session.session import Desk
+from nnsim.ui.session.session import Session
 from nnsim.ui.views.model.backprop.sheets import Diagram, Formula, Stages
 from nnsim.ui.views.model.backprop.stepping import Stepping
 from nnsim.ui.widgets.controls import PlusMinus, boxed, button, column, described, label, row
@@ -18,12 +18,14 @@ _MOST_DECIMALS = 10
 
 
 class BackpropView(QWidget):
-    def __init__(self, desk: Desk, canvas: QWidget, save_worksheet: Callable[[], object]) -> None:
+    def __init__(
+        self, session: Session, canvas: QWidget, save_worksheet: Callable[[], object]
+    ) -> None:
         """`canvas` stands in for the window's own, while this view fills the window."""
         super().__init__()
         described(self, "One update, step by step")
-        self._desk, self._canvas = desk, canvas
-        self.stepping = stepping = Stepping(desk, self)
+        self._session, self._canvas = session, canvas
+        self.stepping = stepping = Stepping(session, self)
         self.diagram = Diagram(stepping, "Diagram of this step")
         self.formula = Formula(stepping, "Formula of this step")
         self.stages = Stages(stepping, "Stages of the update")
@@ -50,15 +52,15 @@ class BackpropView(QWidget):
         self.obstacle.setWordWrap(True)
         self.setLayout(column(self._body, self.obstacle))
         stepping.changed.connect(self._show)
-        ViewUpdater(self, desk, stepping.refresh, interval=0.15)
+        ViewUpdater(self, session, stepping.refresh, interval=0.15)
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._desk.walker = self.stepping.move
-        self._desk.at_first_step = lambda: self.stepping.index == 0
+        self._session.walker = self.stepping.move
+        self._session.at_first_step = lambda: self.stepping.index == 0
         self.stepping.wake()
 
     def hideEvent(self, event: QHideEvent) -> None:
-        self._desk.walker = None
+        self._session.walker = None
         self.stepping.rest()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -72,7 +74,9 @@ class BackpropView(QWidget):
             self.stepping.timer.stop()
 
     def _change_decimals(self, by: int) -> None:
-        self._desk.look(decimals=min(max(self._desk.focus.decimals + by, 1), _MOST_DECIMALS))
+        self._session.set_view(
+            decimals=min(max(self._session.view.decimals + by, 1), _MOST_DECIMALS)
+        )
 
     def _show(self) -> None:
         stepping, scene, roomy = self.stepping, self.stepping.scene, self.width() >= _ROOMY
@@ -85,18 +89,20 @@ class BackpropView(QWidget):
         self._both.setDirection(directions.LeftToRight if roomy else directions.TopToBottom)
         self._both.setSpacing(22 if roomy else 2)
         # With one point there is nothing to pick, and only a curve shows what the update did.
-        lone, kind = len(self._desk.run.points) == 1, scene.shown.kind
+        lone, kind = len(self._session.run.points) == 1, scene.shown.kind
         on_canvas = roomy and (kind == "outcome" or (kind == "point" and not lone))
-        on_canvas &= not (lone and self._desk.focus.plane.up is not None)
+        on_canvas &= not (lone and self._session.view.plane.up is not None)
         for index, share in enumerate((59, 59, 41) if roomy else (0, 53, 47)):
             self._both.setStretch(index, share)
         self._canvas.setVisible(on_canvas)
         self.diagram.setVisible(not on_canvas)
         for each in (self.stages, self._rule):
             each.setVisible(roomy)
-        self.back.setEnabled(bool(stepping.index or stepping.detour or self._desk.run.state.step))
+        self.back.setEnabled(
+            bool(stepping.index or stepping.detour or self._session.run.state.step)
+        )
         self.next.setText(
             "Return" if stepping.detour else "Apply →" if stepping.at_end else "Next →"
         )
         self.auto.setChecked(stepping.timer.isActive())
-        self.decimals.show_count(counted(self._desk.focus.decimals, "decimal"))
+        self.decimals.show_count(counted(self._session.view.decimals, "decimal"))

@@ -18,7 +18,7 @@ _MOST_LINKS = 700
 
 
 @dataclass(frozen=True)
-class Column:
+class LayerColumn:
     x: float
     boxes: list[QRectF]
     """For the first neurons. The rest are left out."""
@@ -36,7 +36,7 @@ class Column:
         return around(self.boxes[index].bottomRight(), 10, 10)
 
 
-class Layout:
+class NetworkLayout:
     def __init__(self, shape: Shape, area: QRectF) -> None:
         self.shape, self.area = shape, area
         self.spacing = area.width() / len(shape)
@@ -51,7 +51,7 @@ class Layout:
             for j, b in enumerate(after.boxes)
         }
 
-    def _column(self, layer: int, rows: int, most_rows: int) -> Column:
+    def _column(self, layer: int, rows: int, most_rows: int) -> LayerColumn:
         count, area = self.shape[layer], self.area
         pitch = area.height() / max(1, rows)
         captioned = pitch >= _SMALLEST + CAPTION + 6 and self.spacing >= 62
@@ -68,7 +68,7 @@ class Layout:
             QRectF(round(x - side / 2), round(top + pitch * i - side / 2), side, side)
             for i in range(shown)
         ]
-        return Column(x, boxes, count - shown, captioned)
+        return LayerColumn(x, boxes, count - shown, captioned)
 
     def neuron_at(self, at: QPointF) -> Unit | None:
         for layer, column in enumerate(self.columns):

@@ -8,9 +8,9 @@ from PySide6.QtGui import QPainter
 
 from nnsim.learning.arrays import Floats
 from nnsim.ui.plotting.painting import is_vector, pen
-from nnsim.ui.session.view_state import Focus
+from nnsim.ui.session.view_state import ViewState
 from nnsim.ui.theme import colors, faded
-from nnsim.ui.views.model.network.layout import Layout
+from nnsim.ui.views.model.network.layout import NetworkLayout
 
 _CROWD = 120
 # In a crowd, sizes are rounded to this many levels, and the weakest links are hairlines, which Qt
@@ -19,7 +19,11 @@ _LEVELS, _WEAK = 16, 0.3
 
 
 def draw_links(
-    painter: QPainter, plan: Layout, weights: list[Floats], focus: Focus, scale: float
+    painter: QPainter,
+    plan: NetworkLayout,
+    weights: list[Floats],
+    view_state: ViewState,
+    scale: float,
 ) -> float:
     """Returns the size of weight that gets the thickest line."""
     largest = max(float(np.abs(w[1:]).max(initial=0)) for w in weights)
@@ -29,8 +33,11 @@ def draw_links(
     rows = [(np.rint(w * _LEVELS) / _LEVELS if crowded else w).tolist() for w in shares]
     alike: defaultdict[tuple[float, bool, bool], list[QLineF]] = defaultdict(list)
     for (layer, i, j), line in plan.links.items():
-        aside = bool(focus.neuron) and focus.neuron not in ((layer, i - 1), (layer + 1, j))
-        alike[rows[layer][i][j], aside, (layer, i, j) == focus.weight].append(line)
+        aside = bool(view_state.neuron) and view_state.neuron not in (
+            (layer, i - 1),
+            (layer + 1, j),
+        )
+        alike[rows[layer][i][j], aside, (layer, i, j) == view_state.weight].append(line)
     for (share, aside, pointed), lines in alike.items():
         opacity = min(1.0, 0.3 + 1.6 * abs(share)) * (0.25 if aside else 1)
         color = faded(theme.of_sign(share) if share else theme.muted, opacity)

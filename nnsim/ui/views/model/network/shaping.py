@@ -8,22 +8,22 @@ from nnsim import _limits as limits
 from nnsim.experiment import changes
 from nnsim.experiment.run import Run
 from nnsim.teaching.numbers import counted
-from nnsim.ui.session.session import Desk
-from nnsim.ui.views.model.network.layout import Layout
+from nnsim.ui.session.session import Session
+from nnsim.ui.views.model.network.layout import NetworkLayout
 from nnsim.ui.widgets.controls import PlusMinus
 
 
 class Shaping:
-    def __init__(self, parent: QWidget, desk: Desk) -> None:
-        self._desk = desk
+    def __init__(self, parent: QWidget, session: Session) -> None:
+        self._session = session
         self.layers = PlusMinus("hidden layer", self._change_layers, parent)
         self.neurons = [
             PlusMinus(f"neuron of layer {layer + 1}", partial(self._change_neurons, layer), parent)
             for layer in range(limits.HIDDEN_LAYERS)
         ]
 
-    def place(self, layout: Layout, top: int, right: int, bottom: int) -> None:
-        settings = self._desk.run.settings
+    def place(self, layout: NetworkLayout, top: int, right: int, bottom: int) -> None:
+        settings = self._session.run.settings
         self.layers.setVisible(settings.model == "mlp")
         self.layers.show_count(counted(len(settings.hidden), "hidden layer"))
         self.layers.move(right - self.layers.width(), bottom - self.layers.height())
@@ -39,7 +39,7 @@ class Shaping:
             hidden[layer : layer + 1] = [size + by for size in hidden[layer : layer + 1]]
             return changes.reshape(run, hidden)
 
-        self._desk.queue.change_run("Change neurons", change)
+        self._session.queue.change_run("Change neurons", change)
 
     def _change_layers(self, by: int) -> None:
         def change(run: Run) -> Run:
@@ -47,4 +47,4 @@ class Shaping:
             new = hidden[-1] if hidden else 4
             return changes.reshape(run, [*hidden, new] if by > 0 else hidden[:-1])
 
-        self._desk.queue.change_run("Change layers", change)
+        self._session.queue.change_run("Change layers", change)

@@ -23,10 +23,10 @@ from nnsim.ui.plotting.painting import (
 )
 from nnsim.ui.plotting.weight_surface import WeightSurface
 from nnsim.ui.session.redrawing import ViewUpdater
-from nnsim.ui.session.session import Desk
+from nnsim.ui.session.session import Session
 from nnsim.ui.session.view_state import Place
 from nnsim.ui.theme import colors, faded, font
-from nnsim.ui.views.model.network.layout import Column, Layout
+from nnsim.ui.views.model.network.layout import LayerColumn, NetworkLayout
 from nnsim.ui.views.model.network.links import draw_links
 from nnsim.ui.views.model.network.pictures import Pictures
 from nnsim.ui.views.model.network.shaping import Shaping
@@ -37,19 +37,19 @@ _FOOTER, _FORMULA = 25, 58
 
 
 class NetworkView(WeightSurface):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
         described(self, "Network diagram")
         self.setObjectName("network")
         self.setMinimumSize(300, 200)
-        self.shaping = Shaping(self, desk)
-        self.plan = Layout((1, 1), QRectF(0, 0, 100, 100))
+        self.shaping = Shaping(self, session)
+        self.plan = NetworkLayout((1, 1), QRectF(0, 0, 100, 100))
         self._planned: tuple[object, ...] = ()
         self._pictured: tuple[object, ...] = ()
         self._pictures: Pictures | None = None
         self.probed: list[Floats] | None = None
         """Each layer's x for the input under the probe."""
-        ViewUpdater(self, desk, self._refresh, interval=0.045)
+        ViewUpdater(self, session, self._refresh, interval=0.045)
 
     def sizeHint(self) -> QSize:
         return QSize(520, 420)
@@ -69,33 +69,33 @@ class NetworkView(WeightSurface):
         neuron = None if at is None or weight else self.plan.neuron_at(at)
         # The canvas already shows a lone output.
         shape = self.plan.shape
-        self.desk.look(
+        self.session.set_view(
             weight=weight,
             neuron=None if (neuron, shape[-1]) == ((len(shape) - 1, 0), 1) else neuron,
         )
 
     def _lay_out(self) -> None:
-        run = self.desk.run
+        run = self.session.run
         planned = run.problem.shape, run.settings.model, self.size()
         if planned != self._planned:
             self._planned, shape = planned, run.problem.shape
             top = 47 if run.settings.hidden else 24 + (_FORMULA if shape[1:] == (1,) else 0)
-            self.plan = Layout(shape, QRectF(self.rect()).adjusted(0, top, 0, -_FOOTER))
+            self.plan = NetworkLayout(shape, QRectF(self.rect()).adjusted(0, top, 0, -_FOOTER))
             self.shaping.place(self.plan, 21, self.width() - 2, self.height() - 1)
 
     def draw(self, painter: QPainter) -> None:
         self._lay_out()
-        run, desk = self.desk.run, self.desk
-        pictured = run.state, run.problem, desk.focus.plane, desk.transport.playing
+        run, session = self.session.run, self.session
+        pictured = run.state, run.problem, session.view.plane, session.transport.playing
         if pictured != self._pictured or self._pictures is None:
             self._pictured = pictured
-            self._pictures = Pictures(run, desk.focus.plane, fine=not desk.transport.playing)
-        self.probed = flow_of(run, desk.focus.probe) if desk.focus.probe else None
+            self._pictures = Pictures(run, session.view.plane, fine=not session.transport.playing)
+        self.probed = flow_of(run, session.view.probe) if session.view.probe else None
         weights = self.shown_weights()
         carried = self._carried(weights)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-        reach = draw_links(painter, self.plan, carried, desk.focus, max(1, self.height() / 520))
+        reach = draw_links(painter, self.plan, carried, session.view, max(1, self.height() / 520))
         for layer, column in enumerate(self.plan.columns):
             self._pictures.draw(painter, layer, column.boxes)
         self.labels.draw(
@@ -117,7 +117,7 @@ class NetworkView(WeightSurface):
             self._draw_term_names(painter, self.plan.columns[0])
         footer, face = QRectF(2, self.height() - 23, 60, 22), font(12, digits=False)
         name = "w · x" if self.probed else "weight"
-        name += ", scaled" * bool(self.desk.run.problem.scaling)
+        name += ", scaled" * bool(self.session.run.problem.scaling)
         draw_text(painter, footer, name, face, colors().muted, LEFT)
         footer = QRectF(text_width(name, face) + 10, footer.top(), 130, 22)
         draw_legend(painter, footer, significant(-reach), significant(reach), 1)
@@ -131,7 +131,7 @@ class NetworkView(WeightSurface):
             for w, x in zip(weights, self.probed, strict=False)
         ]
 
-    def _draw_probed(self, painter: QPainter, column: Column, values: list[float]) -> None:
+    def _draw_probed(self, painter: QPainter, column: LayerColumn, values: list[float]) -> None:
         for index, picture in enumerate(column.boxes):
             text, face = compact(values[index]), font(13, bold=True)
             below = column.caption_box(index) if column.captioned else picture
@@ -139,8 +139,8 @@ class NetworkView(WeightSurface):
             draw_box(painter, box, colors().focus, radius=9)
             draw_text(painter, box, text, face, colors().card)
 
-    def _draw_heading(self, painter: QPainter, layer: int, column: Column) -> None:
-        run, last = self.desk.run, len(self.plan.columns) - 1
+    def _draw_heading(self, painter: QPainter, layer: int, column: LayerColumn) -> None:
+        run, last = self.session.run, len(self.plan.columns) - 1
         face, room = font(12, bold=True, digits=False), self.plan.spacing
         if layer == 0:
             choices = ["Inputs" if run.settings.degree == 1 and not run.settings.terms else "Terms"]
@@ -154,24 +154,24 @@ class NetworkView(WeightSurface):
         top = 10 if run.settings.hidden else self.plan.area.top() - 12
         draw_text(painter, around(QPointF(middle, top), width, 16), text, face, colors().ink)
 
-    def _draw_frames(self, painter: QPainter, layer: int, column: Column) -> None:
+    def _draw_frames(self, painter: QPainter, layer: int, column: LayerColumn) -> None:
         theme = colors()
         for index, box in enumerate(column.boxes):
-            lit = self.desk.focus.neuron == (layer, index)
+            lit = self.session.view.neuron == (layer, index)
             draw_box(painter, box, "", theme.focus if lit else theme.ink, 3 if lit else 1.5, 2)
         if column.left_out and column.boxes:
             below = QPointF(column.x, column.boxes[-1].bottom() + 14 + 14 * column.captioned)
             text = f"+{column.left_out}" + (" more" if self.plan.spacing > 70 else "")
             draw_pill(painter, pill_box(below, text, font(12)), text, font(12), theme.muted)
 
-    def _draw_term_names(self, painter: QPainter, column: Column) -> None:
-        names, face = term_labels(self.desk.run), font(12 + column.captioned, digits=False)
+    def _draw_term_names(self, painter: QPainter, column: LayerColumn) -> None:
+        names, face = term_labels(self.session.run), font(12 + column.captioned, digits=False)
         for index, box in enumerate(column.boxes):
             beside = QRectF(0, box.top(), box.left() - 2, box.height())
             place = column.caption_box(index, 2 * column.x) if column.captioned else beside
             draw_text(painter, place, elided(names[index], face, place.width()), face, colors().ink)
 
-    def _draw_biases(self, painter: QPainter, column: Column, biases: list[float]) -> None:
+    def _draw_biases(self, painter: QPainter, column: LayerColumn, biases: list[float]) -> None:
         theme, places = colors(), [column.bias_box(n) for n in range(len(column.boxes))]
         if not column.captioned:
             for place, bias in zip(places, biases, strict=False):
@@ -179,7 +179,7 @@ class NetworkView(WeightSurface):
                 painter.fillRect(place.adjusted(2, 2, -2, -2), signed_color(bias, VIVID))
             return
         threshold = "threshold" if self.plan.spacing > 150 else "t"
-        word = threshold if self.desk.focus.thresholds else "bias"
+        word = threshold if self.session.view.thresholds else "bias"
         for place in places:
             painter.fillRect(place.adjusted(4, 1, -4, -1), faded(theme.card, 0.92))
         texts = (f"{word} {compact(bias)}" for bias in biases)
@@ -194,7 +194,7 @@ class NetworkView(WeightSurface):
                 at = line.pointAt(0.3 if len(links) > 4 else 0.5)
                 text = compact(value)
                 draw_pill(painter, pill_box(at, text, face), text, face, theme.text_of_sign(value))
-        place = self.desk.focus.weight
+        place = self.session.view.weight
         pointed, middle = self.value_of(place), place and self.plan.middle_of(place)
         if place and middle and pointed is not None:
             text = f"{self.name_of(place)} = {significant(pointed, 4)}"
@@ -203,7 +203,7 @@ class NetworkView(WeightSurface):
             draw_pill(painter, box, text, face, edge=theme.focus)
 
     def _draw_formula(self, painter: QPainter) -> None:
-        if written := formulas(self.desk.run, thresholds=self.desk.focus.thresholds):
+        if written := formulas(self.session.run, thresholds=self.session.view.thresholds):
             sizes = range(19, 11, -1)
             room = self.width() - 8
             size = next(

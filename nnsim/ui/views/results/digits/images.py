@@ -25,7 +25,7 @@ def digit_image(pixels: Floats) -> QImage:
 
 
 @dataclass(frozen=True)
-class Tile:
+class ImageTile:
     image: QImage
     caption: str
     chosen: bool = False
@@ -42,9 +42,9 @@ class Tiles(QWidget):
         described(self, name, tip)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.count, self._first, self._empty = 0, 0, empty
-        self.tile: Callable[[int], Tile] | None = None
+        self.tile: Callable[[int], ImageTile] | None = None
 
-    def show_tiles(self, count: int, tile: Callable[[int], Tile]) -> None:
+    def show_tiles(self, count: int, tile: Callable[[int], ImageTile]) -> None:
         """Only the tiles on screen are ever made."""
         self.count, self.tile = count, tile
         self.update()

@@ -9,8 +9,8 @@ from nnsim.learning.arrays import Floats
 from nnsim.teaching.names import class_names
 from nnsim.ui.plotting.painting import VIVID, signed_image
 from nnsim.ui.session.redrawing import ViewUpdater
-from nnsim.ui.session.session import Desk
-from nnsim.ui.views.results.digits.images import Tile, Tiles, digit_image
+from nnsim.ui.session.session import Session
+from nnsim.ui.views.results.digits.images import ImageTile, Tiles, digit_image
 from nnsim.ui.views.results.digits.outputs import Outputs
 from nnsim.ui.views.results.digits.pad import Pad
 from nnsim.ui.widgets.controls import Segment, Segments, button, column, label, row
@@ -20,9 +20,9 @@ from nnsim.viewmodels.tabs.point_cells import predictions
 
 
 class DigitsView(QWidget):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
-        self._desk, self._learned_only = desk, False
+        self._session, self._learned_only = session, False
         self._drawn: Floats | None = None
         self._misread_ids: list[int] = []
         self.pad, self.outputs = Pad(), Outputs()
@@ -67,11 +67,11 @@ class DigitsView(QWidget):
         self.pad.changed.connect(self._reader.start)
         self.kinds.chosen.connect(self._choose_kind)
         self.misread.clicked.connect(self._pick)
-        ViewUpdater(self, desk, self._refresh, interval=0.15)
+        ViewUpdater(self, session, self._refresh, interval=0.15)
 
     def _read_pad(self) -> None:
         if self.pad.strokes:
-            self._desk.look(selection=())
+            self._session.set_view(selection=())
         self._drawn = pixels_of(self.pad.strokes) if self.pad.strokes else None
         self._show_answer()
 
@@ -81,23 +81,23 @@ class DigitsView(QWidget):
 
     def _pick(self, number: int) -> None:
         point = self._misread_ids[number]
-        if point in self._desk.run.points.ids:  # it may have been removed since it was drawn
-            self._desk.look(selection=(point,))
+        if point in self._session.run.points.ids:  # it may have been removed since it was drawn
+            self._session.set_view(selection=(point,))
 
     def _refresh(self) -> None:
-        run = self._desk.run
+        run = self._session.run
         if are_digits(run.points):  # else the tab is about to go
-            if self._desk.focus.selection and self._drawn is not None:
+            if self._session.view.selection and self._drawn is not None:
                 self.pad.wipe()  # the outputs are about to be another image's
             self._show_answer()
             self._show_weights(run)
             self._show_misread(run)
 
     def _show_answer(self) -> None:
-        run, pixels, subject = self._desk.run, self._drawn, "Your digit"
+        run, pixels, subject = self._session.run, self._drawn, "Your digit"
         if not are_digits(run.points):
             return
-        for i in np.flatnonzero(run.points.among(self._desk.focus.selection[-1:])):
+        for i in np.flatnonzero(run.points.among(self._session.view.selection[-1:])):
             name = class_names(run)[run.points.labels[i]]
             pixels, subject = run.points.x[i], f"Example {i + 1:,}, of class {name[:20]}"
         self.subject.setText(subject)
@@ -110,11 +110,11 @@ class DigitsView(QWidget):
         images = weight_images(run, self._learned_only and trained)
         names = None if run.settings.hidden else output_names(run)
 
-        def tile(number: int) -> Tile:
+        def tile(number: int) -> ImageTile:
             # One outlying weight would leave the others pale.
             reach = float(np.quantile(np.abs(images[number]), 0.97)) or np.abs(images[number]).max()
             image = signed_image(images[number] / (reach or 1), VIVID)
-            return Tile(image, names[number] if names else f"no. {number + 1}")
+            return ImageTile(image, names[number] if names else f"no. {number + 1}")
 
         self.kinds.setVisible(trained)
         self.kinds.show_choice("learned" if self._learned_only else "now")
@@ -127,15 +127,15 @@ class DigitsView(QWidget):
     def _show_misread(self, run: Run) -> None:
         points, rows, names = run.points, misread_rows(run), class_names(run)
         ids = self._misread_ids = points.ids[rows].tolist()
-        chosen = self._desk.focus.selection[-1:]
+        chosen = self._session.view.selection[-1:]
 
-        def tile(number: int) -> Tile:
+        def tile(number: int) -> ImageTile:
             i = rows[number]
             caption = names[int(points.y[i, 0])]
             if len(names) > 2:  # of two classes, it can only have been read as the other
                 caption += f"→{names[int(predictions(run, slice(i, i + 1))[0, 0])]}"
             held_out = bool(points.held_out[i])
-            return Tile(digit_image(points.x[i]), caption, ids[number] in chosen, held_out)
+            return ImageTile(digit_image(points.x[i]), caption, ids[number] in chosen, held_out)
 
         self._captions.setText("class → reading" if len(names) > 2 else "with their true class")
         self.misread_title.setText(f"Misread: {len(rows):,} of {len(points):,}")

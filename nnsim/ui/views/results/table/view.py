@@ -13,7 +13,7 @@ from nnsim.experiment import changes
 from nnsim.experiment.run import Run
 from nnsim.teaching.numbers import counted
 from nnsim.ui.session.redrawing import ViewUpdater
-from nnsim.ui.session.session import Desk
+from nnsim.ui.session.session import Session
 from nnsim.ui.views.results.table.cells import Cells
 from nnsim.ui.views.results.table.model import PointsModel
 from nnsim.ui.widgets.controls import button, column, described, label, row
@@ -21,11 +21,11 @@ from nnsim.viewmodels.tabs.point_cells import cells_of, write_cells
 
 
 class TableView(QWidget):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
-        self._desk, self._following = desk, False
+        self._session, self._following = session, False
         self._selection: tuple[int, ...] = ()
-        self.model = PointsModel(desk.run)
+        self.model = PointsModel(session.run)
         self.model.setParent(self)
         self.cells = Cells(self.model)
         self.count = described(label(look="muted", size=12), "Number of points")
@@ -43,16 +43,16 @@ class TableView(QWidget):
         self.cells.copy_asked.connect(self._copy)
         self.cells.paste_asked.connect(self._paste)
         self.cells.selectionModel().selectionChanged.connect(self._select)
-        ViewUpdater(self, desk, self._refresh, interval=0.4)
-        ViewUpdater(self, desk, self._follow_points)
+        ViewUpdater(self, session, self._refresh, interval=0.4)
+        ViewUpdater(self, session, self._follow_points)
 
     def _follow_points(self) -> None:
         """Cells are written by row, so the rows cannot wait their turn as the predictions do."""
-        if self._desk.run.points is not self.model.run.points:
+        if self._session.run.points is not self.model.run.points:
             self._refresh()
 
     def _refresh(self) -> None:
-        run, selection = self._desk.run, self._desk.focus.selection
+        run, selection = self._session.run, self._session.view.selection
         self._following = True
         self.model.show(run, selection)
         if selection != self._selection:
@@ -67,7 +67,7 @@ class TableView(QWidget):
         """The model tints the canvas's selection. Qt's own would crawl on thousands of ranges."""
         self.cells.clearSelection()
         if self._selection:
-            at = int(np.searchsorted(self._desk.run.points.ids, self._selection[-1]))
+            at = int(np.searchsorted(self._session.run.points.ids, self._selection[-1]))
             index = self.model.index(at, max(0, self.cells.currentIndex().column()))
             stay = QItemSelectionModel.SelectionFlag.NoUpdate
             self.cells.selectionModel().setCurrentIndex(index, stay)
@@ -81,7 +81,7 @@ class TableView(QWidget):
         for block in self.cells.selectionModel().selection().toList():
             chosen[block.top() : block.bottom() + 1] = True
         self._selection = tuple(ids[chosen].tolist())
-        self._desk.look(selection=self._selection)
+        self._session.set_view(selection=self._selection)
 
     def _start_row(self) -> None:
         index = self.model.index(self.model.rowCount() - 1, 0)
@@ -91,23 +91,29 @@ class TableView(QWidget):
         self.cells.edit(index)
 
     def _remove(self) -> None:
-        ids = self._desk.focus.selection
-        self._desk.queue.edit_points("Remove points", lambda run: changes.remove_points(run, ids))
+        ids = self._session.view.selection
+        self._session.queue.edit_points(
+            "Remove points", lambda run: changes.remove_points(run, ids)
+        )
 
     def _blank(self) -> list[float]:
         """A new point starts in the canvas's slice, with the class that a click would add."""
-        focus, points = self._desk.focus, self._desk.run.points
-        inputs = focus.plane.others if focus.plane.is_slice else [0.0] * points.x.shape[1]
-        label = min(focus.label, max(0, len(points.columns.classes) - 1))
+        view_state, points = self._session.view, self._session.run.points
+        inputs = view_state.plane.others if view_state.plane.is_slice else [0.0] * points.x.shape[1]
+        label = min(view_state.label, max(0, len(points.columns.classes) - 1))
         return [*inputs, *[label] * points.y.shape[1]]
 
     def _type(self, top: int, left: int, text: str) -> None:
-        desk, blank, classes = self._desk, self._blank(), self._desk.run.points.columns.classes
-        adds = top >= len(desk.run.points)
+        session, blank, classes = (
+            self._session,
+            self._blank(),
+            self._session.run.points.columns.classes,
+        )
+        adds = top >= len(session.run.points)
 
         def typed() -> None:
-            if added := desk.run.points.columns.classes[len(classes) :]:
-                desk.say(_new_classes(added))
+            if added := session.run.points.columns.classes[len(classes) :]:
+                session.say(_new_classes(added))
 
         self._edit(
             "Add points" if adds else "Change points",
@@ -116,7 +122,7 @@ class TableView(QWidget):
         )
 
     def _edit(self, name: str, change: Callable[[Run], Run], then: Callable[[], object]) -> None:
-        self._desk.queue.edit_points(name, change, then=then)
+        self._session.queue.edit_points(name, change, then=then)
 
     def _copy(self) -> None:
         run, titles = self.model.run, self.model.titles
@@ -134,12 +140,12 @@ class TableView(QWidget):
 
         def done() -> None:
             QApplication.clipboard().setText(copied[0])
-            self._desk.say(f"Copied {counted(len(rows), 'row')}.")
+            self._session.say(f"Copied {counted(len(rows), 'row')}.")
 
-        self._desk.queue.run_task(write_out, done)
+        self._session.queue.run_task(write_out, done)
 
     def _paste(self) -> None:
-        desk, text, blank = self._desk, QApplication.clipboard().text(), self._blank()
+        session, text, blank = self._session, QApplication.clipboard().text(), self._blank()
         points, current = self.model.run.points, self.cells.currentIndex()
         corners = [(b.top(), b.left()) for b in self.cells.selectionModel().selection().toList()]
         top, left = min(corners, default=(len(points), 0))
@@ -164,7 +170,7 @@ class TableView(QWidget):
                 told.append(_new_classes(added))
             return pasted
 
-        self._edit("Paste", paste, lambda: desk.say(" ".join(told)))
+        self._edit("Paste", paste, lambda: session.say(" ".join(told)))
 
 
 def _new_classes(names: tuple[str, ...]) -> str:
