@@ -14,8 +14,8 @@ from measuring import missed, report
 APP = """
 from nnsim.cli.main import main
 from nnsim.ui.views.canvas.plot import Canvas
-draw = Canvas.draw_over
-Canvas.draw_over = lambda *given: (draw(*given), print(flush=True))
+draw = Canvas.paintEvent
+Canvas.paintEvent = lambda *given: (draw(*given), print(flush=True))
 main()
 """
 

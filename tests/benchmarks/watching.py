@@ -23,11 +23,12 @@ class Watch(QObject):
         self.frames = []
         """When each painting of the canvas was over, and the run that it showed."""
         self.side_frames = 0
-        self.canvas.area.installEventFilter(self)
+        self._viewport = self.canvas.viewport()
+        self._viewport.installEventFilter(self)
         window.figure("explanation").installEventFilter(self)
 
     def eventFilter(self, watched, event):
-        if event.type() == QEvent.Paint and watched is self.canvas.area:
+        if event.type() == QEvent.Paint and watched is self._viewport:
             run = self.canvas.run
             QTimer.singleShot(0, lambda: self.frames.append((time.perf_counter(), run)))
         elif event.type() == QEvent.Paint:

@@ -28,7 +28,7 @@ class View(_LessonPart, frozen=True):
     tab: Line | None = None
     enlarged: Literal["", "canvas", "loss", "explanation", "weights"] | None = None
     overlays: list[Line] | None = None
-    measure: Literal["loss", "accuracy", "deltas"] | None = None
+    measure: Literal["loss", "accuracy", "deltas", "weights"] | None = None
     thresholds: bool | None = None
     tool: Literal["add", "brush", "move", "erase", "probe"] | None = None
     decimals: Annotated[int, Meta(ge=1, le=10)] | None = None

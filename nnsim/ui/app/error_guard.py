@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from inspect import isfunction
 from typing import Any
 
-from PySide6.QtCore import QObject, QSize, Qt
+from PySide6.QtCore import QObject, QRectF, QSize, Qt
 
 # What Qt is told when a method fails. All others that it calls return nothing, or may.
 _ANSWERS: dict[str, object] = {
@@ -23,6 +23,7 @@ _ANSWERS: dict[str, object] = {
     "columnCount": 0,
     "flags": Qt.ItemFlag.NoItemFlags,
     "sizeHint": QSize(),
+    "boundingRect": QRectF(),
 }
 
 

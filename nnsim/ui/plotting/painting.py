@@ -23,6 +23,8 @@ from nnsim.learning.arrays import Floats, Ints
 from nnsim.ui.theme import Colors, colors, faded, font
 
 Ink = str | QColor
+Pixels = NDArray[np.uint32]
+"""Colors, each packed as 0xAARRGGBB."""
 Align = Qt.AlignmentFlag
 CENTER = Align.AlignCenter
 LEFT, RIGHT = Align.AlignLeft | Align.AlignVCenter, Align.AlignRight | Align.AlignVCenter
@@ -39,37 +41,53 @@ _CENTERED = int(CENTER) | _UNCLIPPED
 
 
 @cache
-def _ramps(theme: Colors, strength: float) -> NDArray[np.uint32]:
+def _ramps(theme: Colors, strength: float) -> Pixels:
     """For each class, the colors from the card's own to the class's."""
     ends = np.array([QColor(theme.of_class(label)).getRgb() for label in range(30)], dtype=float)
     start = np.array(QColor(theme.card).getRgb(), dtype=float)
     mixed = start + (ends - start)[:, None] * np.linspace(0, strength, _LEVELS)[:, None]
     red, green, blue, alpha = np.moveaxis(mixed.round().astype(np.uint32), 2, 0)
-    packed: NDArray[np.uint32] = alpha << 24 | red << 16 | green << 8 | blue
+    packed: Pixels = alpha << 24 | red << 16 | green << 8 | blue
     return packed
 
 
-def class_image(labels: Ints, sure: Floats, strength: float) -> QImage:
-    """Row 0 is at the top."""
+def class_pixels(labels: Ints, sure: Floats, strength: float) -> Pixels:
     levels = (np.clip(sure, 0, 1) * (_LEVELS - 1) + 0.5).astype(np.intp)
-    return _image(_ramps(colors(), strength).take(labels * _LEVELS + levels))
+    pixels: Pixels = _ramps(colors(), strength).take(labels * _LEVELS + levels)
+    return pixels
 
 
-def _image(pixels: NDArray[np.uint32]) -> QImage:
+def signed_pixels(values: Floats, strength: float) -> Pixels:
+    """From −1, orange, to 1, blue."""
+    levels = np.rint(values.clip(-1, 1) * (_LEVELS - 1))
+    levels[np.isnan(levels)] = 0
+    pixels: Pixels = _signed_ramp(colors(), strength).take(levels.astype(np.intp))
+    return pixels
+
+
+def red_green_blue(pixels: Pixels) -> NDArray[np.uint8]:
+    """With a last axis for the three, as pyqtgraph takes colors."""
+    channels = np.ascontiguousarray(pixels, "<u4").view(np.uint8).reshape(*pixels.shape, 4)
+    return channels[..., 2::-1]
+
+
+def class_image(labels: Ints, sure: Floats, strength: float) -> QImage:
+    return _image(class_pixels(labels, sure, strength))
+
+
+def signed_image(values: Floats, strength: float) -> QImage:
+    return _image(signed_pixels(values, strength))
+
+
+def _image(pixels: Pixels) -> QImage:
+    """Row 0 is at the top."""
     pixels = np.ascontiguousarray(pixels)
     height, width = pixels.shape
     return QImage(pixels.data, width, height, QImage.Format.Format_RGB32).copy()
 
 
-def signed_image(values: Floats, strength: float) -> QImage:
-    """From −1, orange, to 1, blue."""
-    levels = np.rint(values.clip(-1, 1) * (_LEVELS - 1))
-    levels[np.isnan(levels)] = 0
-    return _image(_signed_ramp(colors(), strength).take(levels.astype(np.intp)))
-
-
 @cache
-def _signed_ramp(theme: Colors, strength: float) -> NDArray[np.uint32]:
+def _signed_ramp(theme: Colors, strength: float) -> Pixels:
     """Blue from the front, and orange from the back, where negative indices count from."""
     orange, blue = _ramps(theme, strength)[:2]
     return np.concatenate([blue, orange[:0:-1]])

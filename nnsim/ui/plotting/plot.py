@@ -1,71 +1,127 @@
-"""pyqtgraph's axes in the theme's style, around an area that is drawn directly in pixels.
-
-Stock curve, image and text items cost most of a frame, so subclasses draw those themselves.
-"""
+"""pyqtgraph's view, layout, axes and view box, in the theme's style. See also plot_items.py."""
 
 import html
 import math
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
-from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPolygonF, QWheelEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtGui import QMouseEvent, QPainter, QTransform, QWheelEvent
+from PySide6.QtWidgets import QGraphicsItem, QGraphicsScene, QGraphicsSceneWheelEvent, QGraphicsView
 
 from nnsim.learning.arrays import Floats
 from nnsim.teaching.numbers import significant
-from nnsim.ui.plotting.painting import RIGHT, draw_text, pen, polyline, text_width
+from nnsim.ui.plotting.painting import RIGHT, draw_text, pen, text_width
 from nnsim.ui.theme import colors, font
 from nnsim.ui.widgets.controls import described, shortened
 from nnsim.viewmodels.canvas.plane import Span
 
 # Qt's rasterizer slows down on coordinates far outside the picture.
 _FAR = 20_000
+_ZOOM_PER_NOTCH = 0.85
+_Flag = QGraphicsItem.GraphicsItemFlag
 
 
 @dataclass(frozen=True)
 class Scale:
-    """Between data and the pixels of a plot's area."""
+    """A view box's ranges and size at one moment, and its map from data to its own pixels."""
 
     u: Span
     v: Span
     width: float
     height: float
+    transform: QTransform = field(compare=False)
 
     @property
     def area(self) -> QRectF:
         return QRectF(0, 0, self.width, self.height)
 
     def pixels(self, u: Any, v: Any) -> tuple[Floats, Floats]:
+        t = self.transform
         with np.errstate(all="ignore"):
-            x = (np.asarray(u) - self.u[0]) / (self.u[1] - self.u[0]) * self.width
-            y = (self.v[1] - np.asarray(v)) / (self.v[1] - self.v[0]) * self.height
+            x, y = np.multiply(u, t.m11()) + t.dx(), np.multiply(v, t.m22()) + t.dy()
         return np.minimum(np.maximum(x, -_FAR), _FAR), np.minimum(np.maximum(y, -_FAR), _FAR)
 
     def point(self, u: float, v: float) -> QPointF:
-        x = float(u - self.u[0]) / (self.u[1] - self.u[0]) * self.width
-        y = float(self.v[1] - v) / (self.v[1] - self.v[0]) * self.height
+        t = self.transform
+        x, y = float(u) * t.m11() + t.dx(), float(v) * t.m22() + t.dy()
         return QPointF(min(max(x, -_FAR), _FAR), min(max(y, -_FAR), _FAR))
 
     def data(self, at: QPointF) -> tuple[float, float]:
-        return (
-            self.u[0] + at.x() / self.width * (self.u[1] - self.u[0]),
-            self.v[1] - at.y() / self.height * (self.v[1] - self.v[0]),
-        )
+        place = pg.invertQTransform(self.transform).map(at)
+        return place.x(), place.y()
 
-    def curves(self, u: Floats, v: Floats) -> list[QPolygonF]:
-        """The curve through these points, in pieces where it has gaps."""
-        x, y = self.pixels(u, v)
-        gaps = np.flatnonzero(np.isnan(x + y))
-        pieces = zip([0, *(gaps + 1)], [*gaps, len(x)], strict=True)
-        return [polyline(x[start:stop], y[start:stop]) for start, stop in pieces if stop > start]
+
+class PlotBox(pg.ViewBox):
+    """A view box whose ranges are always set by its owner or by the mouse, never automatically."""
+
+    def __init__(self, downwards: bool = False) -> None:
+        super().__init__(enableMouse=False, enableMenu=False, invertY=downwards)
+        self.disableAutoRange()
+        # pyqtgraph zooms by 1.02 ** (distance × this factor), and a notch is a distance of 120.
+        self.state["wheelScaleFactor"] = math.log(_ZOOM_PER_NOTCH, 1.02) / 120
+        self.setFlag(_Flag.ItemIsFocusable, False)  # it would keep some keys from the window
+        self.setFlag(_Flag.ItemHasNoContents)
+        self.borderRect.hide()
+        self._scale: Scale | None = None
+        self.ranges = QRectF(self.viewRect())
+        """As `viewRect`, which is too slow for the many times that Qt asks items for it."""
+        self.sigTransformChanged.connect(self._follow_transform)
+
+    def setGeometry(self, place: QRectF) -> None:
+        """On whole pixels, so that cached pictures are copied without blurring."""
+        super().setGeometry(QRectF(place.toRect()))
+
+    def boundingRect(self) -> QRectF:
+        return QRectF(self.rect())  # pyqtgraph adds half a pixel, for a border
+
+    def add(self, *items: QGraphicsItem) -> None:
+        """Each lies over those added before it."""
+        for item in items:
+            self.addItem(item, ignoreBounds=True)
+
+    def show_spans(self, u: Span, v: Span) -> None:
+        if (u, v) != tuple(map(tuple, self.targetRange())):
+            self.setRange(xRange=u, yRange=v, padding=0)
+
+    def scale_now(self) -> Scale:
+        self.updateMatrix()
+        if self._scale is None:
+            u, v = ((float(low), float(high)) for low, high in self.viewRange())
+            size = max(1, self.width()), max(1, self.height())
+            self._scale = Scale(u, v, *size, self.childTransform())
+        return self._scale
+
+    def _follow_transform(self) -> None:
+        self._scale, self.ranges = None, self.viewRect()
+
+
+class Annotation(pg.GraphicsObject):
+    """What is placed in a box's pixels rather than at data: gridlines, keys, hints and grips."""
+
+    def __init__(
+        self, box: PlotBox, draw: Callable[[QPainter, Scale], None], under: bool = False
+    ) -> None:
+        super().__init__()
+        self._box, self._draw = box, draw
+        self.setParentItem(box)
+        self.setZValue(-1 if under else 1)
+
+    def boundingRect(self) -> QRectF:
+        return self._box.boundingRect()
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        self._draw(painter, self._box.scale_now())
 
 
 class Axis(pg.AxisItem):
     """A few round numbers. A short title takes the place of the last one."""
+
+    _bounds = QRectF()
 
     def __init__(self, side: str) -> None:
         super().__init__(side, maxTickLength=0)
@@ -74,6 +130,7 @@ class Axis(pg.AxisItem):
         self.least_spacing = 1e-300
         self.floor = -math.inf
         """No tick is lower."""
+        self.fixed_ticks: list[float] | None = None
         self.format: Callable[[float], str] | None = None
         self._title = self._short_title = ""
         self.setTickFont(font(12))
@@ -91,9 +148,24 @@ class Axis(pg.AxisItem):
 
     def redraw(self) -> None:
         self.picture = None
-        self.update()
+        self.getViewWidget().viewport().update()
+
+    def resizeEvent(self, event: object = None) -> None:
+        super().resizeEvent(event)
+        # Qt repaints all that is within 2 px of the box, and a new frame should leave the axes be.
+        margins = (-15, 3, 15, 0) if self.orientation == "bottom" else (0, -15, -3, 15)
+        self._bounds = self.rect().adjusted(*margins)
+
+    def boundingRect(self) -> QRectF:
+        return self._bounds
+
+    def mouseDragEvent(self, event: Any) -> None:
+        """A drag that begins on an axis pans both ways, as it does inside the box."""
+        self.linkedView().mouseDragEvent(event)
 
     def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
+        if self.fixed_ticks is not None:
+            return [(high - low, self.fixed_ticks)]
         room = 58 if self.orientation == "bottom" else 44 if size > 200 else 21
         rough = max((high - low) / max(1.0, size / room), self.least_spacing)
         power = 10.0 ** math.floor(math.log10(max(rough, 1) if self.logarithmic else rough))
@@ -126,56 +198,88 @@ class Axis(pg.AxisItem):
                 draw_text(painter, place, text, font(12), colors().muted, int(align))
 
 
-class _Area(QWidget):
-    """It covers the space between the axes, so that a new frame repaints nothing else."""
+class Axes(pg.PlotItem):
+    """A box with an axis below it and one to its left."""
 
-    def __init__(self, plot: "Plot") -> None:
-        super().__init__(plot.viewport())
-        self._plot = plot
-        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
-        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
-        plot.box.geometryChanged.connect(self._fit)
-        self._fit()
-
-    def _fit(self) -> None:
-        self.setGeometry(self._plot.box.geometry().toRect())
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            painter.fillRect(self.rect(), colors().card)
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            self._plot.draw_under(painter, scale := self._plot.scale_now())
-            self._plot.draw_over(painter, scale)
-
-
-class Plot(pg.PlotWidget):
-    """Subclasses draw the ground, then what lies on it, and get the mouse in the area's pixels."""
-
-    def __init__(self, name: str, tip: str = "") -> None:
-        across, up = Axis("bottom"), Axis("left")
-        super().__init__(axisItems={"bottom": across, "left": up}, enableMenu=False)
-        described(self, name, tip)
-        self.across, self.up, self.box = across, up, self.getPlotItem().getViewBox()
+    def __init__(self) -> None:
+        box, across, up = PlotBox(), Axis("bottom"), Axis("left")
+        super().__init__(viewBox=box, axisItems={"bottom": across, "left": up}, enableMenu=False)
+        self.box, self.across, self.up = box, across, up
         self.hideButtons()
-        self.box.setMouseEnabled(False, False)
-        self.box.disableAutoRange()
-        self.getPlotItem().layout.setContentsMargins(0, 6, 10, 0)
-        self.setMinimumSize(120, 70)
-        self.setAcceptDrops(False)  # files are dropped on the window
-        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
-        self.area = _Area(self)
-        self._theme: object = None
+        self.layout.setContentsMargins(0, 6, 10, 0)
+        self.setFlag(_Flag.ItemHasNoContents)
 
-    def draw_under(self, painter: QPainter, scale: Scale) -> None:
-        """By default, a faint line at each height that the axis marks."""
+    def draw_gridlines(self, painter: QPainter, scale: Scale) -> None:
+        """A faint line at each height that the axis marks. With pyqtgraph's own grid, the axis
+        would cover the box, and its numbers be drawn again in every frame."""
         painter.setPen(pen(colors().line))
         for _, heights in self.up.tickValues(*scale.v, scale.height):
-            for height in heights:
-                y = min(round(scale.point(0, height).y()), scale.height - 1) + 0.5
+            for height in scale.pixels(0, heights)[1].tolist():
+                y = min(round(height), scale.height - 1) + 0.5
                 painter.drawLine(QPointF(0, y), QPointF(scale.width, y))
 
-    def draw_over(self, painter: QPainter, scale: Scale) -> None:
-        """Draws on what `draw_under` drew."""
+
+class PlotGrid(pg.GraphicsView):
+    """Shows a `GraphicsLayout`. Changes to its items appear at the next `redraw`."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.grid = pg.GraphicsLayout()
+        self.grid.setContentsMargins(0, 0, 0, 0)
+        self.grid.setSpacing(0)
+        self.grid.setFlag(_Flag.ItemHasNoContents)
+        self.setCentralItem(self.grid)
+        # The scene's own updates come by a queued call, too late for the frame that the player
+        # paints while its worker rests. Its index and cache only slow a few moving items down.
+        self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.NoViewportUpdate)
+        self.scene().setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)
+        self.setCacheMode(QGraphicsView.CacheModeFlag.CacheNone)
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.setAcceptDrops(False)  # files are dropped on the window
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setBackground(colors().card)
+        self._theme: object = None
+
+    def lay_out(self, rows: Sequence[Sequence[pg.GraphicsWidget]]) -> None:
+        """Lays these out in place of the others, which are hidden and can be shown again."""
+        layout = self.grid.layout
+        while layout.count():
+            layout.itemAt(0).hide()
+            layout.removeAt(0)
+        for row, items in enumerate(rows):
+            for column, item in enumerate(items):
+                layout.addItem(item, row, column)
+                item.show()
+        self.grid.setGeometry(QRectF(self.rect()))
+        layout.activate()
+
+    def restyle(self) -> None:
+        """Takes the colors of the theme."""
+        self.setBackground(colors().card)
+
+    def redraw(self, only: PlotBox | None = None) -> None:
+        if colors() is not self._theme:
+            self._theme, only = colors(), None
+            self.restyle()
+        self.viewport().update(only.sceneBoundingRect().toRect() if only else self.rect())
+
+
+class Plot(PlotGrid):
+    """One pair of axes. Subclasses add items to `box`, and get the mouse in its pixels.
+
+    The middle button and the wheel are left to the box, which pans and zooms if it is enabled to.
+    """
+
+    def __init__(self, name: str, tip: str = "") -> None:
+        super().__init__()
+        described(self, name, tip)
+        self.axes = Axes()
+        self.across, self.up, self.box = self.axes.across, self.axes.up, self.axes.box
+        self.lay_out([[self.axes]])
+        self.setMinimumSize(120, 70)
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.box.sigRangeChanged.connect(self._redraw_axes)
+        self.box.geometryChanged.connect(self._redraw_axes)
 
     def pressed(self, at: QPointF, event: QMouseEvent) -> None:
         """A button went down."""
@@ -186,42 +290,48 @@ class Plot(pg.PlotWidget):
     def released(self, at: QPointF, event: QMouseEvent) -> None:
         """A button came up."""
 
-    def redraw(self) -> None:
-        if colors() is not self._theme:
-            self._theme = colors()
-            self.setBackground(colors().card)
-            for axis in (self.across, self.up):
-                axis.setTextPen(colors().ink)
-        self.area.update()
+    def restyle(self) -> None:
+        super().restyle()
+        for axis in (self.across, self.up):
+            axis.setTextPen(colors().ink)
 
-    def show_spans(self, u: Span, v: Span) -> None:
-        if (u, v) != tuple(map(tuple, self.box.targetRange())):
-            self.box.setRange(xRange=u, yRange=v, padding=0)
-            self.area.update()
+    def _redraw_axes(self) -> None:
+        self.viewport().update()
 
     def scale_now(self) -> Scale:
-        (left, right), (bottom, top) = self.box.viewRange()
-        place = self.box.geometry().toRect()  # which the area only takes after `sigResized`
-        size = max(1, place.width()), max(1, place.height())
-        return Scale((float(left), float(right)), (float(bottom), float(top)), *size)
+        return self.box.scale_now()
 
     def widget_point(self, u: float, v: float) -> QPointF:
-        return QPointF(self.scale_now().point(u, v) + QPointF(self.area.pos()))
-
-    def area_point(self, event: QMouseEvent | QWheelEvent) -> QPointF:
-        return QPointF(event.position() - QPointF(self.area.pos()))
+        return QPointF(self.box.mapViewToScene(QPointF(u, v)))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        self.pressed(self.area_point(event), event)
+        if event.button() == Qt.MouseButton.MiddleButton:
+            super().mousePressEvent(event)
+            event.accept()  # else a magnifier would not pass on the rest of the drag
+        self.pressed(self.box.mapFromScene(event.position()), event)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self.mousePressEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        self.moved(self.area_point(event), event)
+        if event.buttons() & Qt.MouseButton.MiddleButton:
+            super().mouseMoveEvent(event)
+            event.accept()
+        self.moved(self.box.mapFromScene(event.position()), event)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        self.released(self.area_point(event), event)
+        super().mouseReleaseEvent(event)
+        event.accept()
+        self.released(self.box.mapFromScene(event.position()), event)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        """Straight to the box: over an axis, the scene would have it zoom that axis alone."""
+        turn = QGraphicsSceneWheelEvent()
+        turn.setPos(self.box.mapFromScene(event.position()))
+        turn.setDelta(event.angleDelta().y())
+        self.box.updateMatrix()
+        self.box.wheelEvent(turn)
+        event.setAccepted(turn.isAccepted())
 
     def leaveEvent(self, event: QEvent) -> None:
         self.moved(None, None)

@@ -1,20 +1,37 @@
 """The shape of each class, and points drawn in it."""
 
+import math
+from enum import IntEnum
 from functools import cache, lru_cache
 
+import numpy as np
 from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QIcon, QPainter, QPainterPath, QPixmap, QTransform
 
-from nnsim.learning.arrays import Floats, Ints
+from nnsim.learning.arrays import Floats
 from nnsim.ui.plotting.painting import Ink, is_vector, magnification, pen
-from nnsim.ui.theme import Colors, colors
+from nnsim.ui.theme import Colors, colors, faded
 
-Kind = tuple[int, bool, str]
-"""A point's class, whether it is hollow, and its shade."""
+
+class PointLook(IntEnum):
+    """The first two match whether a point is held out. The last three go over another point."""
+
+    SOLID = 0
+    HOLLOW = 1
+    FADED = 2
+    OUTLINE = 3
+    SMALL_RING = 4
+    RING = 5
+
+
+Kind = tuple[int, int, str]
+"""A point's class, its look, and its shade."""
 _Coats = tuple[tuple[float, str, str, float], ...]
 """A shape's size, fill, edge and the edge's width, for each time that it is painted."""
 
+ROUND = 1
+"""The class whose shape is a circle."""
 _SHAPES = ("t1", "o", "s", "d", "t", "p", "star", "+", "h", "x")
 _SHAPE_SIZES = (1.15, 0.92, 0.82, 1.3, 1.15, 1.05, 1.35, 1.15, 1.0, 1.15)
 
@@ -53,17 +70,18 @@ class Stamps:
         self._painter, self._theme = painter, colors()
         self._ratio = None if is_vector(painter) else magnification(painter)
 
-    def point(self, at: QPointF, label: int, size: float, hollow: bool, shade: str = "") -> None:
-        """A point of a class, or with a `shade` one whose color is its value."""
-        self._draw(at, label, self._coats(label, size, hollow, shade))
+    def point(self, at: QPointF, label: int, size: float, look: int) -> None:
+        self.crowd(np.array([at.toTuple()]), size, [(label, look, "")], [0])
 
-    def crowd(self, places: Floats, size: float, kinds: list[Kind], kind_of: Ints) -> None:
-        """As `point` for each row of x and y, but several times as fast."""
-        rows = zip(places.tolist(), kind_of.tolist(), strict=True)
-        looks = [(label, self._coats(label, size, hollow, shade)) for label, hollow, shade in kinds]
+    def crowd(self, places: Floats, size: float, kinds: list[Kind], kind_of: list[int]) -> None:
+        """A point for each row of x and y. One with a shade has that color, not its class's."""
+        rows = zip(places.tolist(), kind_of, strict=True)
+        looks = [(label, self._coats(label, size, look, shade)) for label, look, shade in kinds]
         if self._ratio is None:
+            self._painter.save()
             for (x, y), kind in rows:
-                self._draw(QPointF(x, y), *looks[kind])
+                _paint(self._painter, QPointF(x, y), *looks[kind])
+            self._painter.restore()
             return
         stamps = [_stamp(*look, self._ratio) for look in looks]
         copy = self._painter.drawPixmap
@@ -71,26 +89,24 @@ class Stamps:
             stamp, middle = stamps[kind]
             copy(QPointF(x - middle, y - middle), stamp)
 
-    def outline(self, at: QPointF, label: int, size: float) -> None:
-        self._draw(at, label, ((size, "transparent", self._theme.ink, max(1, size / 7)),))
-
-    def _coats(self, label: int, size: float, hollow: bool, shade: str) -> _Coats:
-        theme = self._theme
+    def _coats(self, label: int, size: float, look: int, shade: str) -> _Coats:
+        theme, clear = self._theme, "transparent"
         if shade:
             hole = (size * 0.45, theme.card, theme.ink, 1.0)
-            return ((size, shade, theme.ink, 1.0), hole)[: 2 if hollow else 1]
-        if hollow:
-            return ((size * 0.9, theme.card, theme.of_class(label), size / 6),)
+            return ((size, shade, theme.ink, 1.0), hole)[: 2 if look == PointLook.HOLLOW else 1]
+        match look:
+            case PointLook.HOLLOW:
+                return ((size * 0.9, theme.card, theme.of_class(label), size / 6),)
+            case PointLook.FADED:
+                pale = faded(theme.of_class(label), 0.3).name(QColor.NameFormat.HexArgb)
+                return ((size, pale, clear, 1.0),)
+            case PointLook.OUTLINE:
+                return ((size, clear, theme.ink, max(1, size / 7)),)
+            case PointLook.SMALL_RING:
+                return ((size * 1.75, clear, theme.focus, 2.0),)
+            case PointLook.RING:
+                return ((size * 2.2, clear, theme.focus, 3.0),)
         return ((size, theme.of_class(label), theme.card, 1.0),)
-
-    def _draw(self, at: QPointF, label: int, coats: _Coats) -> None:
-        if self._ratio is None:
-            self._painter.save()
-            _paint(self._painter, at, label, coats)
-            self._painter.restore()
-        else:
-            stamp, middle = _stamp(label, coats, self._ratio)
-            self._painter.drawPixmap(at - QPointF(middle, middle), stamp)
 
 
 def _paint(painter: QPainter, at: QPointF, label: int, coats: _Coats) -> None:
@@ -103,7 +119,8 @@ def _paint(painter: QPainter, at: QPointF, label: int, coats: _Coats) -> None:
 @lru_cache(maxsize=512)
 def _stamp(label: int, coats: _Coats, ratio: float) -> tuple[QPixmap, float]:
     """A picture of the point, and how far its middle is from the edges."""
-    middle = coats[0][0]
+    size, _, _, edge = coats[0]
+    middle = 2 * math.ceil((size * max(_SHAPE_SIZES) / 2 + edge) / 2)  # whole pixels at 150% too
     stamp = QPixmap(round(2 * middle * ratio), round(2 * middle * ratio))
     stamp.setDevicePixelRatio(ratio)
     stamp.fill(Qt.GlobalColor.transparent)

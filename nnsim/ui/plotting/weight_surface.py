@@ -72,7 +72,7 @@ class WeightSurface(QWidget):
             self.draw(painter)
 
     def draw(self, painter: QPainter) -> None:
-        raise NotImplementedError
+        """For a picture that is painted directly, and not by a plot that covers this widget."""
 
     def weight_at(self, at: QPointF) -> Place | None:
         raise NotImplementedError

@@ -91,11 +91,10 @@ class MainWindow(QMainWindow):
 
     def figure(self, name: str) -> QWidget:
         """The window's content, or a card's picture without its header."""
-        loss = self.loss_card.plot if self.loss_card.degrees.isHidden() else self.loss_card.degrees
         figures: dict[str, QWidget] = {
             "window": self.magnifier.content,
             "canvas": self.canvas_card.canvas,
-            "loss": loss,
+            "loss": self.loss_card.shown,
             "explanation": self.explanations.view,
             "weights": self.weights_card.view,
         }

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
-from contourpy import LineType, contour_generator
+from contourpy import FillType, LineType, SerialContourGenerator, ZInterp
 
 from nnsim.data.points import Points
 from nnsim.experiment.training.problem import Problem
@@ -68,9 +68,13 @@ def field_of(problem: Problem, weights: Floats, plane: Plane, fine: bool) -> Fie
     cells = min(200**2, 60_000_000 // cost) if fine else min(72**2, 8_000_000 // cost)
     side = min(600, max(100, cells)) if plane.up is None else max(16, math.isqrt(cells))
     us, vs, terms = _grid(problem.terms, problem.scaling, plane, side)
+    # In motion, single precision looks the same, and hidden layers are quicker in it.
+    if not fine and len(problem.shape) > 2 and _is_moderate(terms[[0, -1]], weights):
+        terms, weights = terms.astype(np.float32), weights.astype(np.float32)
     with np.errstate(all="ignore"):
-        s = output_sums(problem.network(weights), terms)
-    s[~np.isfinite(s).all(axis=1)] = np.nan
+        s = output_sums(problem.network(weights), terms).astype(np.float64, copy=False)
+    if not np.isfinite(s).all():
+        s[~np.isfinite(s).all(axis=1)] = np.nan
     shape = len(vs), len(us), -1
     h = problem.outputs(s)
     return Field(us, vs, s.reshape(shape), h.reshape(shape), problem.activations[-1])
@@ -83,7 +87,18 @@ def zero_lines(us: Floats, vs: Floats, z: Floats) -> list[Floats]:
         at = np.flatnonzero(((row[:-1] > 0) != (row[1:] > 0)) & np.isfinite(np.diff(row)))
         crossings = us[at] + (us[at + 1] - us[at]) * row[at] / (row[at] - row[at + 1])
         return [np.array([[u, -np.inf], [u, np.inf]]) for u in crossings]
-    generator = contour_generator(us, vs, z, line_type=LineType.Separate)
+    # `contour_generator` would make the same, but its masked arrays take longer than the lines do.
+    generator = SerialContourGenerator(
+        us[None].repeat(len(vs), axis=0),
+        vs[:, None].repeat(len(us), axis=1),
+        z,
+        ~np.isfinite(z),
+        corner_mask=True,
+        line_type=LineType.Separate,
+        fill_type=FillType.OuterOffset,
+        quad_as_tri=False,
+        z_interp=ZInterp.Linear,
+    )
     return [np.asarray(line, dtype=np.float64) for line in generator.lines(0.0)]
 
 
@@ -121,6 +136,12 @@ def _grid(
     with np.errstate(all="ignore"):
         values = evaluate(terms, inputs)
         return us, vs, np.asfortranarray(scaling.terms.apply(values) if scaling else values)
+
+
+def _is_moderate(corners: Floats, weights: Floats) -> bool:
+    """Whether seven digits resolve a picture with these terms at two opposite corners."""
+    sizes = np.abs(corners).max(), np.abs(weights).max()
+    return bool(sizes[0] < 100 and sizes[1] < 100 and np.abs(corners[1] - corners[0]).max() > 0.1)
 
 
 def _tamed(values: Floats) -> Floats:

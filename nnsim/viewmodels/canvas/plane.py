@@ -101,16 +101,6 @@ def has_plain_axes(points: Points) -> bool:
     return not points.measured and points.columns.inputs[0] == "x1"
 
 
-def widened(plane: Plane, points: Points, width: float, height: float) -> Plane:
-    """So that a circle stays round in that many pixels, if both axes are in one unit."""
-    if plane.up is None or not has_plain_axes(points):
-        return plane
-    unit = max((plane.u[1] - plane.u[0]) / width, (plane.v[1] - plane.v[0]) / height)
-    u, v = sum(plane.u) / 2, sum(plane.v) / 2
-    du, dv = unit * width / 2, unit * height / 2
-    return replace(plane, u=(u - du, u + du), v=(v - dv, v + dv))
-
-
 def fitted(plane: Plane, points: Points, margin: float = 0.08) -> Plane:
     if not len(points):
         return replace(plane, u=CANVAS, v=CANVAS)

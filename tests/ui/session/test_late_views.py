@@ -100,7 +100,9 @@ def test_an_edit_that_waited_behind_a_change_of_data_is_refused(start, where):
         table = hands.view("table").model
         table.setData(table.index(0, 0), "1.5")
     else:
-        QTest.mouseClick(hands.canvas.viewport(), LEFT, pos=hands.canvas.area.pos() + QPoint(9, 9))
+        QTest.mouseClick(
+            hands.canvas.viewport(), LEFT, pos=hands.canvas.box.pos().toPoint() + QPoint(9, 9)
+        )
     go_on.set()
     hands.settle()
     assert "replaced meanwhile" in hands.status and len(hands.run.points) == 200

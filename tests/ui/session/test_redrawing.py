@@ -33,8 +33,9 @@ def test_every_side_view_gets_its_turn_and_no_two_share_a_frame(start, monkeypat
     hands = start()
     hands.press("Space")
     hands.until(lambda: hands.run.state.step > 20)
-    network, weights = (Paints(hands.view(name), hands) for name in ("network", "weights"))
-    loss, canvas = (Paints(hands.view(name).area, hands) for name in ("loss", "canvas"))
+    network = Paints(hands.view("network"), hands)
+    plots = hands.view("weights").plot, hands.view("loss"), hands.canvas
+    weights, loss, canvas = (Paints(plot.viewport(), hands) for plot in plots)
     hands.until(lambda: all(len(each.steps) > 3 for each in (network, weights, loss)))
     assert not network.steps & weights.steps and not network.steps & loss.steps
     assert canvas.steps >= network.steps | weights.steps | loss.steps
@@ -78,5 +79,5 @@ def test_circles_stay_round_when_the_window_is_resized(start):
     hands.window.resize(1100, 900)
     hands.settle()
     scale = hands.canvas.scale_now()
-    assert (scale.width, scale.height) == hands.canvas.area.size().toTuple()
+    assert (scale.width, scale.height) == hands.canvas.box.size().toTuple()
     assert np.ptp(scale.u) / scale.width == pytest.approx(np.ptp(scale.v) / scale.height)

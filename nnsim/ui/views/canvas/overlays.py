@@ -1,19 +1,19 @@
 """What can be drawn over the model, on request. Each says when it applies."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, QRectF
-from PySide6.QtGui import QPainter, QPolygonF
+from PySide6.QtCore import QLineF, QPointF
 
 from nnsim.experiment.run import Run
+from nnsim.learning.arrays import Floats
 from nnsim.teaching.numbers import counted, significant
 from nnsim.ui.plotting.decision_surface import DecisionSurface, model_surface
-from nnsim.ui.plotting.painting import draw_arrow, draw_box, draw_pill, pen, pill_box, stroke
 from nnsim.ui.plotting.plot import Scale
-from nnsim.ui.theme import colors, faded, font
+from nnsim.ui.plotting.plot_items import Stroke
+from nnsim.ui.theme import colors, faded
 from nnsim.ui.views.canvas.handles import arrow_scale
 from nnsim.viewmodels.canvas import curve_parts
 from nnsim.viewmodels.canvas.model_grid import zero_lines
@@ -25,11 +25,15 @@ _MOST_RESIDUALS, _MOST_CURVES = 500, 32
 
 @dataclass(frozen=True)
 class Easel:
-    painter: QPainter
+    """What an overlay is drawn from, and the lists that it adds its drawing to."""
+
     scale: Scale
     run: Run
     plane: Plane
     playing_fast: bool
+    strokes: list[Stroke] = field(default_factory=list)
+    labels: list[tuple[QPointF, str]] = field(default_factory=list)
+    """Each at a pixel of the box."""
 
 
 Key = tuple[str, str]
@@ -49,12 +53,12 @@ def _is_curve(run: Run) -> bool:
     return run.points.task == "regression" and run.points.x.shape[1] == 1
 
 
-def _misses(easel: Easel) -> list[QLineF]:
+def _misses(easel: Easel) -> list[Floats]:
     problem, points = easel.run.problem, easel.run.points
     points = points.only(np.flatnonzero(~points.held_out)[:_MOST_RESIDUALS])
     h = problem.outputs(problem.output_sums(easel.run.state.weights, points.x))[:, 0]
-    ends = zip(points.x[:, 0].tolist(), points.y[:, 0].tolist(), h.tolist(), strict=True)
-    return [QLineF(easel.scale.point(x, y), easel.scale.point(x, fit)) for x, y, fit in ends]
+    x, y = points.x[:, 0], points.y[:, 0]
+    return list(np.column_stack([x, y, x, h]).reshape(-1, 2, 2))
 
 
 def _sum_of_squares(run: Run) -> Key | None:
@@ -63,15 +67,12 @@ def _sum_of_squares(run: Run) -> Key | None:
 
 
 def _residuals(easel: Easel) -> Key | None:
-    easel.painter.setPen(pen(colors().bad, 2))
-    easel.painter.drawLines(_misses(easel))
+    easel.strokes.append(Stroke(_misses(easel), colors().bad, 2))
     return _sum_of_squares(easel.run)
 
 
 def _squares(easel: Easel) -> Key | None:
-    for miss in _misses(easel):
-        square = QRectF(miss.p1(), miss.p2() + QPointF(miss.dy(), 0)).normalized()
-        draw_box(easel.painter, square, faded(colors().bad, 0.13), faded(colors().bad, 0.7), 1.5, 0)
+    easel.strokes.append(Stroke(_misses(easel), faded(colors().bad, 0.7), 1.5, style="square"))
     return _sum_of_squares(easel.run)
 
 
@@ -81,15 +82,14 @@ def _best_surface(run: Run, plane: Plane) -> DecisionSurface:
 
 
 def _best_fit(easel: Easel) -> Key:
-    _best_surface(easel.run, easel.plane).draw_lines(
-        easel.painter, easel.scale, colors().good, dashed=True
-    )
+    best = _best_surface(easel.run, easel.plane)
+    easel.strokes.append(best.stroke(easel.scale, colors().good, dashed=True))
     return "the best fit", colors().good
 
 
 def _truth(easel: Easel) -> Key:
     curve = curve_parts.true_curve(easel.run.points)
-    stroke(easel.painter, easel.scale.curves(*curve.T), colors().negative, 2.5, dashed=True)
+    easel.strokes.append(Stroke([curve], colors().negative, dashed=True))
     return "the true function", colors().negative_text
 
 
@@ -97,16 +97,10 @@ def _parts(easel: Easel) -> Key:
     us, _, x = easel.plane.grid(160)
     curves, bias = curve_parts.weighted_parts(easel.run, x)
     for index, curve in enumerate(curves.T[:_MOST_CURVES]):
-        stroke(
-            easel.painter, easel.scale.curves(us, curve), faded(colors().of_class(index), 0.8), 2
-        )
-    stroke(
-        easel.painter,
-        easel.scale.curves(us, np.full(len(us), bias)),
-        colors().muted,
-        2,
-        dashed=True,
-    )
+        color = faded(colors().of_class(index), 0.8)
+        easel.strokes.append(Stroke([np.column_stack([us, curve])], color, 2))
+    level = np.column_stack([us, np.full(len(us), bias)])
+    easel.strokes.append(Stroke([level], colors().muted, 2, dashed=True))
     each = "neuron" if easel.run.settings.hidden else "term"
     return f"each {each} times its weight, and the bias", colors().muted
 
@@ -116,39 +110,32 @@ def _first_lines(easel: Easel) -> Key:
     w = run.problem.network(run.state.weights).weights[0][:, :_MOST_CURVES]
     with np.errstate(all="ignore"):
         sums = (w[0] + run.problem.scaled_terms(x) @ w[1:]).reshape(len(vs), len(us), -1)
-    for s in np.moveaxis(sums, 2, 0):
-        for line in zero_lines(us, vs, s):
-            stroke(
-                easel.painter,
-                easel.scale.curves(*line.T),
-                faded(colors().focus, 0.7),
-                2,
-                dashed=True,
-            )
+    lines = [line for s in np.moveaxis(sums, 2, 0) for line in zero_lines(us, vs, s)]
+    easel.strokes.append(Stroke(lines, faded(colors().focus, 0.7), 2, dashed=True))
     return "s = 0 for each neuron of layer 1", colors().focus
 
 
 def _arrow(easel: Easel) -> Key | None:
-    run, scale, painter, theme = easel.run, easel.scale, easel.painter, colors()
-    w, origin = line_of(run)[1:], scale.point(0, 0)
+    run, scale, strokes, theme = easel.run, easel.scale, easel.strokes, colors()
+    w, origin = line_of(run)[1:], np.zeros(2)
     factor, key = arrow_scale(w, scale), None
-    tip, face = scale.point(*(w * factor)), font(15, bold=True)
+    tip = w * factor
     # Replaying a step for every frame would slow fast play, in which no one could follow it.
     before = None if easel.playing_fast else before_correction(run)
     if before is not None:
-        old = scale.point(*(line_of(run, before)[1:] * factor))
+        old = line_of(run, before)[1:] * factor
         ghost = model_surface(run.problem, before, easel.plane, fine=False)
-        ghost.draw_lines(painter, scale, theme.muted, dashed=True)
-        draw_arrow(painter, origin, old, theme.muted, 2.5)
-        draw_arrow(painter, old, tip, theme.focus, 3.5)
+        strokes.append(ghost.stroke(scale, theme.muted, dashed=True))
+        strokes.append(Stroke([np.array([origin, old])], theme.muted, style="arrow"))
+        strokes.append(Stroke([np.array([old, tip])], theme.focus, 3.5, style="arrow"))
         key = "η y x of the wrong point, added to the old w", theme.focus
-    stroke(painter, [QPolygonF([origin, tip])], faded(theme.card, 0.8), 7)
-    draw_arrow(painter, origin, tip, theme.ink, 3.5)
+    strokes.append(Stroke([np.array([origin, tip])], faded(theme.card, 0.8), 7))
+    strokes.append(Stroke([np.array([origin, tip])], theme.ink, 3.5, style="arrow"))
     if w.any():
-        beyond = QLineF(origin, tip)
+        beyond = QLineF(scale.point(0, 0), scale.point(*tip))
         beyond.setLength(beyond.length() + 28)
         name = "w" if factor == 1 else f"{factor:g} w" if factor > 1 else f"w / {1 / factor:g}"
-        draw_pill(painter, pill_box(beyond.p2(), name, face), name, face)
+        easel.labels.append((beyond.p2(), name))
     return key
 
 
@@ -157,7 +144,7 @@ def _pocket(easel: Easel) -> Key | None:
     if pocket is None or pocket.fewest_wrong == pocket.wrong_now or not pocket.best_weights.any():
         return None
     best = model_surface(run.problem, pocket.best_weights, easel.plane, fine=False)
-    best.draw_lines(easel.painter, easel.scale, colors().good, dashed=True)
+    easel.strokes.append(best.stroke(easel.scale, colors().good, dashed=True))
     return f"the best so far: {counted(pocket.fewest_wrong, 'point')} wrong", colors().good
 
 

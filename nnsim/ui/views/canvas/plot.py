@@ -1,13 +1,14 @@
-"""The canvas itself: it draws the model and the points, and hands the mouse to a tool."""
+"""The canvas itself: it plots the model and the points, and hands the mouse to a tool."""
 
 from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QMouseEvent, QPainter, QWheelEvent
+from PySide6.QtGui import QMouseEvent, QPainter
 
 from nnsim.data.points import Points
 from nnsim.experiment.run import Run
+from nnsim.learning.arrays import Floats, Ints
 from nnsim.teaching.names import neuron_name
 from nnsim.teaching.numbers import significant
 from nnsim.ui.plotting import painting
@@ -17,10 +18,19 @@ from nnsim.ui.plotting.decision_surface import (
     model_surface,
     neuron_surface,
 )
-from nnsim.ui.plotting.marks import MOST_DRAWN, Marks, mark_size
-from nnsim.ui.plotting.painting import Ink, draw_box, draw_pill, pen, pill_box
-from nnsim.ui.plotting.plot import Plot, Scale
-from nnsim.ui.plotting.stamps import Stamps, draw_mark
+from nnsim.ui.plotting.marks import (
+    MOST_DRAWN,
+    PointsItem,
+    labels_of,
+    mark_size,
+    point_rows,
+    problem_rows,
+    restyled,
+)
+from nnsim.ui.plotting.painting import draw_box, draw_pill, pen, pill_box
+from nnsim.ui.plotting.plot import Annotation, Plot, Scale
+from nnsim.ui.plotting.plot_items import CurveGroup, SurfaceItem
+from nnsim.ui.plotting.stamps import PointLook
 from nnsim.ui.session.redrawing import ViewUpdater
 from nnsim.ui.session.session import Session
 from nnsim.ui.theme import colors, faded, font
@@ -29,7 +39,7 @@ from nnsim.ui.views.canvas.overlays import OVERLAYS, Easel
 from nnsim.ui.views.canvas.probe import draw_probe
 from nnsim.ui.views.canvas.tools import TOOLS, Move, Probe, Tool, points_near
 from nnsim.viewmodels.canvas.model_grid import target_span
-from nnsim.viewmodels.canvas.plane import Plane, axis_names, is_viewable, widened
+from nnsim.viewmodels.canvas.plane import Plane, axis_names, has_plain_axes, is_viewable
 from nnsim.viewmodels.canvas.probe import probe_lines
 from nnsim.viewmodels.panels.choices import contrast
 
@@ -43,17 +53,32 @@ class Canvas(Plot):
         self._picks_only, self._of_rival = picks_only, of_rival
         self.ghost: DecisionSurface | None = None
         """The model before the update that the debugger is showing."""
-        self.session, self._marks = session, Marks()
+        self.session = session
         self.surface = DecisionSurface(session.view.plane)
         self._drawn: tuple[object, ...] = ()
+        self._plotted: tuple[object, ...] = ()
+        self._every_row = point_rows([], [])
+        """Of all the points, even if only some are drawn."""
         self._tool: Tool | None = None
         self._pointer: QPointF | None = None
         self._probing = False
         """Whether the probe follows this canvas's pointer. A lesson's stays until a click."""
-        self._pan: tuple[QPointF, Scale] | None = None
-        self._size = 12.0
+        self._labels: list[tuple[QPointF, str]] = []
         self.key: list[tuple[str, str]] = []
         """What the overlays stand for."""
+        self._ground = Annotation(self.box, self._draw_ground, under=True)
+        self.surface_item, self._lines_under, self._lines_over = (
+            SurfaceItem(),
+            CurveGroup(),
+            CurveGroup(),
+        )
+        self._points, self._highlights = PointsItem(still=True), PointsItem()
+        self.box.add(
+            self.surface_item, self._lines_under, self._points, self._highlights, self._lines_over
+        )
+        Annotation(self.box, self._draw_annotations)
+        self.box.setMouseEnabled(True, True)
+        self.box.sigRangeChangedManually.connect(self._keep_ranges)
         self.box.sigResized.connect(self.refresh)
         ViewUpdater(self, session, self.refresh)
 
@@ -72,12 +97,13 @@ class Canvas(Plot):
         )
 
     def refresh(self) -> None:
-        run, view_state, scale = self.run, self.session.view, self.scale_now()
-        plane = widened(view_state.plane, run.points, scale.width, scale.height)
-        self.show_spans(plane.u, plane.v)
+        run, view_state = self.run, self.session.view
+        self.box.setAspectLocked(view_state.plane.up is not None and has_plain_axes(run.points))
+        self.box.show_spans(view_state.plane.u, view_state.plane.v)
+        scale = self.scale_now()
+        plane = replace(view_state.plane, u=scale.u, v=scale.v)
         for axis, name in zip((self.across, self.up), axis_names(run.points, plane), strict=True):
             axis.name(name)
-        self._size = mark_size(len(run.points), min(self.box.width(), self.box.height()))
         fine = not self.session.transport.playing and self._tool is None
         drawn = run.state, run.problem, plane, view_state.neuron, view_state.preview, fine, colors()
         if drawn != self._drawn:
@@ -85,7 +111,19 @@ class Canvas(Plot):
             if view_state.preview and not (view_state.neuron or self._of_rival):
                 after = model_surface(run.problem, view_state.preview.weights, plane, fine)
                 self.ghost, self.surface = self.surface, after
-        self.redraw()
+            self.surface.show_on(self.surface_item)
+            self._ground.setVisible(self.surface.image is None)
+        self._plot_lines(scale)
+        self._plot_points(mark_size(len(run.points), min(scale.width, scale.height)))
+        self.redraw(self.box)
+
+    def _keep_ranges(self) -> None:
+        """After a pan or zoom. The other views show the same part of the plane."""
+        scale = self.scale_now()
+        if is_viewable(scale.u) and is_viewable(scale.v):
+            self.session.set_view(plane=replace(self.session.view.plane, u=scale.u, v=scale.v))
+        else:
+            self.refresh()
 
     def _surface(self, plane: Plane, fine: bool) -> DecisionSurface:
         run, neuron = self.run, self.session.view.neuron
@@ -95,57 +133,88 @@ class Canvas(Plot):
             return DecisionSurface(plane)
         return model_surface(run.problem, run.state.weights, plane, fine)
 
-    def draw_under(self, painter: QPainter, scale: Scale) -> None:
-        if self.surface.image is None:
-            painter.fillRect(scale.area, faded(colors().window, 0.55))
-            super().draw_under(painter, scale)
-            for _, places in self.across.tickValues(*scale.u, scale.width):
-                for x in (round(scale.point(u, 0).x()) + 0.5 for u in places):
-                    painter.drawLine(QPointF(x, 0), QPointF(x, scale.height))
-        self.surface.draw(painter, scale, colors().focus if self.session.view.neuron else "")
-        self.key = self._draw_overlays(painter, scale, over=False)
+    def _plot_lines(self, scale: Scale) -> None:
+        """The boundary or curve, and the overlays."""
+        session, run, theme = self.session, self.run, colors()
+        under, over = (
+            Easel(scale, run, self.surface.plane, session.transport.is_fast) for _ in range(2)
+        )
+        under.strokes.append(self.surface.stroke(scale, theme.focus if session.view.neuron else ""))
+        keys = []
         if self.ghost:
-            self.ghost.draw_lines(painter, scale, faded(colors().focus, 0.8), dashed=True)
-
-    def _draw_overlays(self, painter: QPainter, scale: Scale, over: bool) -> list[tuple[str, str]]:
-        session = self.session
-        if not len(self.run.points) or session.view.neuron or self.ghost:
-            return []
-        easel = Easel(painter, scale, self.run, self.surface.plane, session.transport.is_fast)
-        wanted = (each for key, each in OVERLAYS.items() if key in session.view.overlays)
-        drawn = [
-            each.draw(easel) for each in wanted if each.over == over and each.applies(self.run)
-        ]
-        return list(dict.fromkeys(filter(None, drawn)))
-
-    def draw_over(self, painter: QPainter, scale: Scale) -> None:
-        session, theme = self.session, colors()
-        run, points = self.run, self.run.points
-        self._marks.draw(painter, scale, run.problem, session.view.plane, self._size)
-        later = run.later_points
-        for at, kind in zip(self._places(later, scale), later.y[:, 0].tolist(), strict=False):
-            label = int(kind) if later.columns.classes else 1
-            draw_mark(painter, at, label, self._size, faded(theme.of_class(label), 0.3))
-        # Before any training, half the points are wrong by chance, and outlines would be clutter.
-        if run.state.step or run.settings.rule == "exact" or run.settings.init == "given":
-            self._outline_wrong(painter, scale)
-        if session.view.selection:
-            selected = points.only(points.among(session.view.selection))
-            self._ring(painter, scale, selected, theme.focus, 0.8, 2)
-        self._ring(painter, scale, session.highlighted_point, theme.focus, 1.0, 3)
-        self.key = self._draw_overlays(painter, scale, over=True) + self.key
-        if self._has_handles:
-            for handle in handles_of(session, scale):
-                handle.draw(painter)
+            under.strokes.append(self.ghost.stroke(scale, faded(theme.focus, 0.8), dashed=True))
+        elif len(run.points) and not session.view.neuron:
+            wanted = [each for key, each in OVERLAYS.items() if key in session.view.overlays]
+            wanted.sort(key=lambda each: not each.over)
+            keys = [each.draw(over if each.over else under) for each in wanted if each.applies(run)]
+        self._lines_under.show_strokes(under.strokes)
+        self._lines_over.show_strokes(over.strokes)
+        self.key, self._labels = list(dict.fromkeys(filter(None, keys))), over.labels
         if session.rival:
             other = session.run if self._of_rival else session.rival
             ink = theme.negative_text if self._of_rival else theme.ink
             self.key = [(text, ink) for text in contrast(run, other)] + self.key
+
+    def _plot_points(self, size: float) -> None:
+        run, view_state, rows = self.run, self.session.view, self._points.rows
+        plotted = (
+            run.points,
+            view_state.plane.across,
+            view_state.plane.up,
+            run.problem.activations[-1].low,
+        )
+        if plotted != self._plotted:
+            self._plotted, rows = plotted, problem_rows(run.problem, view_state.plane)
+            self._every_row = self._rows(run.points, PointLook.SOLID)
+        self._points.show_rows(rows, size)
+        rings = (
+            (view_state.selection, PointLook.SMALL_RING),
+            (self.session.highlighted_point.ids, PointLook.RING),
+        )
+        highlights = [rows[:0]]
+        if run.rewound:
+            highlights.append(self._rows(run.later_points, PointLook.FADED)[:_MOST_RINGS])
+        for ids, look in ((self._wrong_ids(), PointLook.OUTLINE), *rings):
+            if len(ids):
+                chosen = self._every_row[np.flatnonzero(run.points.among(ids))[:_MOST_RINGS]]
+                highlights.append(restyled(chosen, look))
+        self._highlights.show_rows(np.concatenate(highlights), size)
+
+    def _rows(self, points: Points, look: PointLook) -> Floats:
+        places = self.session.view.plane.places(points, self.run.problem)
+        return point_rows(*places, labels_of(points), look)
+
+    def _wrong_ids(self) -> Ints | tuple[()]:
+        """All or none: outlining only some would say that the others are right."""
+        run = self.run
+        # Before any training, half the points are wrong by chance, and outlines would be clutter.
+        if not (run.state.step or run.settings.rule == "exact" or run.settings.init == "given"):
+            return ()
+        scores = filter(None, (run.scores.training, run.scores.held_out))
+        wrong = [score.wrong for score in scores if score.wrong is not None]
+        if 0 < sum(map(len, wrong)) <= _MOST_RINGS and len(run.points) <= MOST_DRAWN:
+            return np.concatenate(wrong)
+        return ()
+
+    def _draw_ground(self, painter: QPainter, scale: Scale) -> None:
+        painter.fillRect(scale.area, faded(colors().window, 0.55))
+        self.axes.draw_gridlines(painter, scale)
+        for _, places in self.across.tickValues(*scale.u, scale.width):
+            for x in (round(scale.point(u, 0).x()) + 0.5 for u in places):
+                painter.drawLine(QPointF(x, 0), QPointF(x, scale.height))
+
+    def _draw_annotations(self, painter: QPainter, scale: Scale) -> None:
+        session, run, face = self.session, self.run, font(15, bold=True)
+        for at, text in self._labels:
+            draw_pill(painter, pill_box(at, text, face), text, face)
+        if self._has_handles:
+            for handle in handles_of(session, scale):
+                handle.draw(painter)
         painting.draw_key(painter, self.key)
         if self._tool:
             self._tool.draw(painter)
         if self._pointer and (radius := self._chosen_tool.radius):
-            painter.setPen(pen(theme.ink, 1.5, dashed=True))
+            painter.setPen(pen(colors().ink, 1.5, dashed=True))
             painter.drawEllipse(self._pointer, radius, radius)
         self._draw_notes(painter, scale)
         if (probe := session.view.probe) and not self._picks_only:
@@ -161,30 +230,6 @@ class Canvas(Plot):
         h = run.problem.outputs(run.problem.output_sums(run.state.weights, np.array([probe])))
         return scale.point(probe[plane.across], h[0, 0])
 
-    def _places(self, points: Points, scale: Scale) -> list[QPointF]:
-        if not len(points):
-            return []
-        u, v = self.session.view.plane.places(points, self.run.problem)
-        x, y = scale.pixels(u[:_MOST_RINGS], v[:_MOST_RINGS])
-        return [QPointF(a, b) for a, b in zip(x.tolist(), y.tolist(), strict=True)]
-
-    def _outline_wrong(self, painter: QPainter, scale: Scale) -> None:
-        """All or none: outlining only some would say that the others are right."""
-        run, stamps = self.run, Stamps(painter)
-        scores = filter(None, (run.scores.training, run.scores.held_out))
-        wrong = [score.wrong for score in scores if score.wrong is not None]
-        if 0 < sum(map(len, wrong)) <= _MOST_RINGS and len(run.points) <= MOST_DRAWN:
-            points = run.points.only(run.points.among(np.concatenate(wrong)))
-            for at, label in zip(self._places(points, scale), points.labels.tolist(), strict=True):
-                stamps.outline(at, label, self._size)
-
-    def _ring(
-        self, painter: QPainter, scale: Scale, points: Points, color: Ink, size: float, width: float
-    ) -> None:
-        painter.setPen(pen(color, width))
-        for at in self._places(points, scale):
-            painter.drawEllipse(at, size * self._size, size * self._size)
-
     def _draw_notes(self, painter: QPainter, scale: Scale) -> None:
         run, view_state, face = self.run, self.session.view, font(13, digits=False)
         if not len(run.points) and not len(run.later_points):
@@ -198,8 +243,8 @@ class Canvas(Plot):
             note = "Dashed: before the update. Solid: after it."
         elif self._picks_only:
             note = "Click another point to see what it would do."
-        elif self._marks.count < len(run.points):
-            note = f"{self._marks.count:,} of the {len(run.points):,} points are drawn"
+        elif len(self._points.rows) < len(run.points):
+            note = f"{len(self._points.rows):,} of the {len(run.points):,} points are drawn"
         if note:
             box = pill_box(QPointF(scale.width / 2, 18), note, face)
             draw_pill(painter, box, note, face)
@@ -217,9 +262,8 @@ class Canvas(Plot):
         scale = self.scale_now()
         if not self._probing:
             self.session.set_view(probe=None)
-        if event.button() == Qt.MouseButton.MiddleButton:
-            self._pan = at, scale
-        elif scale.area.contains(at) and self._tool is None:
+        pans = event.button() == Qt.MouseButton.MiddleButton
+        if scale.area.contains(at) and self._tool is None and not pans:
             pulls = self._has_handles and handle_near(self.session, scale, at)
             self._tool = (Pull if pulls else self._chosen_tool)(self.session, scale, at, event)
 
@@ -230,11 +274,7 @@ class Canvas(Plot):
         if probe or self._probing:
             self._probing = probe is not None
             self.session.set_view(probe=probe)
-        if at is not None and self._pan:
-            start, then = self._pan
-            du, dv = np.subtract(then.data(start), then.data(at)).tolist()
-            self._look_at(np.add(then.u, du).tolist(), np.add(then.v, dv).tolist())
-        elif at is not None and self._tool:
+        if at is not None and self._tool:
             self._tool.drag(at)
         elif at is not None:
             grabs = issubclass(self._chosen_tool, Move) and bool(
@@ -246,23 +286,10 @@ class Canvas(Plot):
             shape = Qt.CursorShape.OpenHandCursor if grabs else Qt.CursorShape.CrossCursor
             self.viewport().setCursor(shape)
         if self._tool or self._chosen_tool.radius:
-            self.redraw()
+            self.redraw(self.box)
 
     def released(self, at: QPointF, event: QMouseEvent) -> None:
         if self._tool:
             self._tool.release()
-        self._tool = self._pan = None
+        self._tool = None
         self.refresh()
-
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        scale, factor = self.scale_now(), 0.85 ** (event.angleDelta().y() / 120)
-        u, v = scale.data(self.area_point(event))
-        self._look_at(
-            [u + (end - u) * factor for end in scale.u], [v + (end - v) * factor for end in scale.v]
-        )
-
-    def _look_at(self, u: list[float], v: list[float]) -> None:
-        if is_viewable((u[0], u[1])) and is_viewable((v[0], v[1])):
-            self.session.set_view(
-                plane=replace(self.session.view.plane, u=(u[0], u[1]), v=(v[0], v[1]))
-            )

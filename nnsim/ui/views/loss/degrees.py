@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QMouseEvent, QPainter
+from PySide6.QtGui import QMouseEvent
 
 from nnsim.learning.arrays import Floats
-from nnsim.ui.plotting import painting
-from nnsim.ui.plotting.plot import Plot, Scale
+from nnsim.ui.plotting.plot import Annotation, Plot
+from nnsim.ui.plotting.plot_items import CurveGroup, MarkerItem, RuleItem, Stroke, marker
 from nnsim.ui.session import commands
 from nnsim.ui.session.background_task import BackgroundTask
 from nnsim.ui.session.redrawing import ViewUpdater
@@ -33,6 +33,9 @@ class DegreePlot(Plot):
         self.up.logarithmic = True
         self.up.setWidth(46)
         self.viewport().setCursor(Qt.CursorShape.SplitHCursor)
+        self._chosen, self._curves, self._dots = RuleItem(), CurveGroup(), MarkerItem()
+        self.box.add(self._chosen, self._curves, self._dots)
+        Annotation(self.box, self.axes.draw_gridlines, under=True)
         ViewUpdater(self, session, self._refresh)
 
     def _refresh(self) -> None:
@@ -41,30 +44,32 @@ class DegreePlot(Plot):
         if s.rule == "exact":
             self.task.ask(key, lambda: losses_by_degree(problem))
         rows = self.task.result
+        self.box.childGroup.setVisible(rows is not None and len(rows) > 0)
         if rows is not None and len(rows):
             logs = np.log10(np.maximum(rows[:, 1:], 1e-300))
             first = logs[0, 0] if logs[0, 0] > -300 else 0.0
             low = math.floor(max(np.nanmin(logs), first - _DECADES_DOWN))
             high = max(math.ceil(min(np.nanmax(logs), first + _DECADES_UP)), low + 1)
-            self.show_spans((-0.5, max(len(rows), s.degree + 1) - 0.3), (low - 0.15, high + 0.15))
+            self.box.show_spans(
+                (-0.5, max(len(rows), s.degree + 1) - 0.3), (low - 0.15, high + 0.15)
+            )
+            self._chosen.show_at(s.degree, colors().focus)
+            self._chosen.setVisible(not s.terms)
+            training, held_out = (np.column_stack([rows[:, 0], each]) for each in logs.T)
+            strokes = (
+                Stroke([training], colors().ink, 2.2),
+                Stroke([held_out], colors().good, 2.2, dashed=True),
+            )
+            self._curves.show_strokes(strokes)
+            self._dots.setData(
+                [
+                    marker(at, 6, each.color)
+                    for each in strokes
+                    for at in each.lines[0]
+                    if np.isfinite(at[1])
+                ]
+            )
         self.redraw()
-
-    def draw_over(self, painter: QPainter, scale: Scale) -> None:
-        rows, theme, settings = self.task.result, colors(), self._session.run.settings
-        if rows is None or not len(rows):
-            return
-        if not settings.terms:
-            painter.setPen(painting.pen(theme.focus, 2))
-            painter.drawLine(*(scale.point(settings.degree, v) for v in scale.v))
-        for losses, color, dashed in (
-            (rows[:, 1], theme.ink, False),
-            (rows[:, 2], theme.good, True),
-        ):
-            heights = np.log10(np.maximum(losses, 1e-300))
-            for line in scale.curves(rows[:, 0], heights):
-                painting.stroke(painter, [line], color, 2.2, dashed)
-                for n in range(line.size()):
-                    painting.draw_box(painter, painting.around(line.at(n), 6, 6), color, radius=3)
 
     def pressed(self, at: QPointF, event: QMouseEvent) -> None:
         self._gesture = object()

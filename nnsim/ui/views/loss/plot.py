@@ -1,4 +1,4 @@
-"""The run's history: loss, accuracy or the size of δ against the epoch. It is also a timeline."""
+"""The run's history: loss, accuracy, δ or the weights against the epoch. It is also a timeline."""
 
 import math
 from collections.abc import Iterator
@@ -6,24 +6,35 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QMouseEvent, QPainter
+from PySide6.QtGui import QMouseEvent, QPainter, QResizeEvent
 
 from nnsim.experiment.playback import step_at
 from nnsim.experiment.run import Run
 from nnsim.experiment.training import history
 from nnsim.experiment.training.history import EPOCH, STEP, epoch_of
+from nnsim.experiment.training.state import State
 from nnsim.learning.arrays import Floats
 from nnsim.teaching.numbers import percent
 from nnsim.ui.plotting import painting
-from nnsim.ui.plotting.plot import Plot, Scale
+from nnsim.ui.plotting.plot import Annotation, Plot, Scale
+from nnsim.ui.plotting.plot_items import CurveGroup, MarkerItem, RuleItem, Stroke, marker
+from nnsim.ui.session.background_task import BackgroundTask
 from nnsim.ui.session.redrawing import ViewUpdater
 from nnsim.ui.session.session import Session
 from nnsim.ui.theme import colors, faded, font
+from nnsim.ui.views.loss.layers import FEW_CURVES, LayerPlot
 from nnsim.viewmodels.loss.series import outline, round_up
+from nnsim.viewmodels.loss.weight_history import (
+    is_worth_replaying,
+    layer_histories,
+    replayed_states,
+)
 
 _TRACK = 16
 """The height of the timeline under the curves."""
 _DECADES = 12
+_LEAST_ROW = 110
+"""The height that each plot needs, for the loss and every layer to be shown together."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,8 +59,40 @@ class LossPlot(Plot):
         self._built: tuple[object, ...] = ()
         self.across.name("epoch")
         self.up.setWidth(46)
-        self.box.sigResized.connect(self.refresh)
+        self.layer = 0
+        """The one whose weights are shown, if there is no room for all."""
+        self.layer_plots: list[LayerPlot] = []
+        self._replay = BackgroundTask[tuple[object, list[State]]](session.queue, self.refresh)
+        self._arranged: tuple[list[int], bool] = ([], False)
+        self._lines, self._dots, self.now = CurveGroup(), MarkerItem(), RuleItem()
+        self.box.add(self._lines, self._dots, self.now)
+        Annotation(self.box, self._draw_ground, under=True)
+        Annotation(self.box, self._draw_annotations)
         ViewUpdater(self, session, self.refresh, interval=0.05)
+
+    @property
+    def shows_one_layer(self) -> bool:
+        """Whether a single layer's weights have the room, over the bare timeline."""
+        plots = len(self.session.run.problem.shape)
+        return self.measure == "weights" and self.height() < plots * _LEAST_ROW
+
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        super().resizeEvent(event)
+        if event:
+            self.refresh()
+
+    def _arrange(self) -> None:
+        """A row of the layout for each layer that is shown."""
+        count = len(self.session.run.problem.shape) - 1 if self.measure == "weights" else 0
+        bare = self.shows_one_layer
+        shown = [min(self.layer, count - 1)] if bare else list(range(count))
+        if (shown, bare) == self._arranged:
+            return
+        self._arranged = shown, bare
+        while len(self.layer_plots) < len(shown):
+            self.layer_plots.append(LayerPlot(self.axes))
+        self.axes.setMaximumHeight(_TRACK + self.across.height() + 6 if bare else -1)
+        self.lay_out([[plot] for plot in (*self.layer_plots[: len(shown)], self.axes)])
 
     def refresh(self) -> None:
         run = self.session.transport.leader
@@ -58,7 +101,11 @@ class LossPlot(Plot):
             Qt.CursorShape.SplitHCursor if run.end.step else Qt.CursorShape.ArrowCursor
         )
         for axis in ("left", "bottom"):
-            self.showAxis(axis, stepwise)
+            if self.axes.getAxis(axis).isVisible() != stepwise:
+                self.axes.showAxis(axis, stepwise)
+        self.box.childGroup.setVisible(stepwise)
+        self._arrange()
+        self.axes.layout.activate()
         ten_steps = 10 * run.newest.batch / max(1, run.newest.training_count)
         last = round_up(max(epoch_of(run.newest, run.end), ten_steps))
         built = (
@@ -68,13 +115,39 @@ class LossPlot(Plot):
             self.session.rival,
             self.measure,
             self.logarithmic,
-            self.box.height(),
+            self.box.size(),
+            self.size(),
+            self._arranged,
+            self._replayed(),
+            self.session.view.thresholds,
             colors(),
         )
         if built != self._built:
             self._built = built
             self._build(self._held or (-last / 60, last * 1.015))
-        self.redraw()
+            self._build_layers()
+        now = epoch_of(run.problem, run.state)
+        self.now.show_at(now, colors().focus)
+        for plot in self.layer_plots:
+            plot.show_now(now, run.rewound)
+        self.redraw(None if self.measure == "weights" else self.box)
+
+    def _replayed(self) -> list[State] | None:
+        """The steps between checkpoints. Fast play does without new ones, which would slow it."""
+        run = self.session.run
+        if self.measure != "weights":
+            return None
+        if is_worth_replaying(run) and not self.session.transport.is_fast:
+            self._replay.ask(run.end, lambda: (run.experiment, replayed_states(run)))
+        experiment, states = self._replay.result or (None, None)
+        return states if experiment is run.experiment else None
+
+    def _build_layers(self) -> None:
+        if layers := self._arranged[0]:
+            most = FEW_CURVES if self.shows_one_layer else 2 * FEW_CURVES
+            histories = layer_histories(self.session.run, most, self._replayed() or ())
+            for plot, layer in zip(self.layer_plots, layers, strict=False):
+                plot.show_history(histories[layer], self.session.view.thresholds)
 
     def _curves_of(self, run: Run, color: str, log: bool) -> Iterator[Curve]:
         """In a comparison both of a run's curves have its `color`."""
@@ -98,7 +171,7 @@ class LossPlot(Plot):
                 for n in layers
             ]
         else:
-            first = history.LOSS if self.measure == "loss" else history.ACCURACY
+            first = history.ACCURACY if self.measure == "accuracy" else history.LOSS
             wanted = [
                 (first, "training", color or theme.ink, False),
                 (first + 1, "held out", color or theme.good, True),
@@ -112,19 +185,29 @@ class LossPlot(Plot):
 
     def _build(self, epochs: tuple[float, float]) -> None:
         rival, theme = self.session.rival, colors()
-        log = self.measure == "deltas" or (self.logarithmic and self.measure == "loss")
+        log = self.measure == "deltas" or (self.logarithmic and self.measure != "accuracy")
         self.curves = list(self._curves_of(self.session.run, theme.ink if rival else "", log))
         if rival:
             self.curves += self._curves_of(rival, theme.negative_text, log)
         low, high = self._span(log)
         self.curves = [replace(c, values=np.maximum(c.values, low)) for c in self.curves]
+        if self.shows_one_layer:
+            self.curves = []
+        lines = [(np.column_stack([each.epochs, each.values]), each) for each in self.curves]
+        self._lines.show_strokes(
+            [Stroke([at], c.color, 2.2, c.dashed, "jagged") for at, c in lines]
+        )
+        lone = [marker(at[0], 7, curve.color) for at, curve in lines if len(at) == 1]
+        self._dots.setVisible(bool(lone))
+        if lone:
+            self._dots.setData(lone)
         if self.up.logarithmic != log:
             self.up.logarithmic = log
             self.up.redraw()
         self.up.format = percent if self.measure == "accuracy" else None
-        self.up.floor = low
+        self.up.floor, self.up.fixed_ticks = low, [] if self.shows_one_layer else None
         room = (high - low) / max(20.0, self.box.height() - _TRACK - 4)
-        self.show_spans(epochs, (low - room * _TRACK, high + room * 4))
+        self.box.show_spans(epochs, (low - room * _TRACK, high + room * 4))
 
     def _span(self, log: bool) -> tuple[float, float]:
         """In round numbers, so that the axis changes only now and then."""
@@ -138,7 +221,11 @@ class LossPlot(Plot):
         low = math.floor(values.min()) if len(values) else -2.0
         return max(min(low, math.floor(high) - 1), math.floor(high) - _DECADES), high
 
-    def draw_under(self, painter: QPainter, scale: Scale) -> None:
+    def _draw_ground(self, painter: QPainter, scale: Scale) -> None:
+        if self.session.transport.leader.settings.rule != "exact":
+            self.axes.draw_gridlines(painter, scale)
+
+    def _draw_annotations(self, painter: QPainter, scale: Scale) -> None:
         if self.session.transport.leader.settings.rule == "exact":
             text = (
                 "Exact least squares goes straight to the lowest loss, so there is no curve. "
@@ -146,22 +233,17 @@ class LossPlot(Plot):
             )
             painting.draw_paragraph(painter, scale.area.adjusted(30, 0, -30, 0), text)
             return
-        super().draw_under(painter, scale)
-        for curve in self.curves:
-            line = painting.polyline(*scale.pixels(curve.epochs, curve.values))
-            painting.stroke_jagged(painter, line, curve.color, curve.dashed)
-            if len(curve.values) == 1:
-                dot = painting.around(line.at(0), 7, 7)
-                painting.draw_box(painter, dot, curve.color)
-        # Enlarged, or alone in a figure, the curves have no readouts near them to name them.
-        if self.measure == "deltas" or (scale.height > 250 and not self.session.rival):
-            self._draw_key(painter, scale)
         self._draw_timeline(painter, scale)
+        # Enlarged, or alone in a figure, the curves have no readouts near them to name them.
+        alone = scale.height > 250 or self.measure == "weights"
+        if self.measure == "deltas" or (alone and not self.session.rival):
+            self._draw_key(painter, scale)
 
     def _draw_key(self, painter: QPainter, scale: Scale) -> None:
         face, right = font(12, bold=True), scale.width - 12
         for curve in reversed([each for each in self.curves if each.name]):
             text = curve.name if len(self.curves) <= 5 else curve.name.replace("layer ", "L")
+            text += " loss" * (self.measure == "weights")
             box = QRectF(0, 0, painting.text_width(text, face) + 8, 16)
             box.moveRight(right)
             painting.draw_box(painter, box, faded(colors().card, 0.85))
@@ -175,7 +257,7 @@ class LossPlot(Plot):
             for epoch in (0, epoch_of(run.problem, run.state), epoch_of(run.newest, run.end))
         )
         if run.rewound:
-            future = QRectF(now, 0, scale.width - now, scale.height - _TRACK + 3)
+            future = QRectF(now + 1, 0, scale.width - now, scale.height - _TRACK + 3)
             painter.fillRect(future, faded(theme.card, 0.62))
         track = QRectF(start, y - 2.5, scale.width - start, 5)
         painting.draw_box(painter, track, theme.window, radius=2.5)
@@ -185,8 +267,6 @@ class LossPlot(Plot):
         edits = np.unique(np.round(scale.pixels(self.edit_epochs(), 0)[0]))
         for x in edits.tolist():
             painter.drawLine(QPointF(x, y - 6), QPointF(x, y + 6))
-        painter.setPen(painting.pen(theme.focus, 2))
-        painter.drawLine(QPointF(now, 0), QPointF(now, y))
         painting.draw_box(painter, painting.around(QPointF(now, y), 14, 14), theme.focus, radius=7)
 
     def edit_epochs(self) -> Floats:

@@ -1,7 +1,6 @@
 """One neuron's activation and its slope, with each point placed at its s."""
 
 import numpy as np
-from PySide6.QtCore import QPointF
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QWidget
 
@@ -9,8 +8,9 @@ from nnsim.experiment.config.settings import SPECS
 from nnsim.learning.network import forward
 from nnsim.teaching.names import neuron_name
 from nnsim.ui.plotting import painting
-from nnsim.ui.plotting.plot import Plot, Scale
-from nnsim.ui.plotting.stamps import Stamps
+from nnsim.ui.plotting.marks import PointsItem, labels_of, point_rows
+from nnsim.ui.plotting.plot import Annotation, Plot, Scale
+from nnsim.ui.plotting.plot_items import CurveGroup, RuleItem, Stroke
 from nnsim.ui.session import commands
 from nnsim.ui.session.redrawing import ViewUpdater
 from nnsim.ui.session.session import Session
@@ -32,6 +32,10 @@ class ActivationPlot(Plot):
         self.up.name("x")
         self.sums = self.outputs = np.zeros(0)
         self._points, self._theta = session.run.points, session.run.problem.activations[-1]
+        self._zero, self._curves, self._dots = RuleItem(), CurveGroup(), PointsItem()
+        self.box.add(self._zero, self._curves, self._dots)
+        Annotation(self.box, self.axes.draw_gridlines, under=True)
+        Annotation(self.box, self._draw_key)
 
     def show_neuron(self, neuron: Unit) -> None:
         run, (layer, j) = self._session.run, neuron
@@ -47,23 +51,22 @@ class ActivationPlot(Plot):
         reach = round_up(max(4.0, 1.05 * float(np.abs(self.sums).max(initial=0))))
         curve = self._theta(np.linspace(-reach, reach, _CURVE_POINTS))
         low, high = min(curve.min(), 0.0), max(curve.max(), 1.0)
-        self.show_spans((-reach, reach), (low - 0.08 * (high - low), high + 0.22 * (high - low)))
-        self.redraw()
-
-    def draw_over(self, painter: QPainter, scale: Scale) -> None:
-        theme, theta, s = colors(), self._theta, np.linspace(*scale.u, _CURVE_POINTS)
-        painter.setPen(painting.pen(theme.line, 1.5))
-        painter.drawLine(scale.point(0, scale.v[0]), scale.point(0, scale.v[1]))
-        painting.stroke(
-            painter, scale.curves(s, theta.slope(s, theta(s))), theme.focus, 2.5, dashed=True
+        self.box.show_spans(
+            (-reach, reach), (low - 0.08 * (high - low), high + 0.22 * (high - low))
         )
-        painting.stroke(painter, scale.curves(s, theta(s)), theme.ink, 2.5)
-        points = self._points
-        labels = points.labels.tolist() if points.columns.classes else [1] * len(points)
-        x, y = scale.pixels(self.sums, self.outputs)
-        stamps = Stamps(painter)
-        for n, label in enumerate(labels):
-            stamps.point(QPointF(x[n], y[n]), label, 11, bool(points.held_out[n]))
+        self._plot_items(reach)
+
+    def _plot_items(self, reach: float) -> None:
+        theme, theta, s = colors(), self._theta, np.linspace(-reach, reach, _CURVE_POINTS)
+        self._zero.show_at(0, theme.line, 1.5)
+        slope = Stroke([np.column_stack([s, theta.slope(s, theta(s))])], theme.focus, dashed=True)
+        self._curves.show_strokes([slope, Stroke([np.column_stack([s, theta(s)])], theme.ink)])
+        rows = point_rows(self.sums, self.outputs, labels_of(self._points), self._points.held_out)
+        self._dots.show_rows(rows, 11)
+        self.redraw(self.box)
+
+    def _draw_key(self, painter: QPainter, scale: Scale) -> None:
+        theme, theta = colors(), self._theta
         argument = "s" if theta.steepness == 1 else f"{text_of(theta.steepness)} s"
         painting.draw_key(
             painter,

@@ -3,19 +3,18 @@
 from itertools import combinations
 
 import numpy as np
-from PySide6.QtCore import QPointF
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QWidget
 
-from nnsim.ui.plotting import painting
-from nnsim.ui.plotting.plot import Plot, Scale
-from nnsim.ui.plotting.stamps import Stamps
+from nnsim.ui.plotting.marks import PointsItem, labels_of, point_rows, shades_of
+from nnsim.ui.plotting.plot import Annotation, Plot, Scale
+from nnsim.ui.plotting.plot_items import CurveGroup, Stroke
 from nnsim.ui.session.redrawing import ViewUpdater
 from nnsim.ui.session.session import Session
 from nnsim.ui.theme import colors, faded
 from nnsim.ui.widgets.controls import column, label, row
 from nnsim.ui.widgets.fields import ChoiceField
-from nnsim.viewmodels.canvas.model_grid import target_span, zero_lines
+from nnsim.viewmodels.canvas.model_grid import zero_lines
 from nnsim.viewmodels.loss.series import round_up
 from nnsim.viewmodels.tabs.hidden_space import HiddenSpace, hidden_space
 
@@ -27,42 +26,35 @@ class HiddenPlot(Plot):
     def __init__(self) -> None:
         super().__init__("Hidden space")
         self.space: HiddenSpace | None = None
+        self._lines, self._points = CurveGroup(), PointsItem()
+        self.box.add(self._lines, self._points)
+        Annotation(self.box, self._draw_ground, under=True)
 
     def show_space(self, space: HiddenSpace) -> None:
         self.space = space
         reach = np.nan_to_num(np.abs(np.vstack([space.places, *space.grid]))).max(axis=0)
         u, v = (1.08 * round_up(min(max(each, 1.0), 1e100)) for each in reach.tolist())
         positive = (np.nanmin(space.grid, axis=(0, 1), initial=0) >= 0).tolist()
-        self.show_spans(
+        self.box.show_spans(
             (-u * (0.07 if positive[0] else 1), u), (-v * (0.07 if positive[1] else 1), v)
         )
         self.across.name(space.names[0])
         self.up.name(space.names[1])
-        self.redraw()
-
-    def draw_under(self, painter: QPainter, scale: Scale) -> None:
-        space, theme = self.space, colors()
-        if space is None:
-            return
-        points = space.points
-        painter.fillRect(scale.area, faded(theme.window, 0.55))
-        for line in space.grid:
-            painting.stroke(painter, scale.curves(*line.T), faded(theme.muted, 0.45), 1)
+        points, scale, theme = space.points, self.scale_now(), colors()
+        strokes = [Stroke(list(space.grid), faded(theme.muted, 0.45), 1)]
         if space.divider is not None and points.columns.classes:
             us, vs = np.array(scale.u), np.array(scale.v)
             s = space.divider[0] + space.divider[1] * us + space.divider[2] * vs[:, None]
-            for line in zero_lines(us, vs, s):
-                painting.stroke(painter, scale.curves(*line.T), theme.ink, 2.5)
-        x, y = scale.pixels(*space.places.T)
-        low, high = (0, 1) if points.columns.classes else target_span(points)
-        stamps = Stamps(painter)
-        for n, target in enumerate(points.y[:, 0].tolist()):
-            at, size = QPointF(x[n], y[n]), 17 if len(points) < 20 else 11
-            if points.columns.classes:
-                stamps.point(at, int(target), size, bool(points.held_out[n]))
-            else:
-                shade = painting.signed_color(2 * (target - low) / (high - low) - 1, 1)
-                painting.draw_box(painter, painting.around(at, 10, 10), shade, theme.ink)
+            strokes.append(Stroke(zero_lines(us, vs, s), theme.ink))
+        self._lines.show_strokes(strokes)
+        shades = -1 if points.columns.classes else shades_of(points, points)
+        x, y = space.places.T
+        rows = point_rows(x, y, labels_of(points), points.held_out, shades)
+        self._points.show_rows(rows, 17 if len(points) < 20 and points.columns.classes else 11)
+        self.redraw(self.box)
+
+    def _draw_ground(self, painter: QPainter, scale: Scale) -> None:
+        painter.fillRect(scale.area, faded(colors().window, 0.55))
 
 
 class HiddenSpaceView(QWidget):

@@ -7,11 +7,10 @@ from PySide6.QtWidgets import QWidget
 
 from nnsim.experiment import changes
 from nnsim.experiment.run import Run
-from nnsim.learning.arrays import Floats
 from nnsim.teaching.numbers import significant
 from nnsim.ui.plotting import painting
-from nnsim.ui.plotting.plot import Plot, Scale
-from nnsim.ui.plotting.stamps import draw_mark
+from nnsim.ui.plotting.plot import Annotation, Plot, Scale
+from nnsim.ui.plotting.plot_items import CurveGroup, MarkerItem, Stroke, SurfaceItem, marker
 from nnsim.ui.session.background_task import BackgroundTask
 from nnsim.ui.session.gestures import Gesture
 from nnsim.ui.session.redrawing import ViewUpdater
@@ -30,32 +29,40 @@ class LandscapePlot(Plot):
         self._session = session
         self._gesture: Gesture | None = None
         self.land: Landscape | None = None
-        self._contours: list[Floats] = []
+        self._theme = colors()
+        self._surface, self._contours, self._path = SurfaceItem(), CurveGroup(), CurveGroup()
+        self._landmarks, self._here = MarkerItem(), MarkerItem()
+        self.box.add(self._surface, self._contours, self._path, self._landmarks, self._here)
+        self.box.childGroup.hide()
+        Annotation(self.box, self._draw_legend)
 
     def show_land(self, land: Landscape | None) -> None:
-        if land is not self.land:
-            self.land, self._contours = land, land.contours() if land else []
-        if land:
-            self.show_spans((land.us[0], land.us[-1]), (land.vs[0], land.vs[-1]))
-        self.redraw()
+        theme = colors()
+        if land and (land is not self.land or theme is not self._theme):
+            self.box.show_spans((land.us[0], land.us[-1]), (land.vs[0], land.vs[-1]))
+            heights = painting.signed_pixels(land.heights(), _STRENGTH)
+            self._surface.show_pixels(heights, self.box.viewRect())
+            self._contours.show_strokes([Stroke(land.contours(), faded(theme.ink, 0.3), 1)])
+            best = [] if land.best is None else [marker(land.best, 26, theme.good, symbol="star")]
+            self._landmarks.setData([marker(land.path[0], 9, theme.card, theme.ink), *best])
+            self._here.setData([marker((0, 0), 14, theme.focus, theme.card)])
+        self.land, self._theme = land, theme
+        self.box.childGroup.setVisible(land is not None)
+        self.show_path()
 
-    def draw_under(self, painter: QPainter, scale: Scale) -> None:
+    def show_path(self) -> None:
+        """It ends at the weights on screen, which may be ahead of the last survey."""
+        land, weights = self.land, self._session.run.state.weights
+        if land and max(land.pair) < len(weights):
+            path = np.vstack([land.path, weights[list(land.pair)]])
+            self._path.show_strokes([Stroke([path], colors().ink, style="jagged")])
+            self._here.setPos(*path[-1].tolist())
+        self.redraw(self.box)
+
+    def _draw_legend(self, painter: QPainter, scale: Scale) -> None:
         land, theme = self.land, colors()
         if land is None:
             return
-        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-        painter.drawImage(scale.area, painting.signed_image(land.heights()[::-1], _STRENGTH))
-        for line in self._contours:
-            painting.stroke(painter, scale.curves(*line.T), faded(theme.ink, 0.3), 1)
-        here = self._session.run.state.weights[list(land.pair)]
-        path = painting.polyline(*scale.pixels(*np.vstack([land.path, here]).T))
-        painting.stroke_jagged(painter, path, theme.ink)
-        painting.draw_box(painter, painting.around(path.at(0), 9, 9), theme.card, theme.ink, 2)
-        if land.best is not None:
-            draw_mark(painter, scale.point(*land.best), 6, 19, theme.good)
-        painting.draw_box(
-            painter, painting.around(scale.point(*here), 14, 14), theme.focus, theme.card, 2, 7
-        )
         low, high = f"loss {significant(land.loss.min())}", significant(land.loss.max())
         box = QRectF(6, scale.height - 28, 90 + painting.text_width(low + high, font(12)), 22)
         painting.draw_box(painter, box, faded(theme.card, 0.94), theme.line)
@@ -101,7 +108,7 @@ class LandscapeView(QWidget):
         self._pair: Pair = (0, 0)
         self._task = BackgroundTask[tuple[object, Landscape]](session.queue, self._show)
         ViewUpdater(self, session, self._refresh, interval=0.25)
-        ViewUpdater(self, session, self.plot.redraw, interval=0.03)
+        ViewUpdater(self, session, self.plot.show_path, interval=0.03)
 
     def _choose(self, index: int, place: int) -> None:
         pair = list(self._pair)

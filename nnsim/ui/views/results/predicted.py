@@ -3,16 +3,20 @@
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QMouseEvent, QPainter
 from PySide6.QtWidgets import QWidget
 
 from nnsim.experiment.run import Run
 from nnsim.experiment.training.scores import r_squared
+from nnsim.learning.arrays import Floats
 from nnsim.teaching.numbers import fixed, significant
 from nnsim.ui.plotting import painting
-from nnsim.ui.plotting.plot import Plot, Scale
-from nnsim.ui.plotting.stamps import Stamps
+from nnsim.ui.plotting.marks import PointsItem, point_rows
+from nnsim.ui.plotting.plot import Annotation, Plot, Scale
+from nnsim.ui.plotting.plot_items import CurveGroup, Stroke
+from nnsim.ui.plotting.stamps import PointLook
 from nnsim.ui.session.redrawing import ViewUpdater
 from nnsim.ui.session.session import Session
 from nnsim.ui.theme import colors, font
@@ -34,6 +38,11 @@ class _Scatter(Plot):
         super().__init__("Predicted against actual", tip)
         self._session, self.points = session, session.run.points.only(np.arange(0))
         self.actual = self.predicted = np.zeros(0)
+        self._size = 12.0
+        self._diagonal, self._dots = CurveGroup(), PointsItem()
+        self.box.add(self._diagonal, self._dots)
+        Annotation(self.box, self.axes.draw_gridlines, under=True)
+        Annotation(self.box, self._draw_notes)
 
     def show_target(self, target: int) -> None:
         run = self._session.run
@@ -45,45 +54,47 @@ class _Scatter(Plot):
         self.actual, self.predicted = self.points.y[:, target], predictions(run, rows)[:, target]
         # The axes follow the targets alone, so that they stand still during training.
         span = span_of(self.actual, 0.15) if count else (-1.0, 1.0)
-        self.show_spans(span, span)
+        self.box.show_spans(span, span)
         name = shortened(run.points.columns.targets[target], 34)
         self.across.name(f"Actual {name}")
         self.up.name(f"Predicted {name}")
-        self.redraw()
+        diagonal = [np.column_stack([span, span])] if count else []
+        self._diagonal.show_strokes([Stroke(diagonal, colors().muted, 2, dashed=True)])
+        dots = point_rows(self.actual, self._heights, look=self.points.held_out)
+        rings = point_rows(self.actual, self._heights, look=PointLook.RING)
+        rings = rings[self.points.among(self._session.view.selection)][:600]
+        self._size = 12.0 if len(self.points) <= 400 else 6.0
+        self._dots.show_rows(np.vstack([dots[~self._beyond], rings]), self._size)
+        self.redraw(self.box)
 
-    def _places(self, scale: Scale) -> list[QPointF]:
-        """A prediction beyond the axis stands at its end."""
-        x, y = scale.pixels(self.actual, np.nan_to_num(self.predicted).clip(*scale.v))
-        return [QPointF(a, b) for a, b in zip(x.tolist(), y.tolist(), strict=True)]
+    @property
+    def _heights(self) -> Floats:
+        """A prediction beyond the axis stands at its end, as an arrow."""
+        return np.asarray(np.nan_to_num(self.predicted).clip(*self.scale_now().v))
 
-    def draw_over(self, painter: QPainter, scale: Scale) -> None:
+    @property
+    def _beyond(self) -> NDArray[np.bool_]:
+        return np.asarray(self._heights != np.nan_to_num(self.predicted))
+
+    def _draw_notes(self, painter: QPainter, scale: Scale) -> None:
         theme, face = colors(), font(12, digits=False)
         if not len(self.points):
             painting.draw_paragraph(painter, scale.area, "Add points to see how well they are fit.")
             return
-        painter.setPen(painting.pen(theme.muted, 2, dashed=True))
-        painter.drawLine(scale.area.bottomLeft(), scale.area.topRight())
         corner = scale.area.adjusted(8, 4, -8, -4)
         top, bottom = Qt.AlignmentFlag.AlignTop, Qt.AlignmentFlag.AlignBottom
         painting.draw_text(painter, corner, "too high", face, theme.muted, top)
         right = bottom | Qt.AlignmentFlag.AlignRight
         painting.draw_text(painter, corner, "too low", face, theme.muted, right)
-        places, size = self._places(scale), 12.0 if len(self.points) <= 400 else 6.0
-        beyond = (self.predicted < scale.v[0]) | (self.predicted > scale.v[1])
-        stamps = Stamps(painter)
-        for at, held, far in zip(places, self.points.held_out, beyond, strict=True):
-            if far:
-                inward = QPointF(0, 1.4 * size if at.y() < 1 else -1.4 * size)
-                painting.draw_arrow(painter, at + inward, at, theme.positive, size / 5)
-            else:
-                stamps.point(at, 1, size, bool(held))
-        painter.setPen(painting.pen(theme.focus, 2.5))
-        for i in np.flatnonzero(self.points.among(self._session.view.selection))[:600]:
-            painter.drawEllipse(places[i], size, size)
+        xs, ys = scale.pixels(self.actual[self._beyond], self._heights[self._beyond])
+        for x, y in zip(xs.tolist(), ys.tolist(), strict=True):
+            tail = QPointF(x, y + self._size * (1.4 if y < 1 else -1.4))
+            painting.draw_arrow(painter, tail, QPointF(x, y), theme.positive, self._size / 5)
 
     def pressed(self, at: QPointF, event: QMouseEvent) -> None:
-        gaps = [math.dist((p.x(), p.y()), (at.x(), at.y())) for p in self._places(self.scale_now())]
-        if min(gaps, default=math.inf) > _GRAB_RADIUS:
+        x, y = self.scale_now().pixels(self.actual, self._heights)
+        gaps = np.hypot(x - at.x(), y - at.y())
+        if gaps.min(initial=math.inf) > _GRAB_RADIUS:
             self._session.set_view(selection=())
             return
         point = int(self.points.ids[np.argmin(gaps)])

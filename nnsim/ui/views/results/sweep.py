@@ -1,11 +1,12 @@
 """Several values of one setting, as a grid of small canvases."""
 
 import time
+from dataclasses import replace
 from functools import lru_cache
 from itertools import chain, repeat
 
-from PySide6.QtCore import QRectF, Qt, QTimer
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtCore import QEvent, QRectF, Qt, QTimer
+from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QProgressBar, QPushButton, QSizePolicy, QWidget
 
 from nnsim._errors import NnsimError
@@ -15,16 +16,17 @@ from nnsim.experiment.run import Run
 from nnsim.experiment.training.problem import Problem
 from nnsim.teaching.numbers import steady
 from nnsim.ui.plotting.decision_surface import DecisionSurface, model_surface
-from nnsim.ui.plotting.marks import draw_marks
+from nnsim.ui.plotting.marks import PointsItem, problem_rows
 from nnsim.ui.plotting.painting import draw_box, draw_text, elided
-from nnsim.ui.plotting.plot import Scale
+from nnsim.ui.plotting.plot import Annotation, PlotBox, PlotGrid, Scale
+from nnsim.ui.plotting.plot_items import CurveGroup, SurfaceItem
 from nnsim.ui.session import commands
 from nnsim.ui.session.redrawing import ViewUpdater
 from nnsim.ui.session.session import Session
 from nnsim.ui.theme import colors, font
 from nnsim.ui.widgets.controls import button, column, described, label, row
 from nnsim.ui.widgets.fields import ChoiceField, TextField
-from nnsim.viewmodels.canvas.plane import home_plane, widened
+from nnsim.viewmodels.canvas.plane import has_plain_axes, home_plane
 from nnsim.viewmodels.tabs.sweep import (
     MOST_VALUES,
     TITLES,
@@ -35,7 +37,8 @@ from nnsim.viewmodels.tabs.sweep import (
 )
 
 _SLICE_SECONDS = 0.04
-# It takes medians, and every tile asks for it at each paint.
+_POINTING = QEvent.Type.Enter, QEvent.Type.Leave, QEvent.Type.FocusIn, QEvent.Type.FocusOut
+# It takes medians, and every tile asks for it.
 _home_plane = lru_cache(maxsize=1)(home_plane)
 
 
@@ -47,37 +50,50 @@ class RunTile(QPushButton):
         self.run: Run | None = None
         self.caption, self.best = "", False
         self._problem: Problem | None = None
-        self._surface: DecisionSurface | None = None
-        self._drawn: tuple[object, ...] = ()
+        self._theme = colors()
+        self._plot, self._box = PlotGrid(), PlotBox()
+        self._plot.setParent(self)
+        self._plot.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self._plot.lay_out([[self._box]])
+        self._surface, self._lines, self._points = SurfaceItem(), CurveGroup(), PointsItem()
+        self._box.add(self._surface, self._lines, self._points)
+        Annotation(self._box, lambda p, scale: p.fillRect(scale.area, colors().window), under=True)
+        Annotation(self._box, self._draw_frame)
+        self._box.sigResized.connect(self._plot_model)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
 
     def show_run(self, run: Run | None, problem: Problem, title: str, best: bool) -> None:
         problem = run.problem if run else problem
-        shown = self.run, self._problem, self.accessibleName(), self.best
-        if (run, problem, title, best) == shown:
+        shown = self.run, self._problem, self.accessibleName(), self.best, self._theme
+        if (run, problem, title, best, colors()) == shown:
             return
+        self._theme = colors()
         self.run, self._problem, self.best, self.caption = run, problem, best, ""
         if run and (score := run.scores.held_out or run.scores.training):
             points = "held out" if run.scores.held_out else "training"
             self.caption = "diverged" if run.diverged else f"{points} {steady(score.loss)}"
         described(self, title, f"{title}: {self.caption}. Click to carry on with it." * bool(run))
         self.setEnabled(run is not None)
+        self._plot_model()
         self.update()
 
+    @property
+    def _text_size(self) -> int:
+        return min(max(13, min(self.width(), self.height()) // 15), 20)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._plot.resize(self.width(), max(1, round(self.height() - 2.6 * self._text_size - 3)))
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() in _POINTING:
+            self._plot.redraw()  # the frame is in the plot, which the button's own update skips
+        return super().event(event)
+
     def paintEvent(self, event: QPaintEvent) -> None:
-        theme, size = colors(), min(max(13, min(self.width(), self.height()) // 15), 20)
-        line = QRectF(0, self.height() - 2.6 * size - 2, self.width(), 1.3 * size)
-        area = QRectF(0, 0, self.width(), max(1, line.top() - 1))
+        theme, size = colors(), self._text_size
+        line = QRectF(0, self._plot.height() + 1, self.width(), 1.3 * size)
         with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.fillRect(area, theme.window)
-            if self._problem:
-                self._draw_model(painter, area, self._problem)
-            pointed = self.isEnabled() and (self.hasFocus() or self.underMouse())
-            if self.best or pointed:
-                edge = theme.focus if pointed else theme.good
-                draw_box(painter, area.adjusted(1, 1, -1, -1), "", edge, 3, 2)
             for text, face, ink in (
                 (self.accessibleName(), font(size, bold=True, digits=False), theme.ink),
                 (self.caption, font(size - 1, self.best), theme.good if self.best else theme.muted),
@@ -85,23 +101,31 @@ class RunTile(QPushButton):
                 draw_text(painter, line, elided(text, face, line.width()), face, ink)
                 line.translate(0, line.height())
 
-    def _draw_model(self, painter: QPainter, area: QRectF, problem: Problem) -> None:
-        points, run = problem.points, self.run
-        plane = widened(_home_plane(points), points, area.width(), area.height())
-        scale = Scale(plane.u, plane.v, area.width(), area.height())
-        if (drawn := (run, plane, colors())) != self._drawn:
-            self._drawn = drawn
-            self._surface = (
-                model_surface(problem, run.state.weights, plane, fine=False) if run else None
-            )
-        painter.save()
-        painter.setClipRect(area)
-        if self._surface:
-            self._surface.draw(painter, scale)
-        else:
-            painter.setOpacity(0.35)
-        draw_marks(painter, scale, problem, plane, max(5, round(area.height() / 28)), most=250)
-        painter.restore()
+    def _plot_model(self) -> None:
+        problem, run = self._problem, self.run
+        if problem is None:
+            return
+        home = _home_plane(problem.points)
+        self._box.setAspectLocked(home.up is not None and has_plain_axes(problem.points))
+        self._box.show_spans(home.u, home.v)
+        scale = self._box.scale_now()
+        plane = replace(home, u=scale.u, v=scale.v)
+        surface = (
+            model_surface(problem, run.state.weights, plane, fine=False)
+            if run
+            else DecisionSurface(plane)
+        )
+        surface.show_on(self._surface)
+        self._lines.show_strokes([surface.stroke(scale)])
+        self._points.show_rows(problem_rows(problem, plane, 250), max(5, round(scale.height / 28)))
+        self._points.setOpacity(1 if run else 0.35)
+        self._plot.redraw()
+
+    def _draw_frame(self, painter: QPainter, scale: Scale) -> None:
+        pointed = self.isEnabled() and (self.hasFocus() or self.underMouse())
+        if self.best or pointed:
+            edge = colors().focus if pointed else colors().good
+            draw_box(painter, scale.area.adjusted(1, 1, -1, -1), "", edge, 3, 2)
 
 
 class SweepView(QWidget):

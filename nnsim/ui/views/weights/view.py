@@ -1,39 +1,88 @@
 """Each layer's weights as a matrix, with the δ of one point under it."""
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, QSize, QSizeF
-from PySide6.QtGui import QPainter
+from PySide6.QtCore import QPointF, QRectF, QSize, QSizeF, Qt
+from PySide6.QtGui import QPainter, QResizeEvent
 
 from nnsim.experiment.training.scores import deltas_of
 from nnsim.learning.arrays import Floats
+from nnsim.learning.weights import Shape
 from nnsim.teaching.formula import term_labels
-from nnsim.teaching.numbers import compact, fixed, significant
+from nnsim.teaching.numbers import significant
 from nnsim.ui.plotting.painting import (
     LEFT,
     RIGHT,
     draw_box,
     draw_pill,
     draw_text,
-    draw_texts,
     elided,
-    pen,
+    is_vector,
     pill_box,
-    signed_color,
-    signed_image,
     text_width,
 )
+from nnsim.ui.plotting.plot import PlotGrid
 from nnsim.ui.plotting.weight_surface import WeightSurface
 from nnsim.ui.session.redrawing import ViewUpdater
 from nnsim.ui.session.session import Session
 from nnsim.ui.session.view_state import Place
 from nnsim.ui.theme import colors, font
-from nnsim.ui.views.weights.matrices import LEGIBLE_WIDTH, TITLE, Matrix, lay_out
+from nnsim.ui.views.weights.matrices import Matrix, text_size
 from nnsim.ui.widgets.card import Card
 from nnsim.ui.widgets.controls import described, label
 
-_TWO_DECIMALS_WIDTH = 37
-# Pale enough for dark text on the strongest cell.
-_STRENGTH = 0.55
+_TITLE = 18
+
+
+class _MatrixGrid(PlotGrid):
+    """A column for each layer, with its weights in the first row and its δ in the second."""
+
+    def __init__(self, view: "WeightsView") -> None:
+        super().__init__()
+        self.setParent(view)
+        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self._view = view
+        self.matrices: list[Matrix] = []
+        self._made: list[Matrix] = []
+
+    def arrange(self, shape: Shape, size: QSize) -> None:
+        layout, layers, rows = self.grid.layout, len(shape) - 1, max(shape[:-1]) + 1
+        width, height = size.width(), size.height()
+        while len(self._made) < layers:
+            self._made.append(Matrix())
+        self.matrices = self._made[:layers]
+        zoom, turned = max(1.0, min(width / 560, height / 260)), shape[1:] == (1,) and rows > 3
+        # A narrow layer beside wide ones keeps enough room for its title.
+        shares = [rows] if turned else [max(count, sum(shape[1:]) / 14) for count in shape[1:]]
+        left = 22 if turned else min(17.0 if layers > 1 else 46.0, width / 5 / layers) * zoom
+        unit = min((width - 2 - left * layers) / sum(shares), (84 if layers == 1 else 60) * zoom)
+        layout.setContentsMargins(left, _TITLE + 22 * zoom * turned, 2, 2)
+        layout.setHorizontalSpacing(min((width - 2 - unit * sum(shares)) / layers, 56 * zoom))
+        layout.setVerticalSpacing(14 if turned else 5)
+        delta = 28 * zoom if turned else min(max((height - _TITLE) / (rows + 1.3), 18), 28 * zoom)
+        for column, (matrix, share) in enumerate(zip(self.matrices, shares, strict=True)):
+            matrix.rows, matrix.columns, matrix.turned = (
+                shape[column] + 1,
+                shape[column + 1],
+                turned,
+            )
+            matrix.weights.setFixedWidth(unit * share)
+            matrix.weights.setMaximumHeight((28 if turned else 26 * rows) * zoom)
+            matrix.deltas.setFixedWidth(max(unit, 56 * zoom) if turned else unit * share)
+            matrix.deltas.setFixedHeight(delta)
+        self.resize(size)
+        self.lay_out([[m.weights for m in self.matrices], [m.deltas for m in self.matrices]])
+        for matrix in self.matrices:
+            # All layers' rows are equally high, unless that would leave a layer a mere sliver.
+            least = 14 * min(3, matrix.rows)
+            down = max(matrix.rows, min(rows, matrix.rows * matrix.weights.height() / least))
+            if turned:
+                matrix.weights.show_shape(1, rows, 1)
+            else:
+                matrix.weights.show_shape(matrix.rows, matrix.columns, down)
+            matrix.deltas.show_shape(1, matrix.columns, 1)
+
+    def drawForeground(self, painter: QPainter, exposed: QRectF) -> None:
+        self._view.draw_labels(painter)
 
 
 class WeightsView(WeightSurface):
@@ -42,14 +91,19 @@ class WeightsView(WeightSurface):
         described(self, "Weights and δ")
         self.setObjectName("weights")
         self.setMinimumSize(300, 90)
-        ViewUpdater(self, session, self.update, interval=0.06)
+        self.plot = _MatrixGrid(self)
+        self._arranged: tuple[Shape, QSize] = ((), QSize())
+        ViewUpdater(self, session, self._refresh, interval=0.06)
 
     def sizeHint(self) -> QSize:
         return QSize(520, 160)
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._refresh()
+
     @property
     def matrices(self) -> list[Matrix]:
-        return lay_out(self.session.run.problem.shape, self.width(), self.height())
+        return self.plot.matrices
 
     def deltas(self) -> list[Floats] | None:
         """Each layer's δ for the ringed point."""
@@ -64,37 +118,50 @@ class WeightsView(WeightSurface):
                 return layer, *index
         return None
 
-    def draw(self, painter: QPainter) -> None:
-        run, matrices, deltas = self.session.run, self.matrices, self.deltas()
-        weights = self.shown_weights()
+    def _refresh(self) -> None:
+        run, shape = self.session.run, self.session.run.problem.shape
+        if (shape, self.size()) != self._arranged:
+            self._arranged = shape, self.size()
+            self.plot.arrange(*self._arranged)
+            self.labels.forget()
+        deltas = self.deltas() or [np.full(count, np.nan) for count in shape[1:]]
         reach = max(2.0, float(np.abs(run.state.weights).max()))
-        largest = max(float(np.nan_to_num(np.abs(d)).max()) for d in deltas) if deltas else 0
+        largest = float(np.nan_to_num(np.abs(np.concatenate(deltas))).max())
+        for matrix, w, delta in zip(self.matrices, self.shown_weights(), deltas, strict=True):
+            matrix.weights.show_values(w.T if matrix.turned else w, reach)
+            matrix.deltas.show_values(delta[None], largest or 1)
+        self.plot.redraw()
 
-        def draw_labels(own: QPainter) -> None:
-            for layer, matrix in enumerate(matrices):
-                self._draw_labels(own, layer, matrix, len(matrices))
+    def draw_labels(self, painter: QPainter) -> None:
+        """The titles, the rows' names and the cells' frames, and the weight under the pointer."""
+        if self._arranged[0] != self.session.run.problem.shape:
+            return  # a refresh is on its way
 
-        self.labels.draw(painter, QSizeF(self.size()), draw_labels)
-        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
-        for matrix, w in zip(matrices, weights, strict=True):
-            self._draw_weights(painter, matrix, w, reach)
+        def draw_all(own: QPainter) -> None:
+            for layer, matrix in enumerate(self.matrices):
+                self._draw_labels(own, layer, matrix, len(self.matrices))
+                for box in () if is_vector(own) else (matrix.weights, matrix.deltas):
+                    own.save()
+                    own.translate(box.pos())
+                    box.draw_frames(own)
+                    own.restore()
+
+        self.labels.draw(painter, QSizeF(self.size()), draw_all)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        for layer, matrix in enumerate(matrices):
-            self._draw_deltas(painter, matrix, deltas[layer] if deltas else None, largest or 1)
-        self._draw_pointed(painter, matrices)
+        self._draw_pointed(painter)
 
     def _draw_labels(self, painter: QPainter, layer: int, matrix: Matrix, layers: int) -> None:
-        theme, box, bold = colors(), matrix.box, font(12, bold=True, digits=False)
+        theme, box, bold = colors(), matrix.weights.geometry(), font(12, bold=True, digits=False)
         title = f"Layer {layer + 1}" if box.width() > 34 else f"L{layer + 1}"
         left = min(box.left(), self.width() - text_width(title, bold) - 1)
-        draw_text(painter, QRectF(left, 0, box.width(), TITLE), title, bold, theme.ink, LEFT)
-        beside = QRectF(box.left() - 46, matrix.deltas.top(), 42, matrix.deltas.height())
+        draw_text(painter, QRectF(left, 0, box.width(), _TITLE), title, bold, theme.ink, LEFT)
+        beside = QRectF(box.left() - 46, matrix.deltas.y(), 42, matrix.deltas.height())
         if layer == 0 or matrix.legible:
             draw_text(painter, beside, "δ", font(14, bold=True), theme.focus, RIGHT)
         if not matrix.legible:
             return
         terms = term_labels(self.session.run) if layers == 1 else range(1, matrix.rows)
-        face = font(max(12, _text_size(matrix.cell(0, 0)) - 2), digits=False)
+        face = font(max(12, text_size(matrix.cell(0, 0)) - 2), digits=False)
         first = ("t", "t") if self.session.view.thresholds else ("bias", "b")
         for i, name in enumerate([first[layers > 1], *map(str, terms)]):
             cell = matrix.cell(i, 0)
@@ -107,48 +174,12 @@ class WeightsView(WeightSurface):
                     painter, place, elided(name, face, place.width()), face, theme.muted, RIGHT
                 )
 
-    def _draw_weights(self, painter: QPainter, matrix: Matrix, w: Floats, reach: float) -> None:
-        theme = colors()
-        shades = (w.T if matrix.turned else w) / reach
-        painter.drawImage(matrix.box, signed_image(shades, _STRENGTH if matrix.legible else 1))
-        if not matrix.legible:
-            draw_box(painter, matrix.box, "", theme.line, radius=0)
-            return
-        first = matrix.cells[0]
-        cells = list(zip(matrix.cells, w.ravel().tolist(), strict=True))
-        painter.setPen(pen(theme.card))
-        painter.drawRects(matrix.cells)
-        for cell, value in cells:
-            if not value:
-                draw_box(painter, cell, "", theme.line, radius=0)
-        face = font(_text_size(first), digits=first.width() > 30)
-        draw_texts(painter, [(cell, _text(value, cell)) for cell, value in cells], face, theme.ink)
-
-    def _draw_deltas(
-        self, painter: QPainter, matrix: Matrix, deltas: Floats | None, reach: float
-    ) -> None:
-        theme = colors()
-        if matrix.delta_cell(0).width() < LEGIBLE_WIDTH:
-            if deltas is not None:
-                painter.drawImage(matrix.deltas, signed_image(deltas[None] / reach, 1))
-            draw_box(painter, matrix.deltas, "", theme.focus, 1.5, 3)
-            return
-        for j in range(matrix.columns):
-            cell = matrix.delta_cell(j).adjusted(0.5, 0, -0.5, 0)
-            value = float("nan") if deltas is None else float(deltas[j])
-            fill = signed_color(value / reach, _STRENGTH) if np.isfinite(value) else theme.card
-            draw_box(painter, cell, fill, theme.focus, 1.2, 4)
-            face, text = font(_text_size(cell), bold=cell.width() > 44), _text(value, cell)
-            if len(text) > 4 and (excess := text_width(text, face) / (cell.width() - 5)) > 1:
-                face = font(max(10, int(face.pixelSize() / excess)), digits=False)
-            draw_text(painter, cell, text, face, theme.ink)
-
-    def _draw_pointed(self, painter: QPainter, matrices: list[Matrix]) -> None:
+    def _draw_pointed(self, painter: QPainter) -> None:
         place = self.session.view.weight
         value = self.value_of(place)
         if place is None or value is None:
             return
-        matrix = matrices[place[0]]
+        matrix = self.matrices[place[0]]
         cell = matrix.cell(*place[1:])
         draw_box(painter, cell, "", colors().focus, 2, 2)
         if not matrix.legible:
@@ -157,15 +188,6 @@ class WeightsView(WeightSurface):
             box.moveLeft(max(1, min(box.left(), self.width() - box.width() - 1)))
             box.moveTop(max(1, box.top()))
             draw_pill(painter, box, text, face, edge=colors().focus)
-
-
-def _text(value: float, cell: QRectF) -> str:
-    roomy = cell.width() >= _TWO_DECIMALS_WIDTH or not abs(value) < 999.5
-    return compact(value) if roomy else fixed(value, int(abs(value) < 9.95))
-
-
-def _text_size(cell: QRectF) -> int:
-    return int(max(12, min(cell.width() / 3.9, cell.height() * 0.62)))
 
 
 class WeightsCard(Card):

@@ -1,0 +1,168 @@
+"""What goes into a plot's box, in data coordinates: curves, rules, images and a few markers.
+
+These are pyqtgraph's items. Its pens are as wide as so many of the screen's pixels, so its lines
+would stay thin in a presentation and in a large figure. Here they grow with the rest.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QLineF, QPointF, QRectF, QSize
+from PySide6.QtGui import QColor, QImage, QPainter
+
+from nnsim.learning.arrays import Floats
+from nnsim.ui.plotting import painting
+from nnsim.ui.plotting.painting import Ink, Pixels
+from nnsim.ui.plotting.plot import Scale
+from nnsim.ui.theme import faded
+
+_NOWHERE = QRectF()
+_GAP = np.full((1, 2), np.nan)
+
+
+class DrawnInPixels(pg.GraphicsObject):
+    """An item that holds data, but whose lines and shapes are measured in the box's pixels."""
+
+    def boundingRect(self) -> QRectF:
+        # Not the data's bounds: those can be infinite, or overflow Qt's integers when zoomed in.
+        box = self.getViewBox()
+        return box.ranges if box else _NOWHERE
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        box = self.getViewBox()
+        painter.setWorldTransform(box.sceneTransform())
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        self.draw(painter, box.scale_now())
+
+    def draw(self, painter: QPainter, scale: Scale) -> None:
+        raise NotImplementedError
+
+
+@dataclass(frozen=True, eq=False)
+class Stroke:
+    lines: Sequence[Floats]
+    """Each has a row (u, v) for each of its corners. NaN leaves a gap."""
+    color: Ink
+    width: float = 2.5
+    dashed: bool = False
+    style: Literal["line", "jagged", "arrow", "square"] = "line"
+    """Jagged suits a long zigzag. An arrow or a square is drawn on a line of two corners."""
+
+
+class CurveItem(DrawnInPixels, pg.PlotCurveItem):
+    def show_stroke(self, stroke: Stroke) -> None:
+        self.stroke = stroke
+        parts = [part for line in stroke.lines for part in (_GAP, line)][1:]
+        corners = np.concatenate(parts) if len(parts) > 1 else parts[0]
+        self.setData(corners[:, 0], corners[:, 1], connect="finite")
+
+    def draw(self, painter: QPainter, scale: Scale) -> None:
+        s, (x, y) = self.stroke, scale.pixels(*self.getData())
+        gaps = np.flatnonzero(np.isnan(x + y)).tolist()
+        for before, stop in zip([-1, *gaps], [*gaps, len(x)], strict=True):
+            if stop <= before + 1:
+                continue
+            line = painting.polyline(x[before + 1 : stop], y[before + 1 : stop])
+            if s.style == "line":
+                painting.stroke(painter, [line], s.color, s.width, s.dashed)
+            elif s.style == "jagged":
+                # For 400 corners, a `PlotCurveItem`'s own painting takes 31 ms, and this 2 ms.
+                painting.stroke_jagged(painter, line, s.color, s.dashed)
+            elif s.style == "arrow":
+                painting.draw_arrow(painter, line.first(), line.last(), s.color, s.width)
+            else:
+                side = line.last().y() - line.first().y()
+                square = QRectF(line.first(), line.last() + QPointF(side, 0)).normalized()
+                fill = faded(QColor(s.color).name(), 0.13)
+                painting.draw_box(painter, square, fill, s.color, s.width, 0)
+
+
+class CurveGroup(pg.ItemGroup):
+    """A curve for each stroke. The items are kept for the next frame's strokes."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._curves: list[CurveItem] = []
+
+    def show_strokes(self, strokes: Sequence[Stroke]) -> None:
+        strokes = [stroke for stroke in strokes if len(stroke.lines)]
+        while len(self._curves) < len(strokes):
+            self._curves.append(CurveItem())
+            self.addItem(self._curves[-1])
+        for index, curve in enumerate(self._curves):
+            curve.setVisible(index < len(strokes))
+            if index < len(strokes):
+                curve.show_stroke(strokes[index])
+
+
+class RuleItem(pg.InfiniteLine):
+    """A straight line through the whole box."""
+
+    def show_at(self, place: float, color: Ink, width: float = 2) -> None:
+        self.pen = painting.pen(color, width)
+        self.setValue(place)
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        ends = self.boundingRect()
+        line = painter.worldTransform().map(QLineF(ends.left(), 0, ends.right(), 0))
+        painter.resetTransform()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(self.pen)
+        painter.drawLine(line)
+
+
+class MarkerItem(pg.ScatterPlotItem):
+    """A few markers, drawn as shapes, which stay sharp at any size. Many go in a `PointsItem`."""
+
+    def __init__(self) -> None:
+        super().__init__(useCache=False, antialias=True)
+
+
+def marker(
+    at: Sequence[float] | Floats,
+    size: float,
+    fill: Ink,
+    edge: Ink = "transparent",
+    symbol: str = "o",
+) -> dict[str, object]:
+    """One spot for `MarkerItem.setData`. Its edge is 2 px wide once the symbol is scaled."""
+    outline = painting.pen(edge, 2 / size)
+    return {"pos": tuple(at), "size": size, "brush": fill, "pen": outline, "symbol": symbol}
+
+
+class SurfaceItem(pg.ImageItem):
+    """Colors sampled on a grid, and blended between the samples."""
+
+    def __init__(self) -> None:
+        super().__init__(axisOrder="row-major")
+        self._rough_size: QSize | None = None
+        self._placed: tuple[object, ...] = ()
+
+    def show_pixels(self, pixels: Pixels | None, place: QRectF, fine: bool = True) -> None:
+        """Row 0 is at the bottom."""
+        self.setVisible(pixels is not None)
+        if pixels is not None:
+            self._rough_size = None if fine else (self.getViewBox().size() / 2).toSize()
+            self.setImage(painting.red_green_blue(pixels), autoLevels=False)
+            if (placed := (place, pixels.shape)) != self._placed:
+                self._placed = placed
+                self.setRect(place)
+
+    def render(self) -> None:
+        super().render()
+        self.qimage: QImage = self.qimage.convertToFormat(QImage.Format.Format_RGB32)
+        if self._rough_size:
+            # Smoothing to half the size, then doubling, looks the same in motion and is cheaper.
+            half = QImage(self._rough_size, QImage.Format.Format_RGB32)
+            with QPainter(half) as painter:
+                painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+                painter.drawImage(half.rect(), self.qimage)
+            self.qimage = half
+
+    def paint(self, painter: QPainter, *rest: object) -> None:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, not self._rough_size)
+        super().paint(painter, *rest)

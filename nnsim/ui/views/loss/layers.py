@@ -1,0 +1,98 @@
+"""One layer's weights against the epoch, with a key that names each curve."""
+
+import numpy as np
+from PySide6.QtCore import QLineF, QRectF
+from PySide6.QtGui import QPainter
+
+from nnsim.teaching.names import weight_name
+from nnsim.ui.plotting import painting
+from nnsim.ui.plotting.plot import Annotation, Axes, Scale
+from nnsim.ui.plotting.plot_items import CurveGroup, RuleItem, Stroke
+from nnsim.ui.theme import colors, faded, font
+from nnsim.viewmodels.loss.series import round_up
+from nnsim.viewmodels.loss.weight_history import LayerHistory
+
+FEW_CURVES = 6
+"""So many have a color of their own. As many again are dashed."""
+_LINE, _SWATCH = 16, 19
+
+
+class LayerPlot(Axes):
+    def __init__(self, timeline: Axes) -> None:
+        """It lies above the `timeline`, whose axis of epochs it shares."""
+        super().__init__()
+        self.hideAxis("bottom")
+        self.up.setWidth(timeline.up.fixedWidth)
+        self.box.setXLink(timeline.box)
+        self.title = ""
+        self.curves: dict[str, Stroke] = {}
+        """By the name of their weight."""
+        self._key: list[QRectF] = []
+        self._rewound = False
+        self._lines, self.now = CurveGroup(), RuleItem()
+        self.box.add(self._lines, self.now)
+        Annotation(self.box, self.draw_gridlines, under=True)
+        Annotation(self.box, self._draw_annotations)
+
+    def show_history(self, history: LayerHistory, thresholds: bool) -> None:
+        theme, shown = colors(), len(history.places)
+        inks = (
+            theme.ink,
+            theme.positive_text,
+            theme.negative_text,
+            theme.good,
+            theme.focus,
+            theme.bad,
+        )
+        self.title = f"Layer {history.layer + 1}"
+        if shown < history.count:
+            self.title += f": {shown} of {history.count:,}" + " weights" * (shown > FEW_CURVES)
+        self.curves = {}
+        for n, ((i, j), values) in enumerate(zip(history.places, history.values.T, strict=True)):
+            name = weight_name((history.layer, i, j)).partition("⁽")[0]  # the title has the layer
+            if thresholds and i == 0:
+                name, values = "t" + name[2:].lstrip(","), -values
+            line, dashed = np.column_stack([history.epochs, values]), n >= len(inks)
+            self.curves[name] = Stroke([line], inks[n % len(inks)], 2, dashed, "jagged")
+        self._lines.show_strokes(list(self.curves.values()))
+        self._place_key()
+        # In round numbers, so that the axis changes only now and then.
+        reach = round_up(min(max(float(np.abs(history.values).max()), 0.1), 1e300))
+        top = self._key[-1].bottom() + 4
+        per_pixel = 2 * reach / max(20.0, self.box.height() - top - 6)
+        self.up.fixed_ticks = [-reach, 0.0, reach]
+        self.box.setYRange(-reach - 6 * per_pixel, reach + top * per_pixel, padding=0)
+
+    def show_now(self, epoch: float, rewound: bool) -> None:
+        self._rewound = rewound
+        self.now.show_at(epoch, colors().focus)
+
+    def _place_key(self) -> None:
+        """The title and then each name, in as many lines as they need."""
+        widths = [painting.text_width(self.title, font(12, bold=True, digits=False)) + 10]
+        widths += [
+            _SWATCH + painting.text_width(name, font(14, bold=True)) + 5 for name in self.curves
+        ]
+        self._key, left, top = [], 0.0, 0.0
+        for width in widths:
+            if left and left + width > self.box.width():
+                left, top = 0.0, top + _LINE
+            self._key.append(QRectF(left, top, width, _LINE))
+            left += width
+
+    def _draw_annotations(self, painter: QPainter, scale: Scale) -> None:
+        if not self._key:
+            return
+        theme, (title, *places) = colors(), self._key
+        if self._rewound:
+            future = scale.area.adjusted(scale.point(self.now.value(), 0).x() + 1, 0, 0, 0)
+            painter.fillRect(future, faded(theme.card, 0.62))
+        painter.fillRect(QRectF(0, 0, scale.width, self._key[-1].bottom()), faded(theme.card, 0.85))
+        bold = font(12, bold=True, digits=False)
+        painting.draw_text(painter, title, self.title, bold, theme.ink, painting.LEFT)
+        for place, (name, curve) in zip(places, self.curves.items(), strict=True):
+            y = place.center().y()
+            painter.setPen(painting.pen(curve.color, 2, curve.dashed))
+            painter.drawLine(QLineF(place.left(), y, place.left() + _SWATCH - 3, y))
+            text = place.translated(_SWATCH, -1)
+            painting.draw_text(painter, text, name, font(14, bold=True), curve.color, painting.LEFT)
