@@ -47,7 +47,7 @@ def explain(
         check_outputs(source, options, Output("--output", output, "worksheet"))
     places = parse("decimals", Number(0, 12, whole=True), decimals)
     job = prepared(source, options)
-    if options["solver"] is None and job.work.run.settings.rule == "exact":
+    if options["solver"] is None and not job.work.run.settings.rule.takes_steps:
         job = prepared(source, options | {"solver": "gradient"})
         job.warnings.insert(
             0, "Exact least squares makes no updates, so this is a step of gradient descent."

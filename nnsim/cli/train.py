@@ -112,7 +112,7 @@ def _write_files(
 def _summary(run: Run) -> str:
     points, state, shape = run.points, run.state, shape_name(run.problem.shape)
     progress = f"{run.status} after {counted(state.epoch, 'epoch')}, {counted(state.step, 'step')}"
-    solved = run.settings.rule == "exact" and run.status == "converged"
+    solved = not run.settings.rule.takes_steps and run.status == "converged"
     rows = {
         "Model": f"{run.settings.model} {shape}, for {points.task}",
         "Data": f"{counted(len(points), 'point')}; {listed(points.columns.inputs)} "

@@ -102,7 +102,7 @@ def set_weights(run: Run, weights: Floats) -> Run:
 
 def train_on(run: Run, point: int) -> Run:
     """Makes one update on that point alone."""
-    if run.settings.rule == "exact" or point not in run.problem.training.ids:
+    if not run.settings.rule.takes_steps or point not in run.problem.training.ids:
         raise NnsimError("A held-out point is never trained on.")
     if run.status == "converged":
         return run

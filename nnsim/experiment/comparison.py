@@ -74,7 +74,9 @@ def _restarted(rival: Run, points: Points) -> Run:
 def _with_start_of(run: Run, rival: Run) -> Run:
     """Random weights depend on the activation too, and that would spoil the comparison."""
     ours, theirs = run.settings, rival.settings
-    drawn = ours.init == theirs.init == "random" and "exact" not in (ours.rule, theirs.rule)
+    drawn = (
+        ours.init == theirs.init == "random" and ours.rule.takes_steps and theirs.rule.takes_steps
+    )
     alike = (run.problem.shape, ours.seed, ours.no_bias) == (
         rival.problem.shape,
         theirs.seed,
@@ -105,7 +107,7 @@ def leads(run: Run, other: Run) -> bool:
     """Whether the clock follows `run`: it can go further, or else takes the smaller steps."""
 
     def reach(each: Run) -> float:
-        if each.settings.rule == "exact":
+        if not each.settings.rule.takes_steps:
             return -1.0
         return epoch_of(each.newest, each.end) if each.diverged or each.end.converged else math.inf
 
@@ -114,7 +116,7 @@ def leads(run: Run, other: Run) -> bool:
 
 def caught_up(run: Run, leader: Run) -> Run:
     """`run` at its last step that is not past the leader's place in the epoch."""
-    if run.settings.rule == "exact" or not run.newest.training_count:
+    if not run.settings.rule.takes_steps or not run.newest.training_count:
         return run
     place = epoch_of(leader.problem, leader.state)
     if place <= epoch_of(run.newest, run.end):

@@ -19,7 +19,7 @@ _SUSPECT = 1e4
 
 
 def is_slow_to_score(run: Run) -> bool:
-    return run.settings.rule == "gradient" and len(run.points) * run.problem.cost > _SLOW_TO_SCORE
+    return run.settings.rule.uses_gradient and len(run.points) * run.problem.cost > _SLOW_TO_SCORE
 
 
 def advance_unscored(run: Run, goal: Goal, keep_going: KeepGoing) -> Run:

@@ -183,7 +183,7 @@ def apply_edit(edit: Edit, before: Problem, state: State) -> tuple[Problem, Stat
         finished = visited >= after.training_count
         state = replace(state, epoch=state.epoch + finished, visited=0 if finished else visited)
     recount = after.rounds_ties != before.rounds_ties
-    if settings.rule == "perceptron" and (
+    if settings.rule.corrects_mistakes and (
         recount or not isinstance(edit, ChangeSettings | TrainOn)
     ):
         state = replace(state, pocket=fresh_pocket(after, state.weights))

@@ -39,7 +39,9 @@ class Experiment:
 
     def first_state(self, problem: Problem) -> State:
         memory = np.zeros((OPTIMIZERS[self.settings.optimizer].memory_rows, len(self.weights)))
-        pocket = fresh_pocket(problem, self.weights) if self.settings.rule == "perceptron" else None
+        pocket = (
+            fresh_pocket(problem, self.weights) if self.settings.rule.corrects_mistakes else None
+        )
         return State(self.weights, memory, pocket=pocket)
 
     def entries_until(self, step: int) -> int:
@@ -94,7 +96,7 @@ def set_up(points: Points, settings: Settings, given: InitialWeights | None = No
     if settings.init == "given":
         assert given is not None and given.shape == problem.shape
         weights = flatten(given.layers)
-    elif settings.init == "random" and settings.rule != "exact":
+    elif settings.init == "random" and settings.rule.takes_steps:
         weights = random_weights(problem.shape, settings.layer_activations, settings.seed)
     else:
         weights = np.zeros(weight_count(problem.shape))
@@ -102,7 +104,9 @@ def set_up(points: Points, settings: Settings, given: InitialWeights | None = No
         weights = np.where(link_mask(problem.shape), weights, 0.0)
     experiment = Experiment(points, settings, scaling, weights)
     return (
-        solved(experiment) if settings.rule == "exact" and settings.init != "given" else experiment
+        solved(experiment)
+        if not settings.rule.takes_steps and settings.init != "given"
+        else experiment
     )
 
 

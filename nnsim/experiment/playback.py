@@ -54,7 +54,7 @@ def advance(
         raise NnsimError("There are no points to train on.")
     if goal.reached(run.state):
         return run
-    if run.settings.rule == "exact":
+    if not run.settings.rule.takes_steps:
         return run if run.status == "converged" else Run.start(solved(run.experiment))
     with np.errstate(all="ignore"):
         if run.rewound:

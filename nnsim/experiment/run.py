@@ -74,7 +74,7 @@ class Run:
             return "stopped"
         if self.diverged:
             return "diverged"
-        if self.settings.rule == "exact":
+        if not self.settings.rule.takes_steps:
             return "stopped" if self.settings.init == "given" else "converged"
         return "converged" if self.state.converged else "stopped"
 

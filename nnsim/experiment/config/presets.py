@@ -46,7 +46,7 @@ def resolve(choices: Mapping[str, object], points: Points) -> Settings:
         settings = replace(settings, loss=_usual_loss(settings, points))
     if "scale" not in picked:
         plain = not points.measured and settings.degree <= 1 and not settings.terms
-        off = plain or settings.rule == "exact" or settings.init == "given"
+        off = plain or not settings.rule.takes_steps or settings.init == "given"
         settings = replace(settings, scale="none" if off else "standard")
     check(settings, points)
     return settings
@@ -99,7 +99,7 @@ def check(settings: Settings, points: Points) -> None:
         )
     if s.solver == "exact" and not s.is_linear:
         raise ConflictError(f"{model} has no exact solution.", "solver")
-    if s.l1 and s.rule == "exact":
+    if s.l1 and not s.rule.takes_steps:
         raise ConflictError("The penalty λ₁ needs the gradient solver.", "l1", "solver")
     loss = LOSSES[s.loss]
     if s.loss not in usable_losses(s, points):

@@ -10,6 +10,7 @@ from nnsim.learning.activations import ACTIVATIONS
 from nnsim.learning.losses import LOSSES
 from nnsim.learning.optimizers import OPTIMIZERS
 from nnsim.learning.order import ORDERS
+from nnsim.learning.rules import RULES, LearningRule
 
 T = TypeVar("T")
 Applies = Callable[["Settings"], bool]
@@ -63,11 +64,11 @@ def _choice(default: str, labels: Mapping[str, str], label: str, help: str, **mo
 
 
 def _descends(settings: "Settings") -> bool:
-    return settings.rule == "gradient"
+    return settings.rule.uses_gradient
 
 
 def _takes_steps(settings: "Settings") -> bool:
-    return settings.rule != "exact"
+    return settings.rule.takes_steps
 
 
 @dataclass(frozen=True)
@@ -137,7 +138,7 @@ class Settings:
     )
     solver: str = _choice(
         "gradient",
-        {"exact": "Exact fit", "gradient": "Gradient"},
+        {name: rule.label for name, rule in RULES.items() if not rule.corrects_mistakes},
         "Learns by",
         "Solve least squares for w at once, or descend the gradient step by step.",
         applies=lambda settings: settings.is_linear,
@@ -169,7 +170,7 @@ class Settings:
         "Error",
         "The error e on one point. The loss is its mean over the points.",
         live=True,
-        applies=lambda settings: settings.rule != "perceptron",
+        applies=lambda settings: not settings.rule.corrects_mistakes,
         section="training",
     )
     optimizer: str = _choice(
@@ -203,7 +204,7 @@ class Settings:
         "Penalty λ₂",
         "Adds λ₂ Σw² to what is minimized, which keeps weights small. Biases are spared.",
         live=True,
-        applies=lambda settings: settings.rule != "perceptron",
+        applies=lambda settings: not settings.rule.corrects_mistakes,
         stops=(0, *_THIRDS, 10),
     )
     l1: float = _setting(
@@ -242,9 +243,8 @@ class Settings:
     so it is False for the steps that a file of that format holds."""
 
     @property
-    def rule(self) -> str:
-        """How the model learns: exact, perceptron or gradient."""
-        return "perceptron" if self.model == "perceptron" else self.solver
+    def rule(self) -> LearningRule:
+        return RULES["perceptron" if self.model == "perceptron" else self.solver]
 
     @property
     def is_linear(self) -> bool:

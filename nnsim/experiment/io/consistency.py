@@ -64,7 +64,7 @@ def _check_state(problem: Problem, state: State) -> None:
     require(state.visited < max(1, count), "an epoch is past its end")
     require(state.updates <= state.step, "it counts more updates than steps")
     pocket = state.pocket
-    require(bool(pocket) == (problem.settings.rule == "perceptron"), "a pocket is amiss")
+    require(bool(pocket) == (problem.settings.rule.corrects_mistakes), "a pocket is amiss")
     require(not pocket or pocket.fewest_wrong <= pocket.wrong_now <= count, "a pocket is amiss")
 
 

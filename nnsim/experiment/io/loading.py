@@ -125,7 +125,7 @@ def _experiment(saved: schema.SavedExperiment) -> Work:
     require(in_order and max(steps[-1], shown.step) <= end.step, "its steps are out of order")
     due = range(0, end.step + 1, saved.checkpoint_spacing)
     require(len(due) == len(steps) and list(due) == steps, "it lacks checkpoints")
-    require(saved.settings.rule != "exact" or end.step == 0, "an exact fit has steps")
+    require(saved.settings.rule.takes_steps or end.step == 0, "an exact fit has steps")
     scaling = _scaling(saved.scaling, shape)
     require((scaling is None) == (saved.settings.scale == "none"), "its scaling is missing")
     experiment = Experiment(

@@ -32,11 +32,6 @@ Source = Path | Work | Points | tuple[ArrayLike, ArrayLike] | None
 
 DEFAULT_EPOCHS = 200
 
-_RULE_NAMES = {
-    "exact": "exact least squares",
-    "perceptron": "the perceptron rule",
-    "gradient": "this model",
-}
 _COUNT = Number(0, 10**15, whole=True)
 _NAMES = Several(Text(), limits.COLUMNS)
 _OTHER_NAMES = {"dot": "point", "period": "point", "pipe": "bar", "spaces": "space"}
@@ -156,9 +151,13 @@ def prepare(source: Source, given: Mapping[str, object], default_epochs: int = 0
 
 def _idle_choices(settings: Settings) -> list[str]:
     """A warning for each chosen setting that the model does not use."""
-    hint = " Choose the gradient solver to train step by step." if settings.rule == "exact" else ""
+    hint = (
+        " Choose the gradient solver to train step by step."
+        if not settings.rule.takes_steps
+        else ""
+    )
     return [
-        f"{name.replace('_', '-')} has no effect on {_RULE_NAMES[settings.rule]}.{hint}"
+        f"{name.replace('_', '-')} has no effect on {settings.rule.words}.{hint}"
         for name in settings.chosen
         if SPECS[name].live and not SPECS[name].applies(settings)
     ]

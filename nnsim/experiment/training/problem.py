@@ -76,7 +76,7 @@ class Problem:
 
     @cached_property
     def rounds_ties(self) -> bool:
-        return self.settings.rounds_ties and self.settings.rule == "perceptron"
+        return self.settings.rounds_ties and self.settings.rule.corrects_mistakes
 
     @cached_property
     def training_count(self) -> int:
@@ -84,7 +84,7 @@ class Problem:
 
     @cached_property
     def batch(self) -> int:
-        size = 1 if self.settings.rule == "perceptron" else self.settings.batch_size
+        size = 1 if self.settings.rule.corrects_mistakes else self.settings.batch_size
         return max(1, self.training_count if size == "all" else min(size, self.training_count))
 
     @cached_property
@@ -160,7 +160,7 @@ class Problem:
 
     def _finite_terms(self, points: Points) -> Floats:
         # Scaling, shuffling and factoring each hold a copy or two of the terms.
-        copies = 10 if self.settings.rule == "exact" else 4
+        copies = 10 if not self.settings.rule.takes_steps else 4
         table = copies * len(self.points) * (len(self.terms) + 1)
         needed = 8 * (table + 4 * self.batch * sum(self.shape[1:]))
         if needed > limits.MEMORY_BYTES:

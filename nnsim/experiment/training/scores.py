@@ -48,7 +48,7 @@ def measure(problem: Problem, weights: Floats, for_history: bool = False) -> Sco
     network, training = problem.network(weights), problem.training
     with np.errstate(all="ignore"):
         held_out = _score(problem, network, problem.held_out)
-        few = 0 < len(training) <= _DELTA_POINTS and problem.settings.rule != "perceptron"
+        few = 0 < len(training) <= _DELTA_POINTS and not problem.settings.rule.corrects_mistakes
         if not (for_history and few):
             return Scores(_score(problem, network, training), held_out)
         s, x = forward(network, training.x[:, 1:])
@@ -91,7 +91,7 @@ def deltas_of(problem: Problem, weights: Floats, sample: Sample) -> list[Floats]
     network = problem.network(weights)
     with np.errstate(all="ignore"):
         s, x = forward(network, sample.x[:, 1:])
-        if problem.settings.rule != "perceptron":
+        if not problem.settings.rule.corrects_mistakes:
             return backward(network, problem.loss, s, x, sample.y)
         return [0.0 - direction(s[0], sample.labels)]
 

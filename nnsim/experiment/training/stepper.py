@@ -45,7 +45,7 @@ class Stepper:
         """Takes from one to `steps` steps. It stops at the end of the epoch."""
         problem = self.problem
         rows, picked = self.next_rows(state, steps)
-        learn = self._correct if problem.settings.rule == "perceptron" else self._descend
+        learn = self._correct if problem.settings.rule.corrects_mistakes else self._descend
         used, weights, memory, updates, pocket = learn(state, rows, keep_going)
         epochs, visited = divmod(state.visited + (0 if picked else used), problem.training_count)
         return State(

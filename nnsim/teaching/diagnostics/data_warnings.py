@@ -20,7 +20,7 @@ def data_warning(run: Run) -> str | None:
     if points.task == "classification" and not np.ptp(y):
         return "All the training points are of one class, so there is no boundary to learn."
     weights = len(problem.terms) + run.settings.trains_biases
-    if run.settings.rule == "exact" and not run.experiment.unique:
+    if not run.settings.rule.takes_steps and not run.experiment.unique:
         return (
             f"These {count:,} points do not settle all {weights:,} weights. The fit is not unique: "
             "this is the one with the smallest weights."
@@ -32,7 +32,10 @@ def data_warning(run: Run) -> str | None:
 
 def _beyond_an_exact_line(run: Run) -> str | None:
     """Models that train by steps get this as a diagnosis, once they have had their chance."""
-    score, solved = run.scores.training, run.settings.rule == "exact" and run.status == "converged"
+    score, solved = (
+        run.scores.training,
+        not run.settings.rule.takes_steps and run.status == "converged",
+    )
     if not (solved and score and score.wrong is not None):
         return None
     if len(score.wrong) <= POOR_WRONG * score.count or not needs_more_than_a_line(run.problem):

@@ -46,7 +46,7 @@ class Diagnosis:
 
 def diagnose(run: Run) -> Diagnosis | None:
     """What is wrong at the step on screen, if anything. A cause comes before its symptoms."""
-    if run.scores.training is None or run.settings.rule == "exact":
+    if run.scores.training is None or not run.settings.rule.takes_steps:
         return None
     # Until the first update, the user may be typing in weights or wiring a network by hand.
     if run.state.step == 0 and not (run.status == "diverged" or run.settings.init == "zero"):
@@ -63,7 +63,7 @@ def diagnose(run: Run) -> Diagnosis | None:
     )
     with np.errstate(all="ignore"):
         trend = trend_of(run)
-        if run.settings.rule == "perceptron":
+        if run.settings.rule.corrects_mistakes:
             return _diverged(run, trend) or _cycling(run, trend)
         return next(filter(None, (check(run, trend) for check in checks)), None)
 

@@ -62,7 +62,7 @@ def erased_points(run: Run) -> int:
 
 
 def goal_of(action: schema.Train, run: Run) -> Goal:
-    if action.steps or run.settings.rule == "exact":
+    if action.steps or not run.settings.rule.takes_steps:
         return Goal(run.state.step + max(1, action.steps))
     return Goal(epoch=run.state.epoch + action.epochs)
 

@@ -126,7 +126,7 @@ class Changes:
             return self._made("No update of", "The biases are not trained.", ref, same)
         rate, sign = Operand(self.settings.learning_rate), -1
         change: Part
-        if self.settings.rule == "perceptron":
+        if self.settings.rule.corrects_mistakes:
             if not self.u.deltas[0].any():
                 return self._made("No update of", "A right point changes nothing.", ref, same)
             y = Operand(0.0 - self.u.deltas[0][0, ref.j], Ref("error"))

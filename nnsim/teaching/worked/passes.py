@@ -195,7 +195,7 @@ class Passes:
         return calc("{} / ({})", lambda a, b: a / b, power(ref.j), below)
 
     def error(self, ref: Ref) -> Explanation:
-        if self.settings.rule == "perceptron":
+        if self.settings.rule.corrects_mistakes:
             return self._verdict(ref)
         p, loss, theta = ref.point, self.problem.loss, self.problem.activations[-1]
         outputs = [self._h_and_y(p, j) for j in range(self.problem.shape[-1])]
@@ -231,7 +231,7 @@ class Passes:
         _, p, layer, _, j = ref
         name, value = unit("δ", layer + 1, j + 1), self.u.deltas[layer][p, j]
         title = f"δ of {self._neuron_title(layer, j)}"
-        if self.settings.rule == "perceptron":
+        if self.settings.rule.corrects_mistakes:
             words = (
                 "A threshold has no slope. The rule acts as if δ were −y on a wrong point, "
                 "and 0 on a right one."

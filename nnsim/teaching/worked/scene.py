@@ -64,7 +64,7 @@ class Scene:
     def error(self) -> str:
         update = self.working.update
         known = self.step.kind not in (*_BEFORE_FORWARD, "neuron")
-        if not known or update.run.settings.rule == "perceptron":
+        if not known or update.run.settings.rule.corrects_mistakes:
             return ""
         return f"e = {self.working.text(update.errors[self.point])}"
 

@@ -85,7 +85,7 @@ class Update:
 def next_update(run: Run, point: int | None = None) -> Update:
     """The update that training makes next, or else one on the point with that id alone."""
     problem, state, settings = run.problem, run.state, run.settings
-    if settings.rule == "exact":
+    if not settings.rule.takes_steps:
         raise NnsimError("Exact least squares makes no updates. Choose the gradient solver.")
     upcoming, _ = Stepper(problem, run.experiment.picks()).next_rows(state, 1)
     ids = problem.training.ids[upcoming]
@@ -99,7 +99,7 @@ def next_update(run: Run, point: int | None = None) -> Update:
         gradient, links = gradients(x, deltas), link_mask(problem.shape)
         total = flatten(gradient) * (1 if settings.trains_biases else links)
         weights, memory, rate = state.weights.copy(), state.memory.copy(), settings.learning_rate
-        if settings.rule == "perceptron":
+        if settings.rule.corrects_mistakes:
             (w,), label = layers_of(weights, problem.shape), int(sample.labels[0])
             learn_point(w, sample.x[0], label, rate, settings.trains_biases, problem.rounds_ties)
         else:

@@ -98,7 +98,7 @@ class Working:
         title = f"Forward, layers 1 to {last + 1}" if last else "Forward"
         yield WorkedStage(title, forward, f"h = {self._listed(u.x[-1][0])}")
         one = [self.followed]
-        if settings.rule == "perceptron":
+        if settings.rule.corrects_mistakes:
             yield WorkedStage(
                 "Right or wrong?", [Ref("error")], "wrong" if u.deltas[0].any() else "right"
             )

@@ -146,7 +146,7 @@ class StatusLine(QWidget):
             return "Replaying." if run.rewound else f"Training{mistakes}."
         if run.rewound:
             return f"Rewound to step {run.state.step:,} of {run.end.step:,}."
-        if run.settings.rule == "exact":
+        if not run.settings.rule.takes_steps:
             return "Exact fit." if run.status == "converged" else "Set by hand."
         if run.status == "converged":
             return f"Converged after {counted(run.state.updates, 'mistake')}."
@@ -155,7 +155,7 @@ class StatusLine(QWidget):
     def _hint(self, run: Run) -> str:
         if self._session.view.weight:
             return "Drag the weight up or down, or click to type it."
-        if run.settings.rule == "exact" and run.scores.training:
+        if not run.settings.rule.takes_steps and run.scores.training:
             solved = run.status == "converged"
             return "Drag a point and the fit follows." if solved else "Space finds the best fit."
         if run.rewound:

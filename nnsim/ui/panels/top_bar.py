@@ -124,7 +124,7 @@ class TopBar(QFrame):
             fits, policy = self.width() >= needs.get(part, 0), part.sizePolicy()
             policy.setRetainSizeWhenHidden(fits)
             part.setSizePolicy(policy)
-            part.setVisible(fits and (part not in self._stepwise or run.settings.rule != "exact"))
+            part.setVisible(fits and (part not in self._stepwise or run.settings.rule.takes_steps))
         self.back.setEnabled(run.state.step > 0)
         self.speed.show_value(transport.speed)
         plural = "step" if transport.speed == 1 else "steps"

@@ -71,7 +71,7 @@ def play_or_pause(session: Session) -> None:
         transport.play()
     elif run.status == "diverged":
         return  # the status line says so already, and offers the remedy
-    elif run.settings.rule == "exact":
+    elif not run.settings.rule.takes_steps:
         session.say("This is already the best fit. Choose “Learns by: Gradient” to watch it learn.")
     else:
         session.say(

@@ -138,7 +138,7 @@ class LessonPlayer(QObject):
                 session.run.state.step > self._walk_began
                 or 0 < action.presses <= self._presses
                 or session.view.tab != "backprop"
-                or session.run.settings.rule == "exact"
+                or not session.run.settings.rule.takes_steps
             )
         else:
             over = action is not None and not session.transport.playing

@@ -77,7 +77,7 @@ TABS = [
         lambda session, files: BackpropView(
             session, Canvas(session, picks_only=True), files.save_worksheet
         ),
-        lambda run: run.settings.rule != "exact",
+        lambda run: run.settings.rule.takes_steps,
     ),
     Tab(
         "truth-table",

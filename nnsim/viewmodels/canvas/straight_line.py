@@ -41,7 +41,7 @@ def before_correction(run: Run) -> Floats | None:
     """The perceptron's weights before the step on screen, if that step was a correction."""
     step, entries_until = run.state.step, run.experiment.entries_until
     edited = entries_until(step) != entries_until(step - 1)
-    if run.settings.rule != "perceptron" or not step or edited:
+    if not run.settings.rule.corrects_mistakes or not step or edited:
         return None
     if len(run.points) > _MOST_REPLAYED_POINTS:
         return None

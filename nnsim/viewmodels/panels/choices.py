@@ -55,7 +55,7 @@ def contrast(run: Run, other: Run) -> list[str]:
 def _phrase(name: str, run: Run) -> str:
     if name == "no_bias":
         return "No biases" if run.settings.no_bias else "With biases"
-    if name == "init" and run.settings.rule == "exact" and run.settings.init != "given":
+    if name == "init" and not run.settings.rule.takes_steps and run.settings.init != "given":
         return "Solved in one go"
     label = SPECS[name].label_alone or SPECS[name].label
     return f"{label}: {setting_text(name, run)[:30]}"

@@ -27,7 +27,7 @@ USUAL_VALUES = {
 def settings_to_try(run: Run) -> dict[str, str]:
     """A degree can replace typed terms, and an exact fit has no use for a seed."""
     applies = {name: SPECS[name].applies(run.settings) for name in TITLES}
-    applies |= {"degree": True, "seed": run.settings.rule != "exact"}
+    applies |= {"degree": True, "seed": run.settings.rule.takes_steps}
     return {name: title for name, title in TITLES.items() if applies[name]}
 
 

@@ -102,7 +102,7 @@ def test_an_applied_what_if_survives_rewinding_and_reopening(tmp_path, steps):
 @settings(max_examples=120)
 @given(runs(), st.integers(1, 6))
 def test_a_calculator_and_finite_differences_agree_with_every_line(run, decimals):
-    assume(run.scores.training.loss < 30 or run.settings.rule == "perceptron")
+    assume(run.scores.training.loss < 30 or run.settings.rule.corrects_mistakes)
     working = Working(next_update(run), decimals)
     smooth = not {"sign", "step", "relu"} & set(run.settings.layer_activations)
     assert_every_line_works_out(working, smooth)

@@ -176,6 +176,6 @@ OVERLAYS = {
         over=True,
     ),
     "pocket": Overlay(
-        "The pocket's best line", lambda run: run.settings.rule == "perceptron", _pocket
+        "The pocket's best line", lambda run: run.settings.rule.corrects_mistakes, _pocket
     ),
 }

@@ -188,7 +188,9 @@ class Canvas(Plot):
         """All or none: outlining only some would say that the others are right."""
         run = self.run
         # Before any training, half the points are wrong by chance, and outlines would be clutter.
-        if not (run.state.step or run.settings.rule == "exact" or run.settings.init == "given"):
+        if not (
+            run.state.step or not run.settings.rule.takes_steps or run.settings.init == "given"
+        ):
             return ()
         scores = filter(None, (run.scores.training, run.scores.held_out))
         wrong = [score.wrong for score in scores if score.wrong is not None]

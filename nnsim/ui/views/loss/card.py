@@ -71,9 +71,9 @@ class LossCard(Card):
 
     def _refresh(self) -> None:
         run = self.session.run
-        stepwise = self.session.transport.leader.settings.rule != "exact"
+        stepwise = self.session.transport.leader.settings.rule.takes_steps
         applies = [True, stepwise and run.points.task == "classification", stepwise]
-        applies.append(run.settings.rule != "exact")
+        applies.append(run.settings.rule.takes_steps)
         offered = [segment for segment, yes in zip(_MEASURES, applies, strict=True) if yes]
         by_degree = not stepwise and run.settings.model == "polynomial" and not self.session.rival
         if (plot := self.degrees if by_degree else self.plot) is not self.shown:

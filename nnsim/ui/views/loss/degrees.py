@@ -41,7 +41,7 @@ class DegreePlot(Plot):
     def _refresh(self) -> None:
         problem, s = self._session.run.problem, self._session.run.settings
         key = problem.points, s.l2, s.loss, s.scale, s.trains_biases
-        if s.rule == "exact":
+        if not s.rule.takes_steps:
             self.task.ask(key, lambda: losses_by_degree(problem))
         rows = self.task.result
         self.box.childGroup.setVisible(rows is not None and len(rows) > 0)

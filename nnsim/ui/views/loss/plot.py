@@ -96,7 +96,7 @@ class LossPlot(Plot):
 
     def refresh(self) -> None:
         run = self.session.transport.leader
-        stepwise = run.settings.rule != "exact"
+        stepwise = run.settings.rule.takes_steps
         self.viewport().setCursor(
             Qt.CursorShape.SplitHCursor if run.end.step else Qt.CursorShape.ArrowCursor
         )
@@ -152,7 +152,7 @@ class LossPlot(Plot):
     def _curves_of(self, run: Run, color: str, log: bool) -> Iterator[Curve]:
         """In a comparison both of a run's curves have its `color`."""
         rows, theme = run.history.rows, colors()
-        if run.settings.rule == "exact":
+        if not run.settings.rule.takes_steps:
             rows = np.vstack([rows, rows])
             rows[1, EPOCH] = 1e9  # a level line
         elif run.history.last_step < run.state.step and not run.rewound:
@@ -222,11 +222,11 @@ class LossPlot(Plot):
         return max(min(low, math.floor(high) - 1), math.floor(high) - _DECADES), high
 
     def _draw_ground(self, painter: QPainter, scale: Scale) -> None:
-        if self.session.transport.leader.settings.rule != "exact":
+        if self.session.transport.leader.settings.rule.takes_steps:
             self.axes.draw_gridlines(painter, scale)
 
     def _draw_annotations(self, painter: QPainter, scale: Scale) -> None:
-        if self.session.transport.leader.settings.rule == "exact":
+        if not self.session.transport.leader.settings.rule.takes_steps:
             text = (
                 "Exact least squares goes straight to the lowest loss, so there is no curve. "
                 "Choose gradient descent to watch it get there step by step."

@@ -179,7 +179,7 @@ class SweepView(QWidget):
             self.sweep, self.running = None, False
         self.setting.show_value(self._setting, offered)
         for each in (self.epochs, self._unit):
-            each.setVisible(run.settings.rule != "exact")
+            each.setVisible(run.settings.rule.takes_steps)
         self._show_sweep()
 
     def _start_or_cancel(self) -> None:

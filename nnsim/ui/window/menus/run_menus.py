@@ -44,7 +44,7 @@ def fill_train_menu(menu: QMenu, entries: MenuActions, session: Session) -> None
     transport = session.transport
 
     def stepwise() -> bool:
-        return transport.leader.settings.rule != "exact"
+        return transport.leader.settings.rule.takes_steps
 
     def shift_speed(by: int) -> None:
         transport.set_speed(

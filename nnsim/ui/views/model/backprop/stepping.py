@@ -92,7 +92,7 @@ class Stepping(QObject):
         """Shows where a number comes from. A weight is then followed through the later stages."""
         self.timer.stop()
         self.detour = ref
-        if ref.kind in _OF_A_WEIGHT and self._session.run.settings.rule == "gradient":
+        if ref.kind in _OF_A_WEIGHT and self._session.run.settings.rule.uses_gradient:
             self._followed = ref.layer, ref.i, ref.j
             self.refresh()
         self._announce()

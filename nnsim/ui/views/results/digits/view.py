@@ -106,7 +106,7 @@ class DigitsView(QWidget):
 
     def _show_weights(self, run: Run) -> None:
         # The exact solver has no training, and so no change to show.
-        trained = run.settings.rule != "exact"
+        trained = run.settings.rule.takes_steps
         images = weight_images(run, self._learned_only and trained)
         names = None if run.settings.hidden else output_names(run)
 
