@@ -1,15 +1,19 @@
 """Measures how long the window is deaf while slow work goes on."""
 
+import sys
 import tempfile
+import time
 from functools import partial
 from pathlib import Path
 from unittest import mock
 
-from measuring import WORKLOADS, report
+from measuring import WORKLOADS, missed, report
 from PySide6.QtWidgets import QFileDialog
 from watching import watching
 
+from nnsim.experiment.io.loading import load
 from nnsim.experiment.io.options import prepare
+from nnsim.experiment.io.saving import save
 from nnsim.learning.blas import one_thread
 from nnsim.ui.files.exports import EXPORTS
 from nnsim.ui.session import commands
@@ -55,7 +59,33 @@ def files(watch, name, folder):
                 report(f"{name}: {file_name}", watch.longest_stall_ms(act, target.exists), "ms")
 
 
+def long_work(folder):
+    """A large network's file holds no checkpoints, so the first step back replays all of it."""
+    options = {"hidden": [256, 256], "optimizer": "adam", "learning_rate": 0.001, "epochs": 400}
+    save(prepare(None, {"dataset": "spiral", **options}).trained(), folder / "long.nnsim")
+    with watching(load(folder / "long.nnsim")) as watch:
+        end, back = watch.session.run.state.step, partial(watch.transport.step, -1)
+        presses = [
+            watch.answer_ms(back, lambda run, n=n: run.state.step == end - n) for n in range(1, 21)
+        ]
+        report("2-256-256-1, reopened: the first step back", presses[0], "ms")
+        report("The second", presses[1], "ms", at_most=200)
+        report("The slowest of the next 18", max(presses[2:]), "ms")
+    with watching(prepare(None, {"dataset": "plane", "points": 250_000}).work) as watch:
+        waits = []
+        for seconds in (1, 2, 4, 6):
+            commands.change_settings(watch.session, degree=18)
+            watch.wait(seconds)
+            began = time.perf_counter()
+            watch.queue.stop_all()
+            watch.wait_until(lambda: not watch.queue.busy)
+            waits.append(1000 * (time.perf_counter() - began))
+        assert watch.session.run.settings.degree == 1
+        report("250,000 points: stopping a fit of degree 18, slowest of 4", max(waits), "ms")
+
+
 def main(folder):
+    long_work(folder)
     options = {"dataset": "plane", "points": 100_000, "model": "polynomial"}
     with watching(prepare(None, options).work) as watch:
         stall(
@@ -78,3 +108,4 @@ def main(folder):
 if __name__ == "__main__":
     with one_thread(), tempfile.TemporaryDirectory() as folder:
         main(Path(folder))
+    sys.exit(bool(missed))

@@ -36,9 +36,9 @@ class FileActions:
         session: Session,
         window: QWidget,
         preferences: QSettings,
-        teach: Callable[[Lesson], None],
+        open_lesson: Callable[[Lesson], None],
     ) -> None:
-        self._teach = teach
+        self._open_lesson = open_lesson
         self._session, self._window, self._preferences = session, window, preferences
 
     @property
@@ -72,9 +72,9 @@ class FileActions:
         def opened() -> None:
             self._remember(path)
             if lessons:
-                self._teach(lessons[0])
+                self._open_lesson(lessons[0])
             else:
-                session.reset_view()
+                session.work_replaced.emit()
                 session.say(
                     f"Opened {path.name}." + " Undo brings back your unsaved work." * unsaved
                 )
@@ -84,9 +84,9 @@ class FileActions:
         session.queue.submit(command, then=opened)
 
     def paste(self) -> None:
-        self.take(QApplication.clipboard().mimeData())
+        self.open_mime_data(QApplication.clipboard().mimeData())
 
-    def take(self, offered: QMimeData | None) -> None:
+    def open_mime_data(self, offered: QMimeData | None) -> None:
         """Opens the file or the cells that were pasted or dropped."""
         if offered and (path := dropped_file(offered)):
             self.open(path)
@@ -145,7 +145,7 @@ class FileActions:
 
         session.queue.submit(command, then=done)
 
-    def confirm_overwrite(self, path: Path, kinds: str) -> Path | None:
+    def confirm_overwrite(self, path: Path, filters: str) -> Path | None:
         """Where to save, if at all, now that `path` has changed on disk."""
         question = (
             "This file has changed on disk since you opened or saved it, perhaps in another "
@@ -154,28 +154,28 @@ class FileActions:
         choices = _Button.Yes | _Button.No | _Button.Cancel
         answer = QMessageBox.question(self._window, path.name, question, choices, _Button.No)
         if answer == _Button.No:
-            return self.choose_target("Save as", path.with_stem(f"{path.stem} (mine)"), kinds)
+            return self.choose_target("Save as", path.with_stem(f"{path.stem} (mine)"), filters)
         return path if answer == _Button.Yes else None
 
     def save_worksheet(self) -> None:
         session, selection = self._session, self._session.view.selection
-        kinds = "PDF (*.pdf);;LaTeX (*.tex);;Markdown (*.md)"
+        filters = "PDF (*.pdf);;LaTeX (*.tex);;Markdown (*.md)"
         try:
             update = next_update(session.run, selection[-1] if selection else None)
         except NnsimError as error:
             session.refuse(str(error))
             return
         decimals = session.view.decimals
-        if path := self.choose_target("Save a worksheet", self.folder() / "worksheet", kinds):
+        if path := self.choose_target("Save a worksheet", self.folder() / "worksheet", filters):
             session.queue.run_task(
                 lambda: save_worksheet(Worksheet(update, decimals), path),
                 lambda: session.say(f"Saved {path.name}."),
             )
 
-    def choose_target(self, title: str, suggested: Path, kinds: str) -> Path | None:
-        """Asks where to save. A name with no suffix of these kinds gets the chosen kind's."""
-        name, kind = QFileDialog.getSaveFileName(self._window, title, str(suggested), kinds)
-        suffixes = re.findall(r"\*(\.\w+)", f"{kind} {kinds}")
+    def choose_target(self, title: str, suggested: Path, filters: str) -> Path | None:
+        """Asks where to save. A name with no suffix of these filters gets the chosen filter's."""
+        name, kind = QFileDialog.getSaveFileName(self._window, title, str(suggested), filters)
+        suffixes = re.findall(r"\*(\.\w+)", f"{kind} {filters}")
         if not name or Path(name).suffix.lower() in suffixes:
             return Path(name) if name else None
         path = Path(name + suffixes[0])
@@ -184,48 +184,8 @@ class FileActions:
             return None
         return path
 
-    def bring_back(self, key: object) -> None:
-        """Shows unsaved work that other work had replaced."""
-        session = self._session
-        session.transport.pause()
-        session.queue.submit(lambda document: document.brought_back(key), then=session.reset_view)
-
-    def may_close(self) -> bool:
-        """Asks about the unsaved work on screen, then shows and asks about any that was left."""
-        session, answered = self._session, set[object]()
-        session.transport.pause()
-        session.transport.stop_moves()
-        while True:
-            session.queue.finish()
-            document = session.document
-            left = [
-                each.source.key for each in document.set_aside if each.source.key not in answered
-            ]
-            if document.modified and document.source.key not in answered:
-                answer = self._ask_to_save(len(left))
-                if answer == _Button.NoToAll:
-                    return True
-                if answer == _Button.Save:
-                    self.save()
-                    session.queue.flush()
-                if answer != _Button.Discard and session.document.modified:
-                    return False
-                answered.add(document.source.key)
-            elif left:
-                self.bring_back(left[-1])
-            else:
-                return True
-
-    def _ask_to_save(self, more: int) -> _Button:
-        question = "Save this experiment before closing?"
-        choices = _Button.Save | _Button.Discard | _Button.Cancel
-        if more:
-            question += f"\n\nYou also left {counted(more, 'other')} unsaved."
-            choices |= _Button.NoToAll
-        return QMessageBox.question(self._window, "nnsim", question, choices, _Button.Save)
-
-    def _choose(self, title: str, kinds: str) -> None:
-        name, _ = QFileDialog.getOpenFileName(self._window, title, str(self.folder()), kinds)
+    def _choose(self, title: str, filters: str) -> None:
+        name, _ = QFileDialog.getOpenFileName(self._window, title, str(self.folder()), filters)
         if name:
             self.open(Path(name))
 

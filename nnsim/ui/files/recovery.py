@@ -29,7 +29,7 @@ _SHARE_OF_TIME = 0.01
 _OF_A_LESSON = "-lesson"
 
 
-class Drafts(Protocol):
+class LessonDrafts(Protocol):
     """Whatever holds the lesson that is being made."""
 
     @property
@@ -40,7 +40,7 @@ class Drafts(Protocol):
 
 
 @dataclass(frozen=True)
-class Copy:
+class RecoveryCopy:
     path: Path
     time: float
 
@@ -53,7 +53,7 @@ class Copy:
         return "lesson" if self.is_lesson else "work"
 
 
-def moment(seconds: float) -> str:
+def date_and_time(seconds: float) -> str:
     return time.strftime("%d %B at %H:%M", time.localtime(seconds)).lstrip("0")
 
 
@@ -78,7 +78,7 @@ class _OwnCopy:
         else:
             self.content, self._failing = content, False
 
-    def take_over(self, copy: Copy, content: object = None) -> None:
+    def take_over(self, copy: RecoveryCopy, content: object = None) -> None:
         with suppress(OSError, NnsimError):  # unlike a new copy, this needs no room on the disk
             self._hold_lock()
             copy.path.replace(self.path)
@@ -100,14 +100,16 @@ class _OwnCopy:
 
 
 class Recovery(QObject):
-    def __init__(self, session: Session, folder: Path, drafts: Drafts) -> None:
+    def __init__(self, session: Session, folder: Path, drafts: LessonDrafts) -> None:
         super().__init__(session)
         self._session, self._folder, self._drafts = session, folder, drafts
         self._of_work: dict[object, _OwnCopy] = {}
         """By the key of the work's source. Only the worker changes it."""
         self._of_lesson = _OwnCopy(folder, _OF_A_LESSON)
         self._tried: object = None
+        """The versions of the unsaved work when it was last copied, or failed to be."""
         self._complete: object = None
+        """What the copies hold, in the form that `_contents` gives."""
         self._due = 0.0
         self._timer = QTimer(self, interval=_LOOK_MILLISECONDS)
         self._timer.timeout.connect(self.copy)
@@ -117,24 +119,24 @@ class Recovery(QObject):
     def _own_copies(self) -> list[_OwnCopy]:
         return [*self._of_work.values(), self._of_lesson]
 
-    def left_behind(self) -> list[Copy]:
+    def left_behind(self) -> list[RecoveryCopy]:
         """The newest first."""
         copies, own = [], [each.path for each in self._own_copies]
         with suppress(OSError):
             for path in self._folder.glob(f"*{loading.SUFFIX}"):
                 with suppress(OSError):  # another app may have taken it meanwhile
                     if path not in own and not _is_in_use(path):
-                        copies.append(Copy(path, path.stat().st_mtime))
+                        copies.append(RecoveryCopy(path, path.stat().st_mtime))
         return sorted(copies, key=lambda copy: -copy.time)
 
     def offer(self) -> None:
         if copies := self.left_behind():
             newest, more = copies[0], " File > Recover has more." * (len(copies) > 1)
             what = "an unsaved lesson" if newest.is_lesson else "unsaved work"
-            message = f"nnsim stopped with {what} on {moment(newest.time)}.{more}"
+            message = f"nnsim stopped with {what} on {date_and_time(newest.time)}.{more}"
             self._session.offered.emit(message, "Bring it back", lambda: self.recover(newest))
 
-    def recover(self, copy: Copy) -> None:
+    def recover(self, copy: RecoveryCopy) -> None:
         lessons: list[Lesson] = []
 
         def command(document: Document) -> Document:
@@ -149,7 +151,7 @@ class Recovery(QObject):
 
         def recovered() -> None:
             if not lessons:
-                self._session.reset_view()
+                self._session.work_replaced.emit()
             elif self._drafts.resume_lesson(lessons[0]):
                 self._session.queue.run_task(lambda: self._of_lesson.take_over(copy, lessons[0]))
             else:

@@ -57,6 +57,14 @@ def toggle_comparison(session: Session) -> None:
     )
 
 
+def bring_back(session: Session, key: object) -> None:
+    """Shows unsaved work that other work had replaced."""
+    session.transport.pause()
+    session.queue.submit(
+        lambda document: document.brought_back(key), then=session.work_replaced.emit
+    )
+
+
 def step(session: Session, by: int) -> None:
     """What the arrow keys do: move the debugger if it is shown, and else the run."""
     (session.walker or session.transport.step)(by)

@@ -16,7 +16,7 @@ from nnsim.ui.session.view_state import ViewState
 from nnsim.viewmodels.canvas.plane import is_viewable
 
 # The fields that a lesson's view and the view state hold in the same form.
-_AS_THEY_ARE = ("tab", "enlarged", "measure", "thresholds", "tool", "decimals")
+_SHARED_FIELDS = ("tab", "enlarged", "measure", "thresholds", "tool", "decimals")
 
 
 class LessonPlayer(QObject):
@@ -28,10 +28,11 @@ class LessonPlayer(QObject):
         """Of the stage, from 1."""
         self.done = 0
         """How many of the stage's actions have played out."""
-        self._under_way: Action | None = None
+        self._running_action: Action | None = None
         self._walk_began = self._presses = 0
-        session.changed.connect(self._watch)
-        session.trained.connect(self._watch)
+        session.changed.connect(self._check_if_action_ended)
+        session.trained.connect(self._check_if_action_ended)
+        session.work_replaced.connect(self.leave)
 
     @property
     def stage(self) -> Stage | None:
@@ -49,7 +50,7 @@ class LessonPlayer(QObject):
 
     def open(self, lesson: Lesson, number: int = 1) -> None:
         stage, session = staging.stage_of(lesson, number), self._session
-        self._under_way = None
+        self._running_action = None
         session.transport.pause()
         session.queue.submit(
             lambda document: document.opened(staging.set_stage(stage), None),
@@ -70,7 +71,7 @@ class LessonPlayer(QObject):
         session.redraws.notify()
 
     def leave(self) -> None:
-        self.lesson = self._under_way = None
+        self.lesson = self._running_action = None
         self._session.set_view(controls=None, probe=None)
         self._session.redraws.notify()
 
@@ -82,17 +83,17 @@ class LessonPlayer(QObject):
         session, lesson, stage = self._session, self.lesson, self.stage
         if lesson is None or stage is None:
             commands.step(session, by)
-        elif isinstance(self._under_way, schema.Walk) and session.walker:
+        elif isinstance(self._running_action, schema.Walk) and session.walker:
             if by < 0 and session.at_first_step():
                 self.open(lesson, self.number)
             else:
                 self._walk(by)
         elif by < 0:
-            begun = self.done or self._under_way
+            begun = self.done or self._running_action
             self.open(lesson, self.number if begun else max(1, self.number - 1))
-        elif self._under_way:
+        elif self._running_action:
             session.transport.speed = math.inf  # a second press hurries the training
-            self._watch()
+            self._check_if_action_ended()
         elif self.done < len(stage.actions):
             self._act(stage.actions[self.done])
         elif self.number < len(lesson.stages):
@@ -108,12 +109,16 @@ class LessonPlayer(QObject):
         if isinstance(action, schema.Train):
             transport.speed = action.speed
             transport.play(staging.goal_of(action, transport.leader))
-            self._under_way = action
+            self._running_action = action
         elif isinstance(action, schema.Walk):
             walking = session.walker is not None
             if not walking:
                 session.show_tab("backprop")
-            self._under_way, self._walk_began, self._presses = action, session.run.state.step, 0
+            self._running_action, self._walk_began, self._presses = (
+                action,
+                session.run.state.step,
+                0,
+            )
             if walking:
                 self._walk(1)
         else:
@@ -129,10 +134,10 @@ class LessonPlayer(QObject):
     def _walk(self, by: int) -> None:
         self._presses += by
         commands.step(self._session, by)
-        self._watch()
+        self._check_if_action_ended()
 
-    def _watch(self) -> None:
-        action, session = self._under_way, self._session
+    def _check_if_action_ended(self) -> None:
+        action, session = self._running_action, self._session
         if isinstance(action, schema.Walk):
             over = (
                 session.run.state.step > self._walk_began
@@ -143,29 +148,29 @@ class LessonPlayer(QObject):
         else:
             over = action is not None and not session.transport.playing
         if over:
-            self._under_way, self.done = None, self.done + 1
+            self._running_action, self.done = None, self.done + 1
             session.transport.speed = USUAL_SPEED
             session.redraws.notify()
 
 
 def show_view(session: Session, view: View) -> None:
-    looks: dict[str, Any] = {
-        name: getattr(view, name) for name in _AS_THEY_ARE if getattr(view, name) is not None
+    fields: dict[str, Any] = {
+        name: getattr(view, name) for name in _SHARED_FIELDS if getattr(view, name) is not None
     }
     if view.overlays is not None:
-        looks["overlays"] = frozenset(view.overlays)
+        fields["overlays"] = frozenset(view.overlays)
     if view.point is not None:
-        looks["selection"] = tuple(
+        fields["selection"] = tuple(
             session.run.points.ids[max(0, view.point - 1) : view.point].tolist()
         )
     if view.probe is not None:
         fits = len(view.probe) == len(session.run.points.columns.inputs)
-        looks["probe"] = tuple(view.probe) if fits else None
+        fields["probe"] = tuple(view.probe) if fits else None
     if view.window:
         left, right, bottom, top = view.window
         if is_viewable((left, right)) and is_viewable((bottom, top)):
-            looks["plane"] = replace(session.view.plane, u=(left, right), v=(bottom, top))
-    session.set_view(**looks)
+            fields["plane"] = replace(session.view.plane, u=(left, right), v=(bottom, top))
+    session.set_view(**fields)
 
 
 def captured_view(session: Session) -> View:
@@ -176,5 +181,5 @@ def captured_view(session: Session) -> View:
         point=point,
         window=(*view_state.plane.u, *view_state.plane.v),
         probe=list(view_state.probe) if view_state.probe else None,
-        **{name: getattr(view_state, name) for name in _AS_THEY_ARE},
+        **{name: getattr(view_state, name) for name in _SHARED_FIELDS},
     )

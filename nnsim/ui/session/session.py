@@ -24,6 +24,8 @@ class Session(QObject):
     """A message for the status line, and whether it is bad news."""
     offered = Signal(str, str, object)
     """A message with a button: the button's text, and what it does."""
+    work_replaced = Signal()
+    """Emit it when a file, or work that was recovered, has taken the place of what was shown."""
 
     def __init__(self, document: Document, threaded: bool = True) -> None:
         super().__init__()
@@ -39,6 +41,7 @@ class Session(QObject):
         self._controls_key: object = None
         self.transport.changed.connect(self._on_changed)
         self.transport.trained.connect(self._on_trained)
+        self.work_replaced.connect(self.reset_view)
         self.queue.refused.connect(self.refuse)
         self.queue.failed.connect(self.report)
 

@@ -26,7 +26,7 @@ class ExplanationCard(Card):
         self.tabs = Segments("Explanation")
         self.more = button("More", "More ways to look at this model.", look="flat")
         self.more.setStyleSheet("padding-right: 16px")
-        self._menu, self._further = QMenu(self), list[Tab]()
+        self._menu, self._overflow = QMenu(self), list[Tab]()
         self._menu.aboutToShow.connect(self._fill_menu)
         self.more.setMenu(self._menu)
         self.size_note = described(label(look="muted"), "Size", "The weights w, biases included.")
@@ -62,8 +62,8 @@ class ExplanationCard(Card):
             in_row[-1] = shown
         while len(in_row) > 1 and _width_of(in_row) > self.width() - 120:
             in_row.remove(next(tab for tab in reversed(in_row) if tab is not shown))
-        self._further = [tab for tab in offered if tab not in in_row]
-        self.more.setVisible(bool(self._further))
+        self._overflow = [tab for tab in offered if tab not in in_row]
+        self.more.setVisible(bool(self._overflow))
         self.tabs.offer([Segment(tab.key, tab.title, tab.tip) for tab in in_row])
         self.tabs.show_choice(shown.key)
         sized = session.rival if shown.needs_rival and session.rival else session.run
@@ -73,7 +73,7 @@ class ExplanationCard(Card):
 
     def _fill_menu(self) -> None:
         self._menu.clear()
-        for tab in self._further:
+        for tab in self._overflow:
             self._menu.addAction(tab.title, partial(self.session.show_tab, tab.key))
 
 

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QFrame, QMainWindow, QScrollArea, QSizePolicy, QWi
 
 from nnsim.teaching.lessons.schema import Lesson
 from nnsim.ui.dialogs.lesson_editor.editor import LessonEditor
+from nnsim.ui.files.closing import may_close
 from nnsim.ui.files.file_actions import FileActions, dropped_file
 from nnsim.ui.files.recovery import Recovery
 from nnsim.ui.panels.data import DataPanel
@@ -78,12 +79,12 @@ class MainWindow(QMainWindow):
         return LessonEditor(self.session, self.lesson_player, self.files, self)
 
     @property
-    def _editor_if_made(self) -> LessonEditor | None:
+    def _existing_editor(self) -> LessonEditor | None:
         return vars(self).get("lesson_editor")
 
     @property
     def unsaved_lesson(self) -> Lesson | None:
-        editor = self._editor_if_made
+        editor = self._existing_editor
         return editor.lesson if editor and editor.modified else None
 
     def resume_lesson(self, lesson: Lesson) -> bool:
@@ -144,11 +145,13 @@ class MainWindow(QMainWindow):
         event.setAccepted(dropped_file(event.mimeData()) is not None or event.mimeData().hasText())
 
     def dropEvent(self, event: QDropEvent) -> None:
-        self.files.take(event.mimeData())
+        self.files.open_mime_data(event.mimeData())
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        editor = self._editor_if_made
-        event.setAccepted((editor is None or editor.may_close()) and self.files.may_close())
+        editor = self._existing_editor
+        event.setAccepted(
+            (editor is None or editor.may_close()) and may_close(self.session, self.files, self)
+        )
         if event.isAccepted():
             self.session.set_view(presenting=False)
             self.session.close()

@@ -43,7 +43,7 @@ class Tab:
         return self.applies(work.run) and (work.rival is not None or not self.needs_rival)
 
 
-# Those come first that get a place in the row if not all fit.
+# In order of priority: tabs that do not fit in the row go under "More".
 TABS = [
     Tab(
         "compare",
@@ -128,7 +128,9 @@ TABS = [
         "Activation",
         "θ(s) and its slope, with each point placed at its s.",
         lambda session, files: ActivationView(session),
-        lambda run: bool(set(run.settings.layer_activations) - {"identity", "softmax"}),
+        lambda run: any(
+            theta.elementwise and not theta.is_identity for theta in run.problem.activations
+        ),
     ),
     Tab(
         "3d",

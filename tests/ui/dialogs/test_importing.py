@@ -137,7 +137,7 @@ def test_a_copied_file_is_pasted_as_its_table_and_cancel_changes_nothing(start, 
     before = hands.session.document
     (tmp_path / "plants.csv").write_text(PLANTS)
     copied.setUrls([QUrl.fromLocalFile(tmp_path / "plants.csv")])
-    hands.window.files.take(copied)
+    hands.window.files.open_mime_data(copied)
     hands.settle()
     assert len(shown(dialog_of(hands))) == 4
     finish(hands, "Cancel")

@@ -59,6 +59,7 @@ def test_work_that_was_left_keeps_its_copy_and_is_asked_about(
     asked = answer("Cancel", "Save")
     assert not hands.window.close()
     assert len(hands.run.points) == 201 and copied_points(hands, folder) == [201]
+    assert hands.window.lesson_player.lesson is None
     leave(hands, tmp_path)
     answer_with(monkeypatch, tmp_path / "mine.nnsim")
     assert hands.window.close() and len(asked) == 2

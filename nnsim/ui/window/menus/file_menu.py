@@ -6,7 +6,8 @@ from functools import partial
 from PySide6.QtWidgets import QMenu
 
 from nnsim.ui.files.exports import EXPORTS
-from nnsim.ui.files.recovery import moment
+from nnsim.ui.files.recovery import date_and_time
+from nnsim.ui.session import commands
 from nnsim.ui.widgets.controls import unmarked
 from nnsim.ui.window.main_window import MainWindow
 from nnsim.ui.window.menus.actions import Key, MenuActions
@@ -44,11 +45,11 @@ def fill_file_menu(menu: QMenu, entries: MenuActions, window: MainWindow) -> Non
         lost.menuAction().setVisible(bool(copies or set_aside))
         for each in reversed(set_aside):
             what = unmarked(each.source.path.name) if each.source.path else "work"
-            text = f"Unsaved {what}, left on {moment(each.time)}"
-            entries.add(lost, text, partial(files.bring_back, each.source.key))
+            text = f"Unsaved {what}, left on {date_and_time(each.time)}"
+            entries.add(lost, text, partial(commands.bring_back, session, each.source.key))
         if recovery:
             for copy in copies:
-                text = f"Unsaved {copy.what} of {moment(copy.time)}"
+                text = f"Unsaved {copy.what} of {date_and_time(copy.time)}"
                 entries.add(lost, text, partial(recovery.recover, copy))
         entries.add(lost, "Discard these", discard_lost)
 
