@@ -7,6 +7,7 @@ from importlib.resources import files
 import numpy as np
 
 from nnsim._errors import NnsimError
+from nnsim._progress import monitored
 from nnsim.data.points import Points
 from nnsim.data.tables.from_table import points_from_table, select
 from nnsim.data.tables.table import Table, table_from_text
@@ -60,7 +61,8 @@ REAL_DATA = {
 def real_table(name: str) -> Table:
     if name not in REAL_DATA:
         raise NnsimError(f"There is no data set “{name}”. Choose from {', '.join(REAL_DATA)}.")
-    return table_from_text(_text(name))
+    with monitored(None):  # these tables are too small to need a progress bar
+        return table_from_text(_text(name))
 
 
 @cache

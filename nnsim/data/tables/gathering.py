@@ -10,7 +10,8 @@ from nnsim._errors import NnsimError
 from nnsim.data.cells import is_missing, is_missing_label, is_number, lines_are, shortened
 from nnsim.data.tables.column import JOINT
 from nnsim.data.tables.heading import Heading, find_heading, is_comment, reach
-from nnsim.data.tables.layout import GAP, SPACE, Row, UnclearError
+from nnsim.data.tables.layout import GAP, SPACE, UnclearError
+from nnsim.data.tables.rows import Row
 
 _HEAD_ROWS, _HEAD_CELLS = 200, 400_000
 _CHUNK_CELLS = 100_000

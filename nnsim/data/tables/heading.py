@@ -10,7 +10,8 @@ from statistics import median_low
 from nnsim import _limits as limits
 from nnsim.data.cells import PLAIN_NUMBER, is_missing, lines_are, numeral, to_number
 from nnsim.data.tables.formats.delimited import usual_width
-from nnsim.data.tables.layout import SPACE, Row, UnclearError
+from nnsim.data.tables.layout import SPACE, UnclearError
+from nnsim.data.tables.rows import Row
 
 # A mark directly before a word may also be data, as in #12 or #N/A.
 COMMENT = re.compile(r"(#|%|//)(?!\w)|```")

@@ -1,23 +1,13 @@
 """The user's say in how a file is cut into a table."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
 from nnsim._errors import NnsimError
 
-Progress = Callable[[float], None]
-"""Is told the share that is done, from 0 to 1. It may raise to cancel."""
-Row = tuple[int, list[str]]
-"""The line on which a row starts, from 1, and its cells."""
-
 SPACE, GAP = " ", "  "
 SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": SPACE, "gap": GAP}
 DECIMALS = {"point": ".", "comma": ","}
-
-
-def unwatched(share: float) -> None:
-    """The progress that nobody asked to see."""
 
 
 @dataclass(frozen=True)

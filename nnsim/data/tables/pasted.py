@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 from nnsim import _limits as limits
 from nnsim._errors import NnsimError
+from nnsim._progress import monitored
 from nnsim.data.cells import is_missing, is_number, numeral
 from nnsim.data.tables.formats.delimited import split_text
-from nnsim.data.tables.layout import Layout, unwatched
+from nnsim.data.tables.layout import Layout
 
 
 @dataclass(frozen=True)
@@ -28,10 +29,11 @@ def pasted_cells(text: str, landing: Landing, from_sheet: bool) -> tuple[list[li
     if not text.strip():
         raise NnsimError("There are no cells to paste. Copy some first.")
     tabbed = from_sheet or "\t" in text or _is_one_column(text, landing)
-    found, _ = split_text(text, Layout(separator="\t" if tabbed else None), unwatched)
+    with monitored(None):  # a paste is a quick edit, which a stop request must not drop
+        rows = list(split_text(text, Layout(separator="\t" if tabbed else None))[0])
     # Over old rows a blank line counts, or all below it would land on the wrong points.
     rows = [
-        (n, cells or [""]) for n, cells in found if "".join(cells).strip() or not landing.appends
+        (n, cells or [""]) for n, cells in rows if "".join(cells).strip() or not landing.appends
     ]
     limits.require_at_most(limits.ROWS + 1, len(rows), "rows")
     named = len(rows) > 1 and _are_names([cell.strip() for cell in rows[0][1]], landing)

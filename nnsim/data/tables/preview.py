@@ -12,7 +12,8 @@ from nnsim._errors import NnsimError
 from nnsim.data.points import Points, Task
 from nnsim.data.tables.column import Column
 from nnsim.data.tables.from_table import Selection, points_from_table, select
-from nnsim.data.tables.layout import Layout, Progress, Row, UnclearError
+from nnsim.data.tables.layout import Layout, UnclearError
+from nnsim.data.tables.rows import Row
 from nnsim.data.tables.table import Table, first_lines, read_table, sheet_names, table_from_text
 from nnsim.data.targets import Reading, number_name
 
@@ -48,16 +49,14 @@ class Preview:
     """The field of Layout that would settle the fault."""
 
 
-def preview(
-    source: Source, wishes: ImportOptions, on_progress: Progress, earlier: Preview | None = None
-) -> Preview:
+def preview(source: Source, wishes: ImportOptions, earlier: Preview | None = None) -> Preview:
     """The table of an `earlier` preview is used again, if it was cut in the same way."""
     table = earlier.table if earlier and earlier.wishes.layout == wishes.layout else None
     try:
         if table is None and isinstance(source, Path):
-            table = read_table(source, wishes.layout, on_progress)
+            table = read_table(source, wishes.layout)
         elif table is None:
-            table = table_from_text(str(source), wishes.layout, on_progress)
+            table = table_from_text(str(source), wishes.layout)
     except NnsimError as error:
         return _unread(source, _failed(Preview(wishes), error))
     if max(*(wishes.inputs or ()), wishes.target or 0, 0) >= len(table.columns):

@@ -10,7 +10,7 @@ import charset_normalizer
 
 from nnsim import _limits as limits
 from nnsim._errors import NnsimError
-from nnsim._progress import raise_if_stopped, report
+from nnsim._progress import part
 from nnsim.data.cells import listed, shortened
 from nnsim.data.files import read_bytes
 from nnsim.data.tables.column import JOINT, Column, DecimalHints, marks_seen, read_column
@@ -18,8 +18,9 @@ from nnsim.data.tables.formats.arff import is_arff, read_arff
 from nnsim.data.tables.formats.delimited import split_text
 from nnsim.data.tables.formats.spreadsheet import is_workbook, names_of_sheets, read_sheet
 from nnsim.data.tables.gathering import Gathered, gather
-from nnsim.data.tables.layout import Layout, Progress, Row, UnclearError, unwatched
+from nnsim.data.tables.layout import Layout, UnclearError
 from nnsim.data.tables.row_ids import with_ids_marked
+from nnsim.data.tables.rows import Row, report_reading
 
 _WORKED_OUT = Layout()
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
@@ -50,21 +51,14 @@ class Table:
         return list(zip(*(column.cells(count) for column in self.columns), strict=True))
 
 
-def _tell_monitor(share: float) -> None:
-    report("Reading the table", share)
-    raise_if_stopped()
-
-
-def read_table(
-    path: Path, layout: Layout = _WORKED_OUT, on_progress: Progress = _tell_monitor
-) -> Table:
+def read_table(path: Path, layout: Layout = _WORKED_OUT) -> Table:
     """The content decides the format, since a name such as .xls or .dta often misleads."""
     content = read_bytes(path)
     if is_workbook(content):
-        return _from_workbook(content, layout, on_progress)
+        return _from_workbook(content, layout)
     text = _decoded(content, path)
     del content
-    return table_from_text(text, layout, on_progress)
+    return table_from_text(text, layout)
 
 
 def first_lines(source: Path | str, sheet: str | None, count: int) -> list[Row]:
@@ -72,7 +66,7 @@ def first_lines(source: Path | str, sheet: str | None, count: int) -> list[Row]:
     if isinstance(source, Path):
         content = read_bytes(source)
         if is_workbook(content):
-            return list(islice(read_sheet(content, Layout(sheet), unwatched).rows, count))
+            return list(islice(read_sheet(content, Layout(sheet)).rows, count))
         source = _decoded(content, source)
     lines = re.split(r"\r\n?|\n", source[:_TOP_LENGTH], maxsplit=count)[:count]
     return [(number, [line]) for number, line in enumerate(lines, start=1)]
@@ -89,9 +83,7 @@ def _decoded(content: bytes, path: Path) -> str:
     return text
 
 
-def table_from_text(
-    text: str, layout: Layout = _WORKED_OUT, on_progress: Progress = unwatched
-) -> Table:
+def table_from_text(text: str, layout: Layout = _WORKED_OUT) -> Table:
     if len(text) > limits.FILE_BYTES:
         raise NnsimError(f"The text is past the limit of {limits.FILE_BYTES // 10**6} MB.")
     # Old Windows programs end a file with Ctrl-Z, and joined files have a byte order mark each.
@@ -101,20 +93,20 @@ def table_from_text(
     if layout.sheet:
         raise UnclearError("sheet applies only to a spreadsheet, and this is text.", "sheet")
 
-    def cutting(share: float) -> None:
-        on_progress(_CUTTING * share)
-
     if is_arff(text):
         if layout.header is not None or layout.separator:
             raise UnclearError("An ARFF file settles its own header and separator.", "header")
-        arff = read_arff(text, cutting)
-        table = _table(gather(arff.rows, None, ",", arff.heading), Layout(decimal="."), on_progress)
+        with part(0, _CUTTING):
+            arff = read_arff(text)
+            gathered = gather(arff.rows, None, ",", arff.heading)
+        table = _table(gathered, Layout(decimal="."))
         declared = zip(table.columns, arff.nominal, strict=True)
         columns = [replace(column, nominal=nominal) for column, nominal in declared]
         return replace(table, columns=columns, layout=Layout(decimal="."))
-    rows, separator = split_text(text, layout, cutting)
-    gathered = gather(rows, layout.header, separator)
-    return _table(gathered, replace(layout, separator=separator), on_progress)
+    with part(0, _CUTTING):
+        rows, separator = split_text(text, layout)
+        gathered = gather(rows, layout.header, separator)
+    return _table(gathered, replace(layout, separator=separator))
 
 
 def sheet_names(path: Path) -> tuple[str, ...]:
@@ -123,12 +115,13 @@ def sheet_names(path: Path) -> tuple[str, ...]:
     return names_of_sheets(content) if is_workbook(content) else ()
 
 
-def _from_workbook(content: bytes, layout: Layout, on_progress: Progress) -> Table:
+def _from_workbook(content: bytes, layout: Layout) -> Table:
     if layout.separator:
         raise UnclearError("separator applies only to text, not to a spreadsheet.", "separator")
-    sheet = read_sheet(content, layout, lambda share: on_progress(_CUTTING * share))
-    gathered = gather(sheet.rows, layout.header, None)
-    table = _table(gathered, replace(layout, sheet=sheet.name), on_progress)
+    with part(0, _CUTTING):
+        sheet = read_sheet(content, layout)
+        gathered = gather(sheet.rows, layout.header, None)
+    table = _table(gathered, replace(layout, sheet=sheet.name))
     notes = table.notes
     if len(sheet.names) > 1 and not layout.sheet:
         used = f"Of the sheets {listed(sheet.names)}, “{shortened(sheet.name)}” is read"
@@ -136,7 +129,7 @@ def _from_workbook(content: bytes, layout: Layout, on_progress: Progress) -> Tab
     return replace(table, sheets=sheet.names, notes=notes)
 
 
-def _table(gathered: Gathered, layout: Layout, on_progress: Progress) -> Table:
+def _table(gathered: Gathered, layout: Layout) -> Table:
     heading = gathered.heading
     kept = [
         (" ".join(name.split()), joined)
@@ -147,9 +140,9 @@ def _table(gathered: Gathered, layout: Layout, on_progress: Progress) -> Table:
     marks = DecimalHints(layout.decimal, seen, continental=layout.separator in (";", "\t"))
     columns = []
     for j, (name, joined) in enumerate(kept):
-        on_progress(_CUTTING + (1 - _CUTTING) * j / len(kept))
+        report_reading(_CUTTING + (1 - _CUTTING) * j / len(kept))
         columns.append(read_column(name or f"column {j + 1}", joined, gathered.lines, marks))
-    on_progress(1.0)
+    report_reading(1.0)
     return Table(
         with_ids_marked(columns, has_header=any(heading.names)),
         gathered.lines,

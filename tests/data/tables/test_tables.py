@@ -3,6 +3,7 @@
 import pytest
 
 from nnsim import NnsimError
+from nnsim._progress import Monitor, Stopped, monitored
 from nnsim.data.tables.csv_text import to_csv
 from nnsim.data.tables.from_table import points_from_table, select
 from nnsim.data.tables.layout import Layout, UnclearError
@@ -305,19 +306,17 @@ def test_a_table_says_what_was_understood():
 
 
 def test_progress_rises_to_one_and_can_cancel():
-    class CancelledError(Exception):
-        pass
-
-    def cancel(share):
-        if share > 0.2:
-            raise CancelledError
+    def cancel(monitor):
+        if monitor.fraction > 0.2:
+            monitor.stop()
 
     text, shares = "x,y\n" + "1.234567890123,2.345678901234\n" * 30_000, []
-    table_from_text(text, on_progress=shares.append)
+    with monitored(Monitor(lambda monitor: shares.append(monitor.fraction))):
+        table_from_text(text)
     assert (shares == sorted(shares), shares[0], shares[-1]) == (True, 0, 1)
     assert len(shares) > 5
-    with pytest.raises(CancelledError):
-        table_from_text(text, on_progress=cancel)
+    with pytest.raises(Stopped), monitored(Monitor(cancel)):
+        table_from_text(text)
 
 
 def test_text_is_no_formula_in_a_spreadsheet():

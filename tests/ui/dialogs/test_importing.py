@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QApplication
 from support.file_dialogs import answer_with, drop
 from support.hands import LEFT
 
+from nnsim._progress import report
 from nnsim.data.tables import preview
 from nnsim.experiment.io.report import predict
 from nnsim.ui.dialogs.importing.dialog import ImportDialog
@@ -164,10 +165,10 @@ def test_a_slow_load_shows_progress_and_stops_when_cancelled(start, monkeypatch)
     hands, released, finished = start(), threading.Event(), []
     before, read = hands.session.document, preview.table_from_text
 
-    def slowly(text, layout, on_progress):
-        on_progress(0.4)
+    def slowly(text, layout):
+        report("Reading the table", 0.4)
         released.wait(60)
-        finished.append(read(text, layout, on_progress))
+        finished.append(read(text, layout))
 
     monkeypatch.setattr(preview, "table_from_text", slowly)
     QApplication.clipboard().setText(PLANTS)

@@ -9,7 +9,7 @@ from nnsim import _limits as limits
 from nnsim._errors import NnsimError
 from nnsim.data.tables.formats.delimited import lines_of
 from nnsim.data.tables.heading import Heading
-from nnsim.data.tables.layout import Progress, Row
+from nnsim.data.tables.rows import Row
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(\S.*)", re.IGNORECASE)
@@ -30,8 +30,8 @@ def is_arff(text: str) -> bool:
     return bool(re.match(r"@(relation|attribute)\s", first))
 
 
-def read_arff(text: str, on_progress: Progress) -> Arff:
-    numbered = enumerate(map(str.strip, lines_of(text, on_progress)), start=1)
+def read_arff(text: str) -> Arff:
+    numbered = enumerate(map(str.strip, lines_of(text)), start=1)
     lines = ((number, line) for number, line in numbered if line and line[0] != "%")
     names, nominal, omitted = list[str](), list[bool](), list[str]()
     for number, line in lines:

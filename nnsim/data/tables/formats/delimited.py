@@ -12,16 +12,8 @@ from typing import NamedTuple
 from nnsim import _limits as limits
 from nnsim._errors import NnsimError
 from nnsim.data.cells import is_missing, is_number, numeral
-from nnsim.data.tables.layout import (
-    GAP,
-    SEPARATORS,
-    SPACE,
-    Layout,
-    Progress,
-    Row,
-    UnclearError,
-    unwatched,
-)
+from nnsim.data.tables.layout import GAP, SEPARATORS, SPACE, Layout, UnclearError
+from nnsim.data.tables.rows import Row, report_reading
 
 _BLOCK = 1 << 18
 _LONGEST_LINE = 2_000_000
@@ -43,13 +35,13 @@ class _Fit(NamedTuple):
     tidiness: int
 
 
-def lines_of(text: str, on_progress: Progress = unwatched) -> Iterator[str]:
+def lines_of(text: str) -> Iterator[str]:
     """Works a block at a time, since StringIO takes four bytes for each character."""
     if text.count("\n") > _MOST_LINES:
         raise NnsimError(f"The table has more rows than the limit of {limits.ROWS:,}.")
     start = 0
     while start < len(text):
-        on_progress(start / len(text))
+        report_reading(start / len(text))
         stop = text.find("\n", start + _BLOCK) + 1 or len(text)
         if stop - start > _LONGEST_LINE:
             raise NnsimError(
@@ -59,7 +51,7 @@ def lines_of(text: str, on_progress: Progress = unwatched) -> Iterator[str]:
         start = stop
 
 
-def split_text(text: str, layout: Layout, on_progress: Progress) -> tuple[Iterator[Row], str]:
+def split_text(text: str, layout: Layout) -> tuple[Iterator[Row], str]:
     """Returns the rows, and the separator. Lines must end in a line feed."""
     separator = layout.separator
     if declared := _DECLARED.match(text):
@@ -67,7 +59,7 @@ def split_text(text: str, layout: Layout, on_progress: Progress) -> tuple[Iterat
     separator = separator or _best_separator(_sample(text, layout.header), layout.decimal)
     if separator not in (SPACE, GAP):
         limits.require_room(text.count(separator))
-    return _rows(lines_of(text, on_progress), separator), separator
+    return _rows(lines_of(text), separator), separator
 
 
 def usual_width(rows: Sequence[Sequence[str]]) -> int:

@@ -19,9 +19,11 @@ from python_calamine import (
 
 from nnsim import _limits as limits
 from nnsim._errors import NnsimError
+from nnsim._progress import part
 from nnsim.data.cells import is_number, listed, shortened
 from nnsim.data.tables.formats.spreadsheet_sizes import DAMAGED, check_packed, check_xls
-from nnsim.data.tables.layout import Layout, Progress, Row, UnclearError, unwatched
+from nnsim.data.tables.layout import Layout, UnclearError
+from nnsim.data.tables.rows import Row, report_reading
 
 _ZIP, _COMPOUND = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _ROWS_JUDGED, _ROWS_OF_A_TABLE = 200, 3
@@ -42,18 +44,18 @@ def is_workbook(content: bytes) -> bool:
 
 
 def names_of_sheets(content: bytes) -> tuple[str, ...]:
-    return _names(_opened(content, unwatched))
+    return _names(_opened(content))
 
 
-def read_sheet(content: bytes, layout: Layout, on_progress: Progress) -> Sheet:
-    book = _opened(content, lambda share: on_progress(share / 3))
+def read_sheet(content: bytes, layout: Layout) -> Sheet:
+    with part(0, 1 / 3):
+        book = _opened(content)
     names = _names(book)
     if not names:
         raise NnsimError("The table has no points: the workbook has no sheets.")
     sheet = _load(book, _find(names, layout.sheet)) if layout.sheet else _first_table(book, names)
     limits.require_at_most(limits.COLUMNS, sheet.width, "columns")
-    rows = _rows(sheet, layout.decimal == ",", lambda share: on_progress(0.5 + share / 2))
-    return Sheet(sheet.name, names, rows)
+    return Sheet(sheet.name, names, _rows(sheet, layout.decimal == ","))
 
 
 @contextlib.contextmanager
@@ -69,9 +71,9 @@ def _refusing_damage() -> Iterator[None]:
         raise
 
 
-def _opened(content: bytes, on_progress: Progress) -> CalamineWorkbook:
+def _opened(content: bytes) -> CalamineWorkbook:
     if content.startswith(_ZIP):
-        check_packed(content, on_progress)
+        check_packed(content)
     else:
         check_xls(content)
     with _refusing_damage():
@@ -121,14 +123,14 @@ def _values(sheet: CalamineSheet) -> Iterator[tuple[int, list[object]]]:
                     yield line, list(values)
 
 
-def _rows(sheet: CalamineSheet, commas: bool, on_progress: Progress) -> Iterator[Row]:
+def _rows(sheet: CalamineSheet, commas: bool) -> Iterator[Row]:
     with _refusing_damage():
         rows = sheet.iter_rows() if sheet.start is not None else ()
         texts = (value for values in rows for value in values if type(value) is str)
         typed_as_text = commas or any(map(is_number, filter(_MARKED.search, texts)))
     for count, (line, values) in enumerate(_values(sheet)):
         if count % 2048 == 0:
-            on_progress(min(1, line / (sheet.total_height + 1)))
+            report_reading(0.5 + 0.5 * line / (sheet.total_height + 1))  # loading took half
         cells = list(map(_text, values))
         if typed_as_text:
             # Text may mean 1234 by 1.234. A true number never does, and 1.2340 shows that.

@@ -16,7 +16,7 @@ from xml.parsers import expat
 
 from nnsim import _limits as limits
 from nnsim._errors import NnsimError
-from nnsim.data.tables.layout import Progress
+from nnsim.data.tables.rows import report_reading
 
 DAMAGED = "The file is damaged, or is no xlsx, xls or ods spreadsheet. Save the table as CSV."
 
@@ -36,19 +36,19 @@ _ODS_NUMBERS = re.compile(rb"%b(?:%b)*+" % (_ODS_NUMBER, _ODS_NUMBER))
 _DIMENSIONS = re.compile(rb"\x00\x02\x0e\x00(.{12})\x00\x00", re.DOTALL)
 
 
-def check_packed(content: bytes, on_progress: Progress) -> None:
+def check_packed(content: bytes) -> None:
     """For xlsx and ods, which are zip archives of XML."""
     texts, uses = list[int](), Counter[bytes]()
     for name, xml, share in _parts(content):
         if name.endswith("workbook.bin"):
             raise NnsimError("A binary xlsb workbook cannot be read. Save it as xlsx.")
         if name == "content.xml":
-            _OdsRuler().measure(xml, on_progress)
+            _OdsRuler().measure(xml)
         elif name.endswith("sharedstrings.xml"):
             texts = _text_lengths(xml)
         elif found := _SHEET_DATA.search(xml):
             _measure_xlsx(xml, found[1] or b"", uses)
-            on_progress(share)
+            report_reading(share)
     _check_unpacked(sum(texts[int(i)] * n for i, n in uses.items() if int(i) < len(texts)))
 
 
@@ -143,12 +143,12 @@ class _OdsRuler:
         self.rows = self.columns = self.row = self.column = 0
         self.row_repeats = self.copies = 1
 
-    def measure(self, xml: bytes, on_progress: Progress) -> None:
+    def measure(self, xml: bytes) -> None:
         parser = expat.ParserCreate()
         parser.buffer_text = True
         parser.StartElementHandler, parser.CharacterDataHandler = self._element, self._characters
         for start in range(0, len(xml), _BLOCK):
-            on_progress(start / len(xml))
+            report_reading(start / len(xml))
             try:
                 parser.Parse(_with_numbers_counted(xml[start : start + _BLOCK]))
             except (expat.ExpatError, ValueError, LookupError) as error:

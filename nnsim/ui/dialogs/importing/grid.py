@@ -7,8 +7,8 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QTableView
 
-from nnsim.data.tables.layout import Row
 from nnsim.data.tables.preview import Preview
+from nnsim.data.tables.rows import Row
 from nnsim.ui.plotting.painting import LEFT, RIGHT, text_width
 from nnsim.ui.theme import colors, faded, font
 from nnsim.ui.widgets.controls import described, shortened

@@ -2,8 +2,9 @@
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from nnsim import _progress as progress
+from nnsim._progress import Monitor
 from nnsim.data.tables.preview import ImportOptions, Preview, Source, preview
+from nnsim.data.tables.rows import report_reading
 from nnsim.ui.session.command_queue import CommandQueue
 
 # A load that is over by the first tick never shows its progress, so nothing flickers.
@@ -18,18 +19,18 @@ class Loader(QObject):
 
     def __init__(self, queue: CommandQueue, source: Source, parent: QObject) -> None:
         super().__init__(parent)
-        self._queue, self._source, self._monitor = queue, source, progress.Monitor()
+        self._queue, self._source, self._monitor = queue, source, Monitor()
         self._timer = QTimer(self, interval=_TICK_MILLISECONDS)
         self._timer.timeout.connect(self._tick)
 
     def load(self, wishes: ImportOptions, earlier: Preview | None) -> None:
         self.cancel()
-        monitor = self._monitor = progress.Monitor()
+        monitor = self._monitor = Monitor()
         source, found = self._source, list[Preview]()
 
         def read() -> None:
-            _report(0)
-            found.append(preview(source, wishes, _report, earlier))
+            report_reading(0)
+            found.append(preview(source, wishes, earlier))
 
         def answer() -> None:
             if not monitor.stop_requested:
@@ -48,8 +49,3 @@ class Loader(QObject):
             self.progressed.emit(self._monitor.fraction or 0.0)
         else:
             self.lost.emit()
-
-
-def _report(share: float) -> None:
-    progress.raise_if_stopped()
-    progress.report("Reading", share)
