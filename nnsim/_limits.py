@@ -27,6 +27,15 @@ def require_at_most(limit: int, count: int, things: str) -> None:
         raise NnsimError(f"There are {count:,} {things}, and the limit is {limit:,}.")
 
 
+def require_file_size(size: int, subject: str) -> None:
+    if size > FILE_BYTES:
+        raise NnsimError(f"{subject} is past the limit of {FILE_BYTES // 10**6} MB.")
+
+
+def too_many_rows() -> NnsimError:
+    return NnsimError(f"The table has more rows than the limit of {ROWS:,}.")
+
+
 def require_room(cells: int) -> None:
     if cells > CELLS:
         raise NnsimError(

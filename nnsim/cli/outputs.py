@@ -11,8 +11,6 @@ from nnsim.data.files import require_writable, same_file
 from nnsim.experiment.io.loading import is_experiment
 from nnsim.experiment.io.replacing import saved_kind
 
-_SAVED = {"experiment": "saved run", "comparison": "comparison", "lesson": "lesson"}
-
 
 @dataclass(frozen=True)
 class Output:
@@ -52,4 +50,4 @@ def check_outputs(source: Path | None, options: dict[str, Any], *outputs: Output
 
 
 def _input_kind(path: Path, usual: str) -> str:
-    return _SAVED.get(saved_kind(path) or "", "input") if is_experiment(path) else usual
+    return (saved_kind(path) or "input") if is_experiment(path) else usual

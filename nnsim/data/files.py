@@ -31,10 +31,9 @@ def same_file(one: Path, other: Path) -> bool:
 
 def read_bytes(path: Path) -> bytes:
     with _failing_to("read", path), path.open("rb") as file:
-        too_large = os.fstat(file.fileno()).st_size > limits.FILE_BYTES
-        content = b"" if too_large else file.read(limits.FILE_BYTES + 1)
-    if too_large or len(content) > limits.FILE_BYTES:
-        raise NnsimError(f"{path.name} is past the limit of {limits.FILE_BYTES // 10**6} MB.")
+        limits.require_file_size(os.fstat(file.fileno()).st_size, path.name)
+        content = file.read(limits.FILE_BYTES + 1)
+    limits.require_file_size(len(content), path.name)  # a pipe has no size until it is read
     return content
 
 

@@ -17,7 +17,7 @@ from nnsim.data.cells import is_number, listed, shortened
 from nnsim.data.column_names import distinct_names, find, input_columns, named
 from nnsim.data.points import Columns, Points, numbered_inputs, numbered_targets
 from nnsim.data.targets import Reading, has_long_integers, labelled_points
-from nnsim.data.text_inputs import Values, only, present
+from nnsim.data.text_inputs import Values, complete_rows, only
 
 _SHAPE = "x must hold real numbers or text, in rows of equal length."
 
@@ -39,7 +39,7 @@ def points_from_arrays(x: ArrayLike, y: ArrayLike, reading: Reading) -> tuple[Po
     chosen = [find(names, name) if isinstance(name, str) else name for name in reading.inputs]
     chosen = chosen or list(range(len(names)))
     inputs = [_values(cells[:, j], names[j]) for j in chosen]
-    whole = has_target & np.all([present(values) for values in inputs], axis=0)
+    whole = has_target & complete_rows(inputs)
     inputs = [only(values, whole) for values in inputs]
     target_names = numbered_targets(targets.shape[1])
     columns = text_inputs.columns_for(distinct_names(names, chosen), inputs, target_names)

@@ -23,6 +23,11 @@ def present(values: Values) -> NDArray[np.bool_]:
     )
 
 
+def complete_rows(columns: Sequence[Values]) -> NDArray[np.bool_]:
+    """A mask of the rows that have a value in every column."""
+    return np.asarray(np.all([present(values) for values in columns], axis=0))
+
+
 def only(values: Values, rows: NDArray[np.bool_]) -> Values:
     return list(compress(values, rows)) if isinstance(values, list) else values[rows]
 

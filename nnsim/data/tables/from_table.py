@@ -21,7 +21,7 @@ from nnsim.data.tables.layout import UnclearError
 from nnsim.data.tables.row_ids import all_differ
 from nnsim.data.tables.table import Table
 from nnsim.data.targets import Reading, has_long_integers, labelled_points, usual_task
-from nnsim.data.text_inputs import Values, only, present
+from nnsim.data.text_inputs import Values, complete_rows, only, present
 
 _UNNAMED = re.compile(r"column \d+")
 _SLIPS: dict[str, Callable[[str], str]] = {
@@ -53,7 +53,7 @@ def select(table: Table, reading: Reading) -> Selection:
         for j, column in enumerate(columns)
         if column.kind == "number" and j not in targets and not _is_margin(column)
     )
-    whole = _whole_rows([_values(columns[j]) for j in (*inputs, *targets)])
+    whole = complete_rows([_values(columns[j]) for j in (*inputs, *targets)])
     numbers = [found[whole] for j in targets if (found := columns[j].numbers) is not None]
     labelled = len(numbers) < len(targets) or columns[targets[0]].nominal or not whole.any()
     task = reading.task or (
@@ -70,7 +70,7 @@ def points_from_table(table: Table, reading: Reading) -> tuple[Points, list[str]
     inputs, targets = ([table.columns[j] for j in part] for part in (chosen.inputs, chosen.targets))
     _check(table, inputs, targets)
     values = [_values(column) for column in (*inputs, *targets)]
-    whole = _whole_rows(values)
+    whole = complete_rows(values)
     if not whole.any():
         raise NnsimError("There are no points: every row misses a value in a column that is used.")
     warnings = [*table.notes, *(note for column in (*inputs, *targets) for note in column.notes)]
@@ -172,11 +172,6 @@ def _numbers(column: Column) -> NDArray[np.float64]:
     if column.numbers is None:
         raise NnsimError(f"“{shortened(column.name)}” holds text where numbers are needed.")
     return column.numbers
-
-
-def _whole_rows(values: Sequence[Values]) -> NDArray[np.bool_]:
-    whole: NDArray[np.bool_] = np.all([present(each) for each in values], axis=0)
-    return whole
 
 
 def _stacked(targets: Sequence[Values]) -> NDArray[Any]:

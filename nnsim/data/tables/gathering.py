@@ -9,15 +9,21 @@ from nnsim import _limits as limits
 from nnsim._errors import NnsimError
 from nnsim.data.cells import is_missing, is_missing_label, is_number, lines_are, shortened
 from nnsim.data.tables.column import JOINT
-from nnsim.data.tables.heading import Heading, find_heading, is_comment, reach
+from nnsim.data.tables.heading import Heading, find_heading
 from nnsim.data.tables.layout import GAP, SPACE, UnclearError
-from nnsim.data.tables.rows import Row
+from nnsim.data.tables.rows import (
+    CODE_FENCE,
+    COMMENT_MARKS,
+    MAYBE_NOT_DATA,
+    Row,
+    is_comment,
+    is_rule,
+    reach,
+)
 
 _HEAD_ROWS, _HEAD_CELLS = 200, 400_000
 _CHUNK_CELLS = 100_000
 _FOOT_ROWS = 20
-_RULE = re.compile(r"[-=:+_|]*[-=_]{3}[-=:+_|]*|:-+:?|-+:")
-_SUSPECT = re.compile(r"\s*([#%`:=_]|//|[-+]-|$)")
 _SUMMARY = re.compile(
     r"((grand|sub) ?)?(totals?|totale|totaal|sum|summe|suma|somme|gesamt|mean|average|avg|median"
     r"|mittelwert|moyenne|std\.?|st\.? ?dev\.?|sd|min|max|count)( ?\(.*\))? ?:?",
@@ -49,7 +55,7 @@ def gather(
     chunk = _FOOT_ROWS + _CHUNK_CELLS // max(1, width)
     for row in chain((row for row in head if row[0] >= heading.start), filled):
         cells = row[1]
-        if (_SUSPECT.match(cells[0]) and store.passes_over(row)) or cells == heading.names:
+        if (MAYBE_NOT_DATA.match(cells[0]) and store.passes_over(row)) or cells == heading.names:
             continue
         waiting.append(row)
         if len(waiting) > chunk or (len(cells) > limits.COLUMNS and len(waiting) > _FOOT_ROWS):
@@ -81,8 +87,8 @@ class _Store:
     def passes_over(self, row: Row) -> bool:
         """Whether it is a comment or a ruled line."""
         cells = [cell.strip() for cell in row[1]]
-        if not cells[0].startswith(("#", "%", "//", "```")) or is_missing_label(cells[0]):
-            return _is_rule(cells)
+        if not cells[0].startswith((*COMMENT_MARKS, CODE_FENCE)) or is_missing_label(cells[0]):
+            return is_rule(cells)
         even = len(cells) == self.width
         comment = is_comment(cells) or not even or 0 in self.heading.numeric
         if comment and even and any(map(is_number, cells)):
@@ -94,7 +100,7 @@ class _Store:
             return
         self.lines += [line for line, _ in rows]
         if len(self.lines) > limits.ROWS:
-            raise NnsimError(f"The table has more rows than the limit of {limits.ROWS:,}.")
+            raise limits.too_many_rows()
         limits.require_room(len(self.lines) * self.width)
         even = [row[1] if len(row[1]) == self.width else self._evened(row) for row in rows]
         for parts, cells in zip(self.parts, zip(*even, strict=True), strict=True):
@@ -123,17 +129,13 @@ def _head(rows: Iterator[Row], header: int) -> list[Row]:
     head, count, size = list[Row](), 0, 0
     for line, raw in rows:
         cells = [cell.strip() for cell in raw]
-        if line < header or _is_rule(cells):
+        if line < header or is_rule(cells):
             continue
         head.append((line, cells))
         count, size = count + (not is_comment(cells)), size + len(cells)
         if count == _HEAD_ROWS or size > _HEAD_CELLS:
             break
     return head
-
-
-def _is_rule(cells: list[str]) -> bool:
-    return all(_RULE.fullmatch(cell) for cell in cells if cell)
 
 
 def _foot(rows: list[Row], heading: Heading) -> list[Row]:

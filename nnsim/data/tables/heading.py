@@ -9,12 +9,9 @@ from statistics import median_low
 
 from nnsim import _limits as limits
 from nnsim.data.cells import PLAIN_NUMBER, is_missing, lines_are, numeral, to_number
-from nnsim.data.tables.formats.delimited import usual_width
 from nnsim.data.tables.layout import SPACE, UnclearError
-from nnsim.data.tables.rows import Row
+from nnsim.data.tables.rows import COMMENT_MARKS, Row, count_filled, is_comment, reach, usual_width
 
-# A mark directly before a word may also be data, as in #12 or #N/A.
-COMMENT = re.compile(r"(#|%|//)(?!\w)|```")
 _UNIT = re.compile(
     r"|[(\[].*[)\]]|in .{1,8}|[-%‰$€£]|°[cfk]?|\w{1,3}/\w{1,3}"
     r"|[kmcµμnd]?(m|g|s|l|v|a|w|j|n|pa|hz)[²³23]?"
@@ -50,7 +47,7 @@ class _Body:
         self.rows = even[len(even) // 2 :][-40:]
         self.widest = max((len(cells) for _, cells in rows[len(rows) // 2 :]), default=0)
         self.reach = max(map(reach, self.rows), default=0)
-        self.filled = median_low([_filled(cells) for cells in self.rows] or [0])
+        self.filled = median_low([count_filled(cells) for cells in self.rows] or [0])
         self.values = [Counter(column) for column in zip(*even, strict=True)]
         self.repeats = Counter(map(tuple, even))
         self.units: dict[int, str] = {}
@@ -81,7 +78,7 @@ class _Body:
         return len(cells) >= self.reach and reach(cells) <= max(self.width, self.widest)
 
     def is_full(self, cells: list[str]) -> bool:
-        return self.fits(cells) and _filled(cells) >= self.filled
+        return self.fits(cells) and count_filled(cells) >= self.filled
 
     def is_whole_row(self, cells: list[str]) -> bool:
         numeric = self.numbers(cells) > 0 or not self.units
@@ -92,7 +89,7 @@ class _Body:
         return all(j < len(cells) and cells[j] and is_missing(cells[j]) for j in self.units)
 
     def could_be_names(self, cells: list[str]) -> bool:
-        filled = _filled(cells) + (not cells[0] and self.width == 2)
+        filled = count_filled(cells) + (not cells[0] and self.width == 2)
         enough = filled >= min(2, self.filled) and 2 * filled >= self.filled
         wordy = self.words(cells) > self.numbers(cells) and not self.has_known_label(cells)
         return self.fits(cells) and enough and wordy
@@ -100,11 +97,6 @@ class _Body:
     def is_surely_names(self, cells: list[str]) -> bool:
         full = self.is_full(cells) and self.words(cells) == len(self.units)
         return full and self.could_be_names(cells)
-
-
-def reach(cells: Sequence[str]) -> int:
-    """The width without the empty cells at the end."""
-    return next((j + 1 for j in reversed(range(len(cells))) if cells[j].strip()), 0)
 
 
 def find_heading(head: list[Row], header: int | None, separator: str | None) -> Heading:
@@ -132,15 +124,13 @@ def find_heading(head: list[Row], header: int | None, separator: str | None) -> 
     return replace(heading, numeric=frozenset(body.units))
 
 
-def is_comment(cells: list[str]) -> bool:
-    return bool(COMMENT.match(cells[0]))
-
-
 def _names_row(rows: list[Row], top: list[Row], body: _Body) -> Row | None:
     if not body.units:
         # Among nothing but text, names are the values that do not come again.
-        full = (row for row in rows if body.fits(row[1]) and _filled(row[1]) >= body.filled - 1)
-        row = next((row for row in full if _filled(row[1]) >= min(2, body.filled)), None)
+        full = (
+            row for row in rows if body.fits(row[1]) and count_filled(row[1]) >= body.filled - 1
+        )
+        row = next((row for row in full if count_filled(row[1]) >= min(2, body.filled)), None)
         return None if row is None or body.has_known_label(row[1]) else row
     found = [row for row in top if body.could_be_names(row[1]) or _counts_columns(row, body)]
     if later := _names_after_details(rows, len(top), found, body):
@@ -220,13 +210,13 @@ def _row_just_above(
         return None
     if is_comment(row[1]) or row[1][0].startswith(("#", "%")):
         names = _uncommented(row[1], body)
-        return row if body.fits(names) and _filled(names) >= max(2, body.filled) else None
+        return row if body.fits(names) and count_filled(names) >= max(2, body.filled) else None
     padded = separator is None or body.fits(row[1])
-    return row if row[0] == data - 1 and _filled(row[1]) > 1 and not padded else None
+    return row if row[0] == data - 1 and count_filled(row[1]) > 1 and not padded else None
 
 
 def _uncommented(cells: list[str], body: _Body) -> list[str]:
-    if cells[0] in ("#", "%", "//") and reach(cells) > body.reach:
+    if cells[0] in COMMENT_MARKS and reach(cells) > body.reach:
         return cells[1:]
     return [re.sub(r"^(#|//)\s*(?=\S)(?!of )", "", cells[0]), *cells[1:]]
 
@@ -264,7 +254,7 @@ def _are_row_names(rows: list[Row]) -> bool:
 
 def _nameless(top: list[Row], body: _Body, header: int | None) -> Heading:
     for line, cells in top:
-        full = _filled(cells) >= body.filled
+        full = count_filled(cells) >= body.filled
         known = body.has_known_label(cells)
         if body.fits(cells) and (known or body.numbers(cells) or not body.units):
             if not body.words(cells) or known or (full and header == 0):
@@ -282,10 +272,6 @@ def _names_or_data(line: int) -> UnclearError:
         "or --header 0 for data.",
         "header",
     )
-
-
-def _filled(cells: Sequence[str]) -> int:
-    return sum(map(bool, cells))
 
 
 def _unit(cell: str) -> str | None:

@@ -1,12 +1,59 @@
 """Rows of cells, as every format yields them: their widths, and which of them hold no data."""
 
+import re
+from collections import Counter
+from collections.abc import Sequence
+
 from nnsim._progress import raise_if_stopped, report
+from nnsim.data.cells import is_number
 
 Row = tuple[int, list[str]]
 """The line on which a row starts, from 1, and its cells."""
+
+COMMENT_MARKS = ("#", "%", "//")
+CODE_FENCE = "```"
+
+_MARK = "|".join(COMMENT_MARKS)
+_COMMENT_LINE = re.compile(rf"\s*({_MARK})(\s|$)")
+_COMMENT_CELL = re.compile(rf"({_MARK})(?!\w)|{CODE_FENCE}")
+_RULE = re.compile(r"[-=:+_|]*[-=_]{3}[-=:+_|]*|:-+:?|-+:")
+MAYBE_NOT_DATA = re.compile(rf"\s*({_MARK}|[`:=_]|[-+]-|$)")
+"""Matches the first cell of every comment and rule. It spares other rows the slower tests."""
 
 
 def report_reading(fraction: float) -> None:
     """Moves the progress bar, and raises Stopped if the user has asked to stop."""
     raise_if_stopped()
     report("Reading the table", fraction)
+
+
+def usual_width(rows: Sequence[Sequence[str]]) -> int:
+    """The width of the rows that hold the most, with numbers counting double."""
+    held = Counter[int]()
+    for cells in rows:
+        held[len(cells)] += len(cells) + sum(map(is_number, cells))
+    return max(held, key=lambda width: held[width], default=0)
+
+
+def reach(cells: Sequence[str]) -> int:
+    """The width without the empty cells at the end."""
+    return next((j + 1 for j in reversed(range(len(cells))) if cells[j].strip()), 0)
+
+
+def count_filled(cells: Sequence[str]) -> int:
+    return sum(map(bool, cells))
+
+
+def is_comment_line(line: str) -> bool:
+    """For a line that is not yet split. A blank must follow the mark, since #,x,y is a header."""
+    return bool(_COMMENT_LINE.match(line))
+
+
+def is_comment(cells: Sequence[str]) -> bool:
+    """No letter or digit may follow the mark, since #12 and #N/A may be data."""
+    return bool(_COMMENT_CELL.match(cells[0]))
+
+
+def is_rule(cells: Sequence[str]) -> bool:
+    """Whether it is a ruled line, such as ===== or Markdown's |---|:-:|."""
+    return all(_RULE.fullmatch(cell) for cell in cells if cell)

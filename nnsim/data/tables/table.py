@@ -84,8 +84,7 @@ def _decoded(content: bytes, path: Path) -> str:
 
 
 def table_from_text(text: str, layout: Layout = _WORKED_OUT) -> Table:
-    if len(text) > limits.FILE_BYTES:
-        raise NnsimError(f"The text is past the limit of {limits.FILE_BYTES // 10**6} MB.")
+    limits.require_file_size(len(text), "The text")
     # Old Windows programs end a file with Ctrl-Z, and joined files have a byte order mark each.
     text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\ufeff", "").rstrip("\x1a\0")
     if _OTHER_FORMAT.match(text) or JOINT in text:

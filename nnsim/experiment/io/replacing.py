@@ -6,25 +6,29 @@ from pathlib import Path
 from nnsim._errors import NnsimError
 from nnsim.experiment.io import loading
 
-RUN_KINDS = ("experiment", "comparison")
+_KINDS = {"experiment": "saved run", "comparison": "comparison", "lesson": "lesson"}
 
 
 def saved_kind(path: Path) -> str | None:
-    """experiment, comparison, lesson or foreign. None where there is nothing to lose."""
-    if not os.path.isfile(path) or not path.stat().st_size:  # noqa: PTH113, Path's raises
+    """What a file of nnsim's holds, as a noun for messages. None for any other path."""
+    if not _has_content(path):
         return None
     try:
-        return loading.read(
-            path, lambda kind, _: kind if kind in (*RUN_KINDS, "lesson") else "foreign"
-        )
+        return loading.read(path, lambda kind, _: _KINDS.get(kind))
     except NnsimError:
-        return "foreign"
+        return None
 
 
 def replacement_warning(path: Path) -> str | None:
-    """For a file that is not an earlier run."""
+    """None if the path is free or holds an earlier run, which saving is expected to replace."""
     kind = saved_kind(path)
-    if kind is None or kind in RUN_KINDS:
-        return None
-    what = "a whole lesson" if kind == "lesson" else "a file that is not one of nnsim's runs"
-    return f"Saving to {path} replaces {what}."
+    if kind == "lesson":
+        return f"Saving to {path} replaces a whole lesson."
+    if kind is None and _has_content(path):
+        return f"Saving to {path} replaces a file that is not one of nnsim's runs."
+    return None
+
+
+def _has_content(path: Path) -> bool:
+    # Unlike Path.is_file, this does not raise for a name that is too long.
+    return os.path.isfile(path) and path.stat().st_size > 0  # noqa: PTH113

@@ -4,8 +4,7 @@ import contextlib
 import csv
 import io
 import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
@@ -13,7 +12,7 @@ from nnsim import _limits as limits
 from nnsim._errors import NnsimError
 from nnsim.data.cells import is_missing, is_number, numeral
 from nnsim.data.tables.layout import GAP, SEPARATORS, SPACE, Layout, UnclearError
-from nnsim.data.tables.rows import Row, report_reading
+from nnsim.data.tables.rows import Row, is_comment_line, report_reading, usual_width
 
 _BLOCK = 1 << 18
 _LONGEST_LINE = 2_000_000
@@ -21,7 +20,6 @@ _LONGEST_LINE = 2_000_000
 _MOST_LINES = 1_100_000
 _SAMPLE_LINES, _SAMPLE_LENGTH = 120, 60_000
 _DECLARED = re.compile(r'\A"?sep=(.)"?[,;\t]*$', re.IGNORECASE | re.MULTILINE)
-_REMARK = re.compile(r"\s*(#|%|//)(\s|$)")
 _GAPS = re.compile(r" *\t\s*|  +")
 _QUOTED = re.compile(r'"[^"]*"')
 _STRAY = re.compile(r"[,;|]")
@@ -38,7 +36,7 @@ class _Fit(NamedTuple):
 def lines_of(text: str) -> Iterator[str]:
     """Works a block at a time, since StringIO takes four bytes for each character."""
     if text.count("\n") > _MOST_LINES:
-        raise NnsimError(f"The table has more rows than the limit of {limits.ROWS:,}.")
+        raise limits.too_many_rows()
     start = 0
     while start < len(text):
         report_reading(start / len(text))
@@ -62,14 +60,6 @@ def split_text(text: str, layout: Layout) -> tuple[Iterator[Row], str]:
     return _rows(lines_of(text), separator), separator
 
 
-def usual_width(rows: Sequence[Sequence[str]]) -> int:
-    """The width of the rows that hold the most, with numbers counting double."""
-    held = Counter[int]()
-    for cells in rows:
-        held[len(cells)] += len(cells) + sum(map(is_number, cells))
-    return max(held, key=lambda width: held[width], default=0)
-
-
 def _rows(lines: Iterator[str], separator: str) -> Iterator[Row]:
     if separator == SPACE:
         lines = (line.replace("\t", " ").replace("\xa0", " ").strip() + "\n" for line in lines)
@@ -82,7 +72,7 @@ def _rows(lines: Iterator[str], separator: str) -> Iterator[Row]:
         for number, latest in enumerate(lines, start=1):
             # A lone quote in a comment must not swallow the lines below it.
             lone = '"' in latest and number == start and latest.count('"') % 2
-            yield latest.replace('"', "") if lone and _REMARK.match(latest) else latest
+            yield latest.replace('"', "") if lone and is_comment_line(latest) else latest
 
     reader = csv.reader(fed(), delimiter=delimiter, skipinitialspace=True, strict=True)
     while True:
@@ -104,7 +94,7 @@ def _rows(lines: Iterator[str], separator: str) -> Iterator[Row]:
 def _sample(text: str, header: int | None) -> list[str]:
     sample, length = list[str](), 0
     for line in islice(lines_of(text), max(0, (header or 0) - 1), None):
-        if line.strip(" \t\n,;") and not _REMARK.match(line):
+        if line.strip(" \t\n,;") and not is_comment_line(line):
             sample.append(line)
             length += len(line)
         if len(sample) == _SAMPLE_LINES or (length > _SAMPLE_LENGTH and len(sample) > 8):

@@ -79,10 +79,7 @@ def _parts(content: bytes) -> Iterator[tuple[str, bytes, float]]:
 
 
 def _check_unpacked(size: int) -> None:
-    if size > limits.FILE_BYTES:
-        raise NnsimError(
-            f"Unpacked, the workbook is past the limit of {limits.FILE_BYTES // 10**6} MB."
-        )
+    limits.require_file_size(size, "Unpacked, the workbook")
 
 
 def _check_span(rows: int, columns: int) -> None:
