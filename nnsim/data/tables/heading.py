@@ -10,7 +10,15 @@ from statistics import median_low
 from nnsim import _limits as limits
 from nnsim.data.cells import PLAIN_NUMBER, is_missing, lines_are, numeral, to_number
 from nnsim.data.tables.layout import SPACE, UnclearError
-from nnsim.data.tables.rows import COMMENT_MARKS, Row, count_filled, is_comment, reach, usual_width
+from nnsim.data.tables.rows import (
+    COMMENT_MARKS,
+    Row,
+    count_filled,
+    is_comment,
+    may_be_markdown_rule,
+    reach,
+    usual_width,
+)
 
 _UNIT = re.compile(
     r"|[(\[].*[)\]]|in .{1,8}|[-%‰$€£]|°[cfk]?|\w{1,3}/\w{1,3}"
@@ -234,8 +242,11 @@ def _named(row: Row, rows: list[Row], body: _Body, separator: str | None) -> Hea
             "header",
         )
     names = (names + [""] * body.width)[: max(body.width, reach(names))]
-    if len(below) > 1 and below[0][0] == line + 1 and _are_units(below[0][1], body):
-        return Heading(names, line, line + 2, notes=(f"Line {line + 1} is taken for units.",))
+    if below and below[0][0] == line + 1:
+        if separator == "|" and may_be_markdown_rule(below[0][1]):
+            return Heading(names, line, line + 2)
+        if len(below) > 1 and _are_units(below[0][1], body):
+            return Heading(names, line, line + 2, notes=(f"Line {line + 1} is taken for units.",))
     return Heading(names, line, line + 1)
 
 

@@ -17,6 +17,7 @@ _MARK = "|".join(COMMENT_MARKS)
 _COMMENT_LINE = re.compile(rf"\s*({_MARK})(\s|$)")
 _COMMENT_CELL = re.compile(rf"({_MARK})(?!\w)|{CODE_FENCE}")
 _RULE = re.compile(r"[-=:+_|]*[-=_]{3}[-=:+_|]*|:-+:?|-+:")
+_MARKDOWN_RULE = re.compile(r":?-+:?")
 MAYBE_NOT_DATA = re.compile(rf"\s*({_MARK}|[`:=_]|[-+]-|$)")
 """Matches the first cell of every comment and rule. It spares other rows the slower tests."""
 
@@ -56,4 +57,11 @@ def is_comment(cells: Sequence[str]) -> bool:
 
 def is_rule(cells: Sequence[str]) -> bool:
     """Whether it is a ruled line, such as ===== or Markdown's |---|:-:|."""
+    if may_be_markdown_rule(cells) and any(":" in cell for cell in cells):
+        return True
     return all(_RULE.fullmatch(cell) for cell in cells if cell)
+
+
+def may_be_markdown_rule(cells: Sequence[str]) -> bool:
+    """|-|-| is a rule directly below the header. Further down, it is a row of missing values."""
+    return all(_MARKDOWN_RULE.fullmatch(cell) for cell in cells if cell)

@@ -333,3 +333,19 @@ def test_commas_within_quotes_do_not_outvote_the_blanks_between_cells():
 def test_a_first_row_without_its_numbers_is_left_out_rather_than_taken_for_a_title(gap):
     points, _ = points_from_table(table_from_text(f"{gap},rare\n1.5,a\n2.5,b\n3.5,a\n"), Reading())
     assert (len(points), points.skipped_rows) == (3, 1)
+
+
+@pytest.mark.parametrize(
+    "rule", ["|-|-|", "|--|--|", "| - | - |", "|:-|-|", "|-|-:|", "|---|-|", "|---|---|"]
+)
+@pytest.mark.parametrize("edge", ["|", ""])
+def test_a_markdown_rule_of_any_length_is_passed_over_without_a_warning(read, rule, edge):
+    lines = ["x|y", rule.strip("|"), "1.5|2.5", "3.5|4.5", "5.5|7.5"]
+    points, warnings = read("".join(f"{edge}{line}{edge}\n" for line in lines))
+    assert (points.columns.inputs, points.x[:, 0].tolist()) == (("x",), [1.5, 3.5, 5.5])
+    assert warnings == []
+
+
+def test_dashes_that_are_no_markdown_rule_are_units_or_missing_values(read):
+    assert read("x,y\n-,-\n1.5,2.5\n3.5,4.5\n")[1] == ["Line 2 is taken for units."]
+    assert read("|x|y|\n|-|-|\n|-|-|\n|1.5|2.5|\n|3.5|4.5|\n")[0].skipped_rows == 1
