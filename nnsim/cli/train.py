@@ -24,7 +24,7 @@ from nnsim.cli.shared import (
     scaling_words,
     warn,
 )
-from nnsim.data.cells import listed
+from nnsim.data.messages import comma_list
 from nnsim.experiment.io import saving
 from nnsim.experiment.io.export import exporter, write_export
 from nnsim.experiment.io.loading import SUFFIX, is_experiment
@@ -115,8 +115,8 @@ def _summary(run: Run) -> str:
     solved = run.settings.rule == "exact" and run.status == "converged"
     rows = {
         "Model": f"{run.settings.model} {shape}, for {points.task}",
-        "Data": f"{counted(len(points), 'point')}; {listed(points.columns.inputs)} "
-        f"→ {listed(points.columns.targets)}",
+        "Data": f"{counted(len(points), 'point')}; {comma_list(points.columns.inputs)} "
+        f"→ {comma_list(points.columns.targets)}",
         "Status": "converged, by exact least squares" if solved else progress,
     }
     if words := scaling_words(run):

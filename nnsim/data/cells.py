@@ -3,7 +3,6 @@
 import math
 import re
 import unicodedata
-from collections.abc import Sequence
 from typing import NamedTuple
 
 # As a label, “none” or “unknown” is a value like any other. Among numbers it is a gap.
@@ -106,28 +105,6 @@ def is_missing(cell: str) -> bool:
 
 def is_missing_label(cell: str) -> bool:
     return bool(_NO_LABEL.fullmatch(cell))
-
-
-def listed(items: Sequence[object], most: int = 8) -> str:
-    more = f" and {len(items) - most:,} more" if len(items) > most else ""
-    return ", ".join(shortened(str(item)) for item in items[:most]) + more
-
-
-def lines_are(lines: Sequence[int]) -> str:
-    return f"Line {lines[0]} is" if len(lines) == 1 else f"Lines {listed(lines)} are"
-
-
-def shortened(text: str, most: int = 40) -> str:
-    """Users' text as a message quotes it: on one line, printable, and not too long."""
-    return re.sub(r"[\s\x00-\x1f]+", " ", text[:most]).encode(errors="backslashreplace").decode()
-
-
-def quoted(value: object) -> str:
-    """Any Python value as a message quotes it."""
-    try:
-        return shortened(str(value), 60)
-    except (ValueError, RecursionError):  # Python prints no int of over 4,300 digits
-        return "a value too large to print"
 
 
 def is_storable(text: str) -> bool:

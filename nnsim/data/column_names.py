@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 
 from nnsim._errors import NnsimError
-from nnsim.data.cells import listed, shortened
+from nnsim.data.messages import comma_list, excerpt
 
 _NUMBERED = re.compile(r"(.+) #([1-9][0-9]{0,3})")
 
@@ -15,12 +15,14 @@ def find(names: Sequence[str], wanted: str) -> int:
     """The index of the column with this name, or with this number from 1."""
     found = named(names, wanted)
     if len(found) > 1:
-        raise NnsimError(f"Several columns are named “{shortened(wanted)}”. Give a number instead.")
+        raise NnsimError(f"Several columns are named “{excerpt(wanted)}”. Give a number instead.")
     if found:
         return found[0]
     if wanted.strip().isdecimal() and len(wanted) < 9 and 1 <= int(wanted) <= len(names):
         return int(wanted) - 1
-    raise NnsimError(f"There is no column “{shortened(wanted)}”. The columns are {listed(names)}.")
+    raise NnsimError(
+        f"There is no column “{excerpt(wanted)}”. The columns are {comma_list(names)}."
+    )
 
 
 def named(names: Sequence[str], wanted: str) -> list[int]:

@@ -11,13 +11,13 @@ from pathlib import Path
 
 from nnsim import _limits as limits
 from nnsim._errors import NnsimError
-from nnsim.data.cells import quoted, shortened
+from nnsim.data.messages import excerpt, value_excerpt
 
 
 def as_path(value: object) -> Path:
     """The path that a Python program gave."""
     if not isinstance(value, str | os.PathLike):
-        raise NnsimError(f"“{quoted(value)}” is not the path of a file.")
+        raise NnsimError(f"“{value_excerpt(value)}” is not the path of a file.")
     return Path(os.fsdecode(value))
 
 
@@ -75,9 +75,9 @@ def _failing_to(verb: str, path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise NnsimError(f"Cannot {verb} {shortened(str(path), 500)}: {error.strerror}.") from error
+        raise NnsimError(f"Cannot {verb} {excerpt(str(path), 500)}: {error.strerror}.") from error
     except ValueError as error:  # a null character, or one that the system cannot encode
-        raise NnsimError(f"“{quoted(path)}” is not the path of a file.") from error
+        raise NnsimError(f"“{value_excerpt(path)}” is not the path of a file.") from error
 
 
 def fingerprint(path: Path) -> bytes | None:

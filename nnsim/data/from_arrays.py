@@ -13,8 +13,9 @@ from nnsim import _limits as limits
 from nnsim._errors import NnsimError
 from nnsim.data import text_inputs
 from nnsim.data.array_likes import plain_array, real_array
-from nnsim.data.cells import is_number, listed, shortened
+from nnsim.data.cells import is_number
 from nnsim.data.column_names import distinct_names, find, input_columns, named
+from nnsim.data.messages import comma_list, excerpt
 from nnsim.data.points import Columns, Points, numbered_inputs, numbered_targets
 from nnsim.data.targets import Reading, has_long_integers, labelled_points
 from nnsim.data.text_inputs import Values, complete_rows, only
@@ -98,8 +99,8 @@ def _in_models_order(cells: NDArray[Any], names: list[str], columns: Columns) ->
         for j in named(names, name):
             if j not in named(names, wanted[j]):
                 raise NnsimError(
-                    f"The model takes {listed(wanted)}, but x has {listed(names)}: "
-                    f"“{shortened(names[j])}” stands where “{shortened(wanted[j])}” belongs. "
+                    f"The model takes {comma_list(wanted)}, but x has {comma_list(names)}: "
+                    f"“{excerpt(names[j])}” stands where “{excerpt(wanted[j])}” belongs. "
                     "Give the columns the model's names."
                 )
     return cells
@@ -139,7 +140,7 @@ def _numbers(column: NDArray[Any], name: str) -> NDArray[np.float64]:
     try:
         return real_array(column)
     except (TypeError, ValueError, OverflowError) as error:
-        raise NnsimError(f"“{shortened(name)}” holds text where numbers are needed.") from error
+        raise NnsimError(f"“{excerpt(name)}” holds text where numbers are needed.") from error
 
 
 def _labels(column: NDArray[Any]) -> list[str]:

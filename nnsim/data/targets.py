@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from nnsim import _limits as limits
 from nnsim._errors import NnsimError
-from nnsim.data.cells import is_storable, listed, shortened, to_number, whole_number
+from nnsim.data.cells import is_storable, to_number, whole_number
+from nnsim.data.messages import comma_list, excerpt
 from nnsim.data.points import Columns, LabelType, Points, Task
 
 _MOST_WHOLE_CLASSES = 10
@@ -52,12 +53,14 @@ def labelled_points(
     task = task or usual_task(y)
     if task == "regression":
         if is_text:
-            raise NnsimError(f"Regression needs numbers, but {listed(columns.targets)} holds text.")
+            raise NnsimError(
+                f"Regression needs numbers, but {comma_list(columns.targets)} holds text."
+            )
         return replace(Points.of(columns, x, y), measured=True)
     if y.shape[1] != 1:
         raise NnsimError("Classification takes one target column.")
     count = len(set(y[:, 0].tolist()))
-    limits.require_at_most(limits.CLASSES, count, f"classes in “{shortened(columns.targets[0])}”")
+    limits.require_at_most(limits.CLASSES, count, f"classes in “{excerpt(columns.targets[0])}”")
     values, labels = np.unique(y[:, 0], return_inverse=True)
     kind: LabelType = "text" if is_text else "truth" if y.dtype.kind == "b" else "number"
     names = [number_name(v) if isinstance(v, float) else str(v) for v in values.tolist()]
@@ -80,7 +83,7 @@ def one_against_rest(points: Points, name: str) -> Points:
     ]
     if len(found) != 1:
         raise NnsimError(
-            f"There is no class “{shortened(name)}”. The classes are {listed(classes)}."
+            f"There is no class “{excerpt(name)}”. The classes are {comma_list(classes)}."
         )
     chosen = classes[found[0]]
     columns = replace(points.columns, classes=(f"not {chosen}", chosen), label_type="text")
@@ -129,6 +132,6 @@ def _require_storable(names: Iterable[str]) -> None:
     for name in names:
         if not is_storable(name):
             raise NnsimError(
-                f"“{shortened(name)}” holds a null character or a lone surrogate, "
+                f"“{excerpt(name)}” holds a null character or a lone surrogate, "
                 "which a name or a label cannot have."
             )

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from nnsim import _limits as limits
 from nnsim._errors import NnsimError
-from nnsim.data.cells import shortened
+from nnsim.data.messages import excerpt
 from nnsim.data.points import Columns, TextInput
 
 Values = NDArray[np.float64] | list[str]
@@ -41,7 +41,7 @@ def columns_for(names: Sequence[str], inputs: Sequence[Values], targets: Sequenc
             spread += text.input_names
             if len(spread) > limits.COLUMNS:
                 raise NnsimError(
-                    f"The text in “{shortened(name)}” has {len(text.values):,} values, each an "
+                    f"The text in “{excerpt(name)}” has {len(text.values):,} values, each an "
                     f"input of its own, and the limit is {limits.COLUMNS:,} inputs."
                 )
         else:

@@ -11,14 +11,8 @@ from unicodedata import normalize
 import numpy as np
 from numpy.typing import NDArray
 
-from nnsim.data.cells import (
-    PLAIN_NUMBER,
-    Numeral,
-    is_missing,
-    is_missing_label,
-    numeral,
-    shortened,
-)
+from nnsim.data.cells import PLAIN_NUMBER, Numeral, is_missing, is_missing_label, numeral
+from nnsim.data.messages import excerpt
 from nnsim.data.tables.csv_text import undefused
 
 Kind = Literal["number", "text", "id", "empty"]
@@ -103,7 +97,7 @@ def read_column(name: str, joined: str, lines: Sequence[int], marks: DecimalHint
         return Column(name, joined, "text")
     column = Column(name, joined, "number", numbers)
     if unit:
-        column = replace(column, notes=(f"“{shortened(name)}” is read as a number of {unit}.",))
+        column = replace(column, notes=(f"“{excerpt(name)}” is read as a number of {unit}.",))
     if not written:
         return column
     mark, column = _settled(column, cells, written, lines, marks)
@@ -180,7 +174,7 @@ def _settled(
     sure = len(mark) == 1 and mark in cell
     if not mark and "." in cell and not (marks.continental and beside_hundreds):
         mark = "."
-    where = f"“{shortened(cell)}” under “{shortened(column.name)}”"
+    where = f"“{excerpt(cell)}” under “{excerpt(column.name)}”"
     where += f", on line {lines[cells.index(cell)]},"
     point, comma = f"{written[cell].with_point:.12g}", f"{written[cell].with_comma:.12g}"
     if len(mark) != 1:

@@ -13,8 +13,9 @@ from numpy.typing import NDArray
 
 from nnsim._errors import NnsimError
 from nnsim.data import text_inputs
-from nnsim.data.cells import listed, shortened, whole_number
+from nnsim.data.cells import whole_number
 from nnsim.data.column_names import distinct_names, find, input_columns, named
+from nnsim.data.messages import comma_list, excerpt
 from nnsim.data.points import Columns, Points, Task, numbered_inputs
 from nnsim.data.tables.column import Column
 from nnsim.data.tables.layout import UnclearError
@@ -77,14 +78,14 @@ def points_from_table(table: Table, reading: Reading) -> tuple[Points, list[str]
     used = {*chosen.inputs, *chosen.targets}
     unused = [column.name for j, column in enumerate(table.columns) if j not in used]
     if unused and not reading.inputs:
-        warnings.append(f"Not used as inputs, being text, ids or blank: {listed(unused)}.")
+        warnings.append(f"Not used as inputs, being text, ids or blank: {comma_list(unused)}.")
     if chosen.left_out:
         gappy = [
             c.name for c, v in zip(inputs + targets, values, strict=True) if not present(v).all()
         ]
         warnings.append(
             f"{len(chosen.left_out):,} of {len(whole):,} rows were left out for a missing or "
-            f"unreadable value under {listed(gappy)}, on line {listed(chosen.left_out)}."
+            f"unreadable value under {comma_list(gappy)}, on line {comma_list(chosen.left_out)}."
         )
         values = [only(each, whole) for each in values]
     warnings += _oddities(values, int(np.array(table.lines)[whole][-1]))
@@ -111,7 +112,7 @@ def inputs_from_table(table: Table, columns: Columns) -> tuple[NDArray[np.float6
             values.append(_numbers(column))
     notes = [*table.notes, *(note for column in found for note in column.notes)]
     notes += [
-        f"The last column “{shortened(name)}” is taken for the target, and not for an input."
+        f"The last column “{excerpt(name)}” is taken for the target, and not for an input."
         for name in dict.fromkeys(columns.targets)
         if table.names.count(name) > wanted.count(name) > 0
     ]
@@ -149,11 +150,11 @@ def _check(table: Table, inputs: list[Column], targets: list[Column]) -> None:
         )
     if not inputs:
         raise NnsimError(
-            f"The table has no column of numbers beside its target “{shortened(targets[0].name)}”. "
-            f"Choose --inputs and --target from {listed(table.names)}."
+            f"The table has no column of numbers beside its target “{excerpt(targets[0].name)}”. "
+            f"Choose --inputs and --target from {comma_list(table.names)}."
         )
     for column in (*inputs, *targets):
-        name = shortened(column.name)
+        name = excerpt(column.name)
         if column in inputs and column in targets:
             raise NnsimError(f"“{name}” cannot be both an input and the target.")
         if column.kind == "empty":
@@ -170,7 +171,7 @@ def _numbers(column: Column) -> NDArray[np.float64]:
     if column.doubt:
         raise UnclearError(column.doubt, "decimal")
     if column.numbers is None:
-        raise NnsimError(f"“{shortened(column.name)}” holds text where numbers are needed.")
+        raise NnsimError(f"“{excerpt(column.name)}” holds text where numbers are needed.")
     return column.numbers
 
 
@@ -196,7 +197,7 @@ def _oddities(values: Sequence[Values], last_line: int) -> list[str]:
             spellings = Counter(map(spelling, labels))
             if alike := sorted(label for label in labels if spellings[spelling(label)] > 1):
                 warnings.append(
-                    f"These differ only in {slip}, but count as different: {listed(alike)}."
+                    f"These differ only in {slip}, but count as different: {comma_list(alike)}."
                 )
     numbers = [each for each in values if not isinstance(each, list)]
     with np.errstate(all="ignore"):
@@ -222,7 +223,8 @@ def _matched(table: Table, wanted: list[str], targets: Sequence[str]) -> list[in
         name = wanted[found.index(None)]
         count = len([j for j in named(names, name) if j not in found])
         raise NnsimError(
-            f"The model needs {listed(wanted)}, but the table has "
-            f"{count or 'no'} column{'s' * (count > 1)} “{shortened(name)}” among {listed(names)}."
+            f"The model needs {comma_list(wanted)}, but the table has "
+            f"{count or 'no'} column{'s' * (count > 1)} “{excerpt(name)}” "
+            f"among {comma_list(names)}."
         )
     return [j for j in found if j is not None]

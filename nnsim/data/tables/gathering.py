@@ -7,7 +7,8 @@ from itertools import chain
 
 from nnsim import _limits as limits
 from nnsim._errors import NnsimError
-from nnsim.data.cells import is_missing, is_missing_label, is_number, lines_are, shortened
+from nnsim.data.cells import is_missing, is_missing_label, is_number
+from nnsim.data.messages import excerpt, lines_are
 from nnsim.data.tables.column import JOINT
 from nnsim.data.tables.heading import Heading, find_heading
 from nnsim.data.tables.layout import GAP, SPACE, UnclearError
@@ -116,7 +117,7 @@ class _Store:
                 else "quote cells that hold the separator"
             )
             raise UnclearError(
-                f"Line {line} (“{shortened(cells[0])}”…) has {reach(cells)} values, but the table "
+                f"Line {line} (“{excerpt(cells[0])}”…) has {reach(cells)} values, but the table "
                 f"has {self.width} columns: {advice}, or give --separator or --header.",
                 "separator",
             )

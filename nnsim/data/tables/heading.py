@@ -8,7 +8,8 @@ from itertools import pairwise
 from statistics import median_low
 
 from nnsim import _limits as limits
-from nnsim.data.cells import PLAIN_NUMBER, is_missing, lines_are, numeral, to_number
+from nnsim.data.cells import PLAIN_NUMBER, is_missing, numeral, to_number
+from nnsim.data.messages import lines_are
 from nnsim.data.tables.layout import SPACE, UnclearError
 from nnsim.data.tables.rows import (
     COMMENT_MARKS,

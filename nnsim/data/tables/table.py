@@ -11,8 +11,8 @@ import charset_normalizer
 from nnsim import _limits as limits
 from nnsim._errors import NnsimError
 from nnsim._progress import part
-from nnsim.data.cells import listed, shortened
 from nnsim.data.files import read_bytes
+from nnsim.data.messages import comma_list, excerpt
 from nnsim.data.tables.column import JOINT, Column, DecimalHints, marks_seen, read_column
 from nnsim.data.tables.formats.arff import is_arff, read_arff
 from nnsim.data.tables.formats.delimited import split_text
@@ -123,7 +123,7 @@ def _from_workbook(content: bytes, layout: Layout) -> Table:
     table = _table(gathered, replace(layout, sheet=sheet.name))
     notes = table.notes
     if len(sheet.names) > 1 and not layout.sheet:
-        used = f"Of the sheets {listed(sheet.names)}, “{shortened(sheet.name)}” is read"
+        used = f"Of the sheets {comma_list(sheet.names)}, “{excerpt(sheet.name)}” is read"
         notes = (f"{used}; --sheet chooses another.", *notes)
     return replace(table, sheets=sheet.names, notes=notes)
 

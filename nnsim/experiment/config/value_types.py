@@ -11,7 +11,8 @@ from typing import Any, Protocol
 import numpy as np
 
 from nnsim._errors import NnsimError
-from nnsim.data.cells import is_storable, quoted
+from nnsim.data.cells import is_storable
+from nnsim.data.messages import value_excerpt
 
 
 class Kind(Protocol):
@@ -27,7 +28,7 @@ def parse(name: str, kind: Kind, value: object) -> Any:
         return kind.parse(value)
     except (ValueError, TypeError, OverflowError, RecursionError):
         label = name.replace("_", "-")
-        raise NnsimError(f"{label} must be {kind.expects}, not “{quoted(value)}”.") from None
+        raise NnsimError(f"{label} must be {kind.expects}, not “{value_excerpt(value)}”.") from None
 
 
 @dataclass(frozen=True)

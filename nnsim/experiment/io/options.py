@@ -10,9 +10,9 @@ from numpy.typing import ArrayLike
 from nnsim import _limits as limits
 from nnsim._errors import NnsimError
 from nnsim._progress import not_stopped
-from nnsim.data.cells import quoted
 from nnsim.data.from_arrays import points_from_arrays
 from nnsim.data.generators import DATA_SETS, default_recipe, generate
+from nnsim.data.messages import value_excerpt
 from nnsim.data.points import TASKS, Points, Task
 from nnsim.data.real import REAL_DATA, read_real, real_points
 from nnsim.data.tables.from_table import points_from_table
@@ -112,7 +112,7 @@ def parsed(given: Mapping[str, object]) -> dict[str, Any]:
     """An option that is None counts as not given."""
     if unknown := [name for name in given if name not in OPTIONS]:
         raise NnsimError(
-            f"There is no option “{quoted(unknown[0])}”. Choose from {', '.join(OPTIONS)}."
+            f"There is no option “{value_excerpt(unknown[0])}”. Choose from {', '.join(OPTIONS)}."
         )
     return {
         name: parse(name, kind, value) if (kind := OPTIONS[name].kind) else value

@@ -2,7 +2,7 @@
 
 import re
 
-from nnsim.data.cells import listed
+from nnsim.data.messages import comma_list
 from nnsim.data.points import Points
 from nnsim.teaching.numbers import counted
 
@@ -46,7 +46,7 @@ def without_options(message: str) -> str:
 
 def summary(points: Points) -> str:
     text = f"{counted(len(points), 'point')} with {counted(len(points.columns.inputs), 'input')}"
-    target, classes = f"“{listed(points.columns.targets)}”", len(points.columns.classes)
+    target, classes = f"“{comma_list(points.columns.targets)}”", len(points.columns.classes)
     if classes:
         return f"{text}, in {classes} class{'es' * (classes > 1)} of {target}"
     return f"{text}, and the target {target}"

@@ -8,7 +8,8 @@ import numpy as np
 
 from nnsim import _limits as limits
 from nnsim._errors import NnsimError
-from nnsim.data.cells import is_missing_label, numeral, shortened, to_number
+from nnsim.data.cells import is_missing_label, numeral, to_number
+from nnsim.data.messages import excerpt
 from nnsim.data.points import Points
 from nnsim.data.tables.csv_text import undefused
 from nnsim.data.targets import number_name
@@ -66,12 +67,10 @@ def read_number(text: str) -> float:
         return value
     found = numeral(text)
     if found is None or found.unit:
-        raise NnsimError(
-            f"“{shortened(text)}” is not a number." if text else "A number is missing."
-        )
+        raise NnsimError(f"“{excerpt(text)}” is not a number." if text else "A number is missing.")
     if found.marks == ".,":
         point, comma = number_name(found.with_point), number_name(found.with_comma)
-        raise NnsimError(f"“{shortened(text)}” may be {point} or {comma}. Write one of those.")
+        raise NnsimError(f"“{excerpt(text)}” may be {point} or {comma}. Write one of those.")
     return found.with_comma if found.marks == "," else found.with_point
 
 
@@ -97,7 +96,7 @@ def write_cells(
             try:
                 values[i, j] = read(row[j - left].strip())
             except NnsimError as error:
-                place = f"Row {top + i + 1:,}, {shortened(names[j])}"
+                place = f"Row {top + i + 1:,}, {excerpt(names[j])}"
                 raise NnsimError(f"{place}: {error} Nothing was changed.") from error
     return _with_values(classes.added_to(run), old, before, values)
 
@@ -119,7 +118,7 @@ def _with_values(run: Run, old: Points, before: Floats, values: Floats) -> Run:
 
 def _read_flag(text: str) -> float:
     if text.casefold() not in _FLAGS:
-        raise NnsimError(f"“{shortened(text)}” is neither yes nor no.")
+        raise NnsimError(f"“{excerpt(text)}” is neither yes nor no.")
     return _FLAGS[text.casefold()]
 
 

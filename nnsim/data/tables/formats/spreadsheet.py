@@ -20,7 +20,8 @@ from python_calamine import (
 from nnsim import _limits as limits
 from nnsim._errors import NnsimError
 from nnsim._progress import part
-from nnsim.data.cells import is_number, listed, shortened
+from nnsim.data.cells import is_number
+from nnsim.data.messages import comma_list, excerpt
 from nnsim.data.tables.formats.spreadsheet_sizes import DAMAGED, check_packed, check_xls
 from nnsim.data.tables.layout import Layout, UnclearError
 from nnsim.data.tables.rows import Row, report_reading
@@ -94,7 +95,7 @@ def _find(names: tuple[str, ...], wanted: str) -> str:
     found += [name for i, name in enumerate(names) if str(i + 1) == wanted.strip()]
     if not found:
         raise UnclearError(
-            f"There is no sheet “{shortened(wanted)}”. The sheets are {listed(names)}.", "sheet"
+            f"There is no sheet “{excerpt(wanted)}”. The sheets are {comma_list(names)}.", "sheet"
         )
     return wanted if wanted in names else found[0]
 

@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import QItemSelectionModel
 from PySide6.QtWidgets import QApplication, QSizePolicy, QWidget
 
-from nnsim.data.cells import listed
+from nnsim.data.messages import comma_list
 from nnsim.data.tables.csv_text import to_csv
 from nnsim.data.tables.pasted import Landing, pasted_cells
 from nnsim.experiment import changes
@@ -174,4 +174,4 @@ class TableView(QWidget):
 
 
 def _new_classes(names: tuple[str, ...]) -> str:
-    return f"Training starts again, with more classes: {listed(names)}."
+    return f"Training starts again, with more classes: {comma_list(names)}."
