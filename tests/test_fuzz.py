@@ -23,7 +23,7 @@ from support import TESTS, forward_by, mutations, run_on
 from nnsim import NnsimError
 from nnsim.data.tables.from_table import points_from_table
 from nnsim.data.tables.table import read_table
-from nnsim.data.targets import Reading
+from nnsim.data.targets import ColumnOptions
 from nnsim.experiment import changes
 from nnsim.experiment.io.loading import load
 from nnsim.experiment.io.report import figures
@@ -118,7 +118,7 @@ def test_lessons(file):
 
 
 def read_points(path):
-    points, _ = points_from_table(read_table(path), Reading())
+    points, _ = points_from_table(read_table(path), ColumnOptions())
     assert len(points) and np.isfinite(points.x).all() and np.isfinite(points.y).all()
 
 

@@ -17,13 +17,15 @@ from nnsim.data.cells import is_number
 from nnsim.data.column_names import distinct_names, find, input_columns, named
 from nnsim.data.messages import comma_list, excerpt
 from nnsim.data.points import Columns, Points, numbered_inputs, numbered_targets
-from nnsim.data.targets import Reading, has_long_integers, labelled_points
+from nnsim.data.targets import ColumnOptions, has_long_integers, labelled_points
 from nnsim.data.text_inputs import Values, complete_rows, only
 
 _SHAPE = "x must hold real numbers or text, in rows of equal length."
 
 
-def points_from_arrays(x: ArrayLike, y: ArrayLike, reading: Reading) -> tuple[Points, list[str]]:
+def points_from_arrays(
+    x: ArrayLike, y: ArrayLike, options: ColumnOptions
+) -> tuple[Points, list[str]]:
     """Returns the points, and a warning if rows with a missing value were left out."""
     cells, (targets, has_target) = _matrix(x, 1), _target_matrix(y)
     if len(cells) != len(targets):
@@ -32,12 +34,12 @@ def points_from_arrays(x: ArrayLike, y: ArrayLike, reading: Reading) -> tuple[Po
     limits.require_at_most(limits.COLUMNS, max(cells.shape[1], targets.shape[1]), "columns")
     if cells.shape[1] == 0 or targets.shape[1] == 0:
         raise NnsimError("x and y each need at least one column.")
-    if reading.target:
+    if options.target:
         raise NnsimError("With arrays, y is the target, so the option target has no use.")
     names = _column_names(x, 1)
     if len(names) != cells.shape[1]:
         names = list(numbered_inputs(cells.shape[1]))
-    chosen = [find(names, name) if isinstance(name, str) else name for name in reading.inputs]
+    chosen = [find(names, name) if isinstance(name, str) else name for name in options.inputs]
     chosen = chosen or list(range(len(names)))
     inputs = [_values(cells[:, j], names[j]) for j in chosen]
     whole = has_target & complete_rows(inputs)
@@ -45,7 +47,7 @@ def points_from_arrays(x: ArrayLike, y: ArrayLike, reading: Reading) -> tuple[Po
     target_names = numbered_targets(targets.shape[1])
     columns = text_inputs.columns_for(distinct_names(names, chosen), inputs, target_names)
     matrix = text_inputs.encoded(columns, inputs)
-    points = labelled_points(columns, matrix, targets[whole], reading.task)
+    points = labelled_points(columns, matrix, targets[whole], options.task)
     skipped = int(np.count_nonzero(~whole))
     warnings = [f"{skipped:,} rows were left out for a missing value."] if skipped else []
     return replace(points, skipped_rows=skipped), warnings

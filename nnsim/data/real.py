@@ -11,9 +11,9 @@ from nnsim._progress import monitored
 from nnsim.data.points import Points
 from nnsim.data.tables.from_table import points_from_table, select
 from nnsim.data.tables.table import Table, table_from_text
-from nnsim.data.targets import Reading
+from nnsim.data.targets import ColumnOptions
 
-_AS_PUBLISHED = Reading()
+_AS_PUBLISHED = ColumnOptions()
 _ROWS_COMPARED = 20
 
 
@@ -70,14 +70,14 @@ def _text(name: str) -> str:
     return (files("nnsim_resources") / "data" / f"{name}.csv").read_text("utf-8")
 
 
-def read_real(name: str, reading: Reading) -> tuple[Points, list[str]]:
+def read_real(name: str, options: ColumnOptions) -> tuple[Points, list[str]]:
     """Returns the points, and a warning if rows were left out."""
     table = real_table(name)
-    if not reading.inputs:
-        usual = select(table, reading).inputs
+    if not options.inputs:
+        usual = select(table, options).inputs
         aside = REAL_DATA[name].aside
-        reading = replace(reading, inputs=tuple(j for j in usual if table.names[j] not in aside))
-    return points_from_table(table, reading)
+        options = replace(options, inputs=tuple(j for j in usual if table.names[j] not in aside))
+    return points_from_table(table, options)
 
 
 def real_points(name: str) -> Points:

@@ -19,7 +19,7 @@ _EXACT_INTEGERS = 2**53
 
 
 @dataclass(frozen=True)
-class Reading:
+class ColumnOptions:
     """The user's say in how a table or a pair of arrays is understood."""
 
     task: Task | None = None

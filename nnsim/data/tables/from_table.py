@@ -21,7 +21,7 @@ from nnsim.data.tables.column import Column
 from nnsim.data.tables.layout import UnclearError
 from nnsim.data.tables.row_ids import all_differ
 from nnsim.data.tables.table import Table
-from nnsim.data.targets import Reading, has_long_integers, labelled_points, usual_task
+from nnsim.data.targets import ColumnOptions, has_long_integers, labelled_points, usual_task
 from nnsim.data.text_inputs import Values, complete_rows, only, present
 
 _UNNAMED = re.compile(r"column \d+")
@@ -43,11 +43,11 @@ class Selection:
     """The lines of the rows that miss a value in one of these columns."""
 
 
-def select(table: Table, reading: Reading) -> Selection:
+def select(table: Table, options: ColumnOptions) -> Selection:
     """Fills in the defaults. It raises only for a column that does not exist."""
     columns = table.columns
-    targets = _found(table, reading.target)
-    inputs = _found(table, reading.inputs)
+    targets = _found(table, options.target)
+    inputs = _found(table, options.inputs)
     targets = targets or (_usual_target(columns),)
     inputs = inputs or tuple(
         j
@@ -57,7 +57,7 @@ def select(table: Table, reading: Reading) -> Selection:
     whole = complete_rows([_values(columns[j]) for j in (*inputs, *targets)])
     numbers = [found[whole] for j in targets if (found := columns[j].numbers) is not None]
     labelled = len(numbers) < len(targets) or columns[targets[0]].nominal or not whole.any()
-    task = reading.task or (
+    task = options.task or (
         "classification"
         if labelled
         else usual_task(_with_all_digits(np.array(numbers).T, columns[targets[0]], whole))
@@ -65,9 +65,9 @@ def select(table: Table, reading: Reading) -> Selection:
     return Selection(inputs, targets, task, tuple(np.array(table.lines)[~whole].tolist()))
 
 
-def points_from_table(table: Table, reading: Reading) -> tuple[Points, list[str]]:
+def points_from_table(table: Table, options: ColumnOptions) -> tuple[Points, list[str]]:
     """Returns the points, and warnings about what was left out or assumed."""
-    chosen = select(table, reading)
+    chosen = select(table, options)
     inputs, targets = ([table.columns[j] for j in part] for part in (chosen.inputs, chosen.targets))
     _check(table, inputs, targets)
     values = [_values(column) for column in (*inputs, *targets)]
@@ -77,7 +77,7 @@ def points_from_table(table: Table, reading: Reading) -> tuple[Points, list[str]
     warnings = [*table.notes, *(note for column in (*inputs, *targets) for note in column.notes)]
     used = {*chosen.inputs, *chosen.targets}
     unused = [column.name for j, column in enumerate(table.columns) if j not in used]
-    if unused and not reading.inputs:
+    if unused and not options.inputs:
         warnings.append(f"Not used as inputs, being text, ids or blank: {comma_list(unused)}.")
     if chosen.left_out:
         gappy = [

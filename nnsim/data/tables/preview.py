@@ -15,7 +15,7 @@ from nnsim.data.tables.from_table import Selection, points_from_table, select
 from nnsim.data.tables.layout import Layout, UnclearError
 from nnsim.data.tables.rows import Row
 from nnsim.data.tables.table import Table, first_lines, read_table, sheet_names, table_from_text
-from nnsim.data.targets import Reading, number_name
+from nnsim.data.targets import ColumnOptions, number_name
 
 ROWS_SHOWN = 200
 
@@ -63,8 +63,8 @@ def preview(source: Source, wishes: ImportOptions, earlier: Preview | None = Non
         # They were chosen among the columns of an earlier cut.
         wishes = ImportOptions(wishes.layout)
     target = () if wishes.target is None else (wishes.target,)
-    reading = Reading(wishes.task, wishes.inputs or (), target)
-    selection = select(table, reading)
+    column_options = ColumnOptions(wishes.task, wishes.inputs or (), target)
+    selection = select(table, column_options)
     if wishes.inputs == ():
         selection = replace(selection, inputs=(), left_out=())
     missing = np.searchsorted(table.lines, selection.left_out[:ROWS_SHOWN]).tolist()
@@ -80,7 +80,7 @@ def preview(source: Source, wishes: ImportOptions, earlier: Preview | None = Non
     if wishes.inputs == ():
         return replace(shown, fault="Tick at least one input.")
     try:
-        points, notes = points_from_table(table, reading)
+        points, notes = points_from_table(table, column_options)
     except NnsimError as error:
         return _failed(shown, error)
     return replace(shown, points=points, notes=notes)

@@ -18,7 +18,7 @@ from nnsim.data.real import REAL_DATA, read_real, real_points
 from nnsim.data.tables.from_table import points_from_table
 from nnsim.data.tables.layout import DECIMALS, SEPARATORS, Layout
 from nnsim.data.tables.table import read_table
-from nnsim.data.targets import Reading, class_values, one_against_rest
+from nnsim.data.targets import ColumnOptions, class_values, one_against_rest
 from nnsim.experiment import changes
 from nnsim.experiment.config.presets import resolve
 from nnsim.experiment.config.settings import CLASSIFIERS, SPECS, Settings
@@ -180,17 +180,19 @@ def _points(
         points, warnings = _generated(options, task), list[str]()
     else:
         _refuse(options, _OF_GENERATED, "a generated data set")
-        reading = Reading(task, options.get("inputs", ()), options.get("target", ()))
+        column_options = ColumnOptions(task, options.get("inputs", ()), options.get("target", ()))
         if source is None:
             if "target" not in options:
                 _require_classes(options["dataset"], real_points(options["dataset"]), task)
-            points, warnings = read_real(options["dataset"], reading)
+            points, warnings = read_real(options["dataset"], column_options)
         elif isinstance(source, Points):
             points, warnings = source, []
         elif isinstance(source, Path):
-            points, warnings = points_from_table(read_table(source, layout_of(options)), reading)
+            points, warnings = points_from_table(
+                read_table(source, layout_of(options)), column_options
+            )
         else:
-            points, warnings = points_from_arrays(*source, reading)
+            points, warnings = points_from_arrays(*source, column_options)
     if "positive_class" in options:
         points = one_against_rest(points, options["positive_class"])
     if "validation" in options:

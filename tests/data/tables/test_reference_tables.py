@@ -8,7 +8,7 @@ from support import reference
 
 from nnsim.data.tables.from_table import select
 from nnsim.data.tables.table import read_table
-from nnsim.data.targets import Reading
+from nnsim.data.targets import ColumnOptions
 from nnsim.experiment.io.options import prepare
 from nnsim.experiment.io.report import figures
 
@@ -41,5 +41,5 @@ def test_a_table_with_its_target_last_needs_no_options(cases):
     usual = [(table, case) for table, case in tables if case["target"] == len(table.columns)]
     assert usual
     for table, case in usual:
-        chosen = select(table, Reading())
+        chosen = select(table, ColumnOptions())
         assert ([j + 1 for j in chosen.inputs], chosen.task) == (case["inputs"], case["task"])

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from nnsim.data.tables.from_table import points_from_table
 from nnsim.data.tables.layout import Layout, UnclearError
 from nnsim.data.tables.table import read_table
-from nnsim.data.targets import Reading
+from nnsim.data.targets import ColumnOptions
 
 NAMES = ["größe", "mass (g)", "x", "T", "price €", "a,b", "it's", "width 2", "naïve; rough"]
 LABELS = ["a", "Iris setosa", "Class 1", "élevé", 'say "hi"', "x,y", "p;q", "=1+1", "<b>", "None"]
@@ -63,13 +63,13 @@ def test_a_generated_table_survives_being_saved(tmp_path_factory, table, way):
     names, rows, gap_row = table
     path = tmp_path_factory.getbasetemp() / "generated.txt"
     path.write_bytes(written(*table, way))
-    reading = Reading(inputs=tuple(range(len(names) - 1)))
+    column_options = ColumnOptions(inputs=tuple(range(len(names) - 1)))
     try:
-        points, _ = points_from_table(read_table(path), reading)
+        points, _ = points_from_table(read_table(path), column_options)
     except UnclearError as unclear:
         assert unclear.option in ("decimal", "separator")
         layout = replace(Layout(), **{unclear.option: way[unclear.option]})
-        points, _ = points_from_table(read_table(path, layout), reading)
+        points, _ = points_from_table(read_table(path, layout), column_options)
     kept = [row for i, row in enumerate(rows) if i != gap_row]
     assert points.x.tolist() == [numbers for numbers, _ in kept]
     assert [points.columns.classes[i] for i in points.labels] == [label for _, label in kept]

@@ -8,7 +8,7 @@ from nnsim.data.tables.csv_text import to_csv
 from nnsim.data.tables.from_table import points_from_table, select
 from nnsim.data.tables.layout import Layout, UnclearError
 from nnsim.data.tables.table import read_table, table_from_text
-from nnsim.data.targets import Reading
+from nnsim.data.targets import ColumnOptions
 
 CLEAN = "größe,weight,kind\n1.5,20,b\n-2.5,3000,a\n3.5,10,b\n"
 BODY = CLEAN.partition("\n")[2]
@@ -18,10 +18,12 @@ X = [[1.5, 20], [-2.5, 3000], [3.5, 10]]
 
 @pytest.fixture
 def read(tmp_path):
-    def read(content, layout=None, **reading):
+    def read(content, layout=None, **column_options):
         path = tmp_path / "table.csv"
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return points_from_table(read_table(path, layout or Layout()), Reading(**reading))
+        return points_from_table(
+            read_table(path, layout or Layout()), ColumnOptions(**column_options)
+        )
 
     return read
 
@@ -300,7 +302,7 @@ def test_a_table_says_what_was_understood():
     assert table.layout == Layout(header=3, separator=";", decimal=",")
     assert [column.kind for column in table.columns] == ["id", "number", "text", "text"]
     assert table.first_rows(2) == [("1", "1,5", "tall", "a"), ("2", "", "", "b")]
-    chosen = select(table, Reading())
+    chosen = select(table, ColumnOptions())
     assert (chosen.inputs, chosen.targets, chosen.task) == ((1,), (3,), "classification")
     assert chosen.left_out == (5,)
 
@@ -331,7 +333,9 @@ def test_commas_within_quotes_do_not_outvote_the_blanks_between_cells():
 
 @pytest.mark.parametrize("gap", ["NA", "#N/A"])
 def test_a_first_row_without_its_numbers_is_left_out_rather_than_taken_for_a_title(gap):
-    points, _ = points_from_table(table_from_text(f"{gap},rare\n1.5,a\n2.5,b\n3.5,a\n"), Reading())
+    points, _ = points_from_table(
+        table_from_text(f"{gap},rare\n1.5,a\n2.5,b\n3.5,a\n"), ColumnOptions()
+    )
     assert (len(points), points.skipped_rows) == (3, 1)
 
 

@@ -12,7 +12,7 @@ from nnsim.data.points import Columns, Points, TextInput
 from nnsim.data.real import read_real, real_points
 from nnsim.data.tables.from_table import points_from_table
 from nnsim.data.tables.table import table_from_text
-from nnsim.data.targets import Reading
+from nnsim.data.targets import ColumnOptions
 from nnsim.experiment.changes import move_points, new_run
 from nnsim.experiment.io import report
 from nnsim.experiment.io.export import (
@@ -40,11 +40,11 @@ def on(points, steps=30, **choices):
 def measured(x, y):
     rows = np.column_stack([x, y]).tolist()
     text = "\n".join(",".join(map(repr, row)) for row in rows)
-    return points_from_table(table_from_text(text), Reading())[0]
+    return points_from_table(table_from_text(text), ColumnOptions())[0]
 
 
 def penguins():
-    return read_real("penguins", Reading(inputs=("island", "bill length", "sex")))[0]
+    return read_real("penguins", ColumnOptions(inputs=("island", "bill length", "sex")))[0]
 
 
 def hostile():

@@ -9,7 +9,7 @@ from support import TESTS, assert_same_points, assert_same_state, forward_by, ru
 
 from nnsim import NnsimError
 from nnsim.data.real import read_real
-from nnsim.data.targets import Reading
+from nnsim.data.targets import ColumnOptions
 from nnsim.experiment import changes
 from nnsim.experiment.io.loading import load
 from nnsim.experiment.io.report import figures
@@ -105,7 +105,7 @@ def test_a_save_that_fails_leaves_the_earlier_file(path, monkeypatch):
 
 @pytest.mark.parametrize("fault", [{"first": 1}, {"first": -3}, {"values": []}, {"name": "other"}])
 def test_text_inputs_are_saved_and_must_fit_the_inputs(path, fault):
-    points, _ = read_real("penguins", Reading(inputs=("island",)))
+    points, _ = read_real("penguins", ColumnOptions(inputs=("island",)))
     save(Work(changes.new_run(points)), path)
     assert_same_points(load(path).run.points, points)
     saved = json.loads(path.read_text())

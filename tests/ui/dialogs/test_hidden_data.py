@@ -6,7 +6,7 @@ from support import TESTS
 from support.file_dialogs import answer_with
 
 from nnsim.data.from_arrays import points_from_arrays
-from nnsim.data.targets import Reading
+from nnsim.data.targets import ColumnOptions
 from nnsim.experiment import changes
 from nnsim.teaching.lessons.library import read_lesson, write_lesson
 
@@ -14,7 +14,7 @@ MARKS = [[61.25, 17], [83.75, 12], [47.125, 9], [90.5, 20]], ["fail", "pass", "f
 
 
 def marks_then_sine(start):
-    hands = start(changes.new_run(points_from_arrays(*MARKS, Reading())[0]))
+    hands = start(changes.new_run(points_from_arrays(*MARKS, ColumnOptions())[0]))
     hands.choose("Data", "Sine")
     return hands
 

@@ -13,7 +13,7 @@ from nnsim import NnsimError
 from nnsim.data.tables.from_table import points_from_table
 from nnsim.data.tables.layout import Layout
 from nnsim.data.tables.table import read_table, sheet_names
-from nnsim.data.targets import Reading
+from nnsim.data.targets import ColumnOptions
 
 ROWS = [["größe", "weight", "kind"], [1.234, 20, "b"], [-0.1, 3e21, "a"], [3.5, 10, "b"]]
 X = [row[:2] for row in ROWS[1:]]
@@ -85,7 +85,7 @@ def read(tmp_path):
 
 
 def x_of(table):
-    return points_from_table(table, Reading())[0].x.tolist()
+    return points_from_table(table, ColumnOptions())[0].x.tolist()
 
 
 every_format = pytest.mark.parametrize("book", [xlsx, xls, ods])
