@@ -10,7 +10,7 @@ from nnsim.cli.shared import FILE, warn
 from nnsim.data.tables.table import read_table
 from nnsim.experiment.io.export import predictions_csv
 from nnsim.experiment.io.loading import load
-from nnsim.experiment.io.options import OF_FILES, OPTIONS, layout_of, parsed
+from nnsim.experiment.io.options import OF_FILES, OPTIONS, parse_options_of, parsed
 
 
 @click.command(
@@ -22,8 +22,8 @@ from nnsim.experiment.io.options import OF_FILES, OPTIONS, layout_of, parsed
 @click.argument("table_path", metavar="TABLE", type=FILE)
 def predict(saved: Path, table_path: Path, **options: Any) -> None:
     """Print a table as CSV, with a saved model's predictions added."""
-    layout = layout_of(parsed(options))
+    parse_options = parse_options_of(parsed(options))
     with showing_progress():
-        text, warnings = predictions_csv(load(saved).run, read_table(table_path, layout))
+        text, warnings = predictions_csv(load(saved).run, read_table(table_path, parse_options))
     warn(*warnings)
     click.echo(text.encode(errors="replace"), nl=False)

@@ -18,7 +18,7 @@ from nnsim.data.column_names import distinct_names, find, input_columns, named
 from nnsim.data.messages import comma_list, excerpt
 from nnsim.data.points import Columns, Points, Task, numbered_inputs
 from nnsim.data.tables.column import Column
-from nnsim.data.tables.layout import UnclearError
+from nnsim.data.tables.parse_options import AmbiguityError
 from nnsim.data.tables.row_ids import all_differ
 from nnsim.data.tables.table import Table
 from nnsim.data.targets import ColumnOptions, has_long_integers, labelled_points, usual_task
@@ -169,7 +169,7 @@ def _values(column: Column) -> Values:
 
 def _numbers(column: Column) -> NDArray[np.float64]:
     if column.doubt:
-        raise UnclearError(column.doubt, "decimal")
+        raise AmbiguityError(column.doubt, "decimal")
     if column.numbers is None:
         raise NnsimError(f"“{excerpt(column.name)}” holds text where numbers are needed.")
     return column.numbers

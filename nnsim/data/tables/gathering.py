@@ -11,7 +11,7 @@ from nnsim.data.cells import is_missing, is_missing_label, is_number
 from nnsim.data.messages import excerpt, lines_are
 from nnsim.data.tables.column import JOINT
 from nnsim.data.tables.heading import Heading, find_heading
-from nnsim.data.tables.layout import GAP, SPACE, UnclearError
+from nnsim.data.tables.parse_options import GAP, SPACE, AmbiguityError
 from nnsim.data.tables.rows import (
     CODE_FENCE,
     COMMENT_MARKS,
@@ -116,7 +116,7 @@ class _Store:
                 if len(cells) < self.width
                 else "quote cells that hold the separator"
             )
-            raise UnclearError(
+            raise AmbiguityError(
                 f"Line {line} (“{excerpt(cells[0])}”…) has {reach(cells)} values, but the table "
                 f"has {self.width} columns: {advice}, or give --separator or --header.",
                 "separator",

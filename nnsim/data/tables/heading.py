@@ -10,7 +10,7 @@ from statistics import median_low
 from nnsim import _limits as limits
 from nnsim.data.cells import PLAIN_NUMBER, is_missing, numeral, to_number
 from nnsim.data.messages import lines_are
-from nnsim.data.tables.layout import SPACE, UnclearError
+from nnsim.data.tables.parse_options import SPACE, AmbiguityError
 from nnsim.data.tables.rows import (
     COMMENT_MARKS,
     Row,
@@ -117,7 +117,7 @@ def find_heading(head: list[Row], header: int | None, separator: str | None) -> 
     if header:
         named = next((row for row in head if row[0] == header), None)
         if named is None:
-            raise UnclearError(f"Line {header} is empty, so it cannot be the header.", "header")
+            raise AmbiguityError(f"Line {header} is empty, so it cannot be the header.", "header")
     elif header is None:
         named = _names_row(rows, top, body) or _row_just_above(head, top, body, separator)
     else:
@@ -174,7 +174,7 @@ def _names_after_details(rows: list[Row], start: int, found: list[Row], body: _B
         if apart and sum(body.is_whole_row(above) for _, above in rows[:i]) < 3:
             return rows[i]
         if apart or not found:
-            raise UnclearError(
+            raise AmbiguityError(
                 f"Line {line} looks like column names, but there are numbers above it: give "
                 f"--header {line} to start there, or --header {found[-1][0] if found else 0}.",
                 "header",
@@ -237,7 +237,7 @@ def _named(row: Row, rows: list[Row], body: _Body, separator: str | None) -> Hea
         names = ["", *names]  # as R's write.table does
     if below and not body.fits(names):
         advice = _ADVICE.get(separator, "mend the names")
-        raise UnclearError(
+        raise AmbiguityError(
             f"Line {line} names {reach(names)} columns, but the rows below have {body.reach} "
             f"values: {advice}, or give --separator, or --header 0 to go without names.",
             "header",
@@ -278,8 +278,8 @@ def _nameless(top: list[Row], body: _Body, header: int | None) -> Heading:
     return Heading([""] * body.width, 0, 1)
 
 
-def _names_or_data(line: int) -> UnclearError:
-    return UnclearError(
+def _names_or_data(line: int) -> AmbiguityError:
+    return AmbiguityError(
         f"Line {line} may hold column names or data: give --header {line} for names, "
         "or --header 0 for data.",
         "header",

@@ -8,7 +8,7 @@ from nnsim._errors import NnsimError
 from nnsim._progress import monitored
 from nnsim.data.cells import is_missing, is_number, numeral
 from nnsim.data.tables.formats.delimited import split_text
-from nnsim.data.tables.layout import Layout
+from nnsim.data.tables.parse_options import ParseOptions
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ def pasted_cells(text: str, landing: Landing, from_sheet: bool) -> tuple[list[li
         raise NnsimError("There are no cells to paste. Copy some first.")
     tabbed = from_sheet or "\t" in text or _is_one_column(text, landing)
     with monitored(None):  # a paste is a quick edit, which a stop request must not drop
-        rows = list(split_text(text, Layout(separator="\t" if tabbed else None))[0])
+        rows = list(split_text(text, ParseOptions(separator="\t" if tabbed else None))[0])
     # Over old rows a blank line counts, or all below it would land on the wrong points.
     rows = [
         (n, cells or [""]) for n, cells in rows if "".join(cells).strip() or not landing.appends

@@ -12,7 +12,7 @@ from nnsim._errors import NnsimError
 from nnsim.data.points import Points, Task
 from nnsim.data.tables.column import Column
 from nnsim.data.tables.from_table import Selection, points_from_table, select
-from nnsim.data.tables.layout import Layout, UnclearError
+from nnsim.data.tables.parse_options import AmbiguityError, ParseOptions
 from nnsim.data.tables.rows import Row
 from nnsim.data.tables.table import Table, first_lines, read_table, sheet_names, table_from_text
 from nnsim.data.targets import ColumnOptions, number_name
@@ -27,7 +27,7 @@ Source = Path | str
 class ImportOptions:
     """What the user has chosen so far. What is None is worked out. Columns count from 0."""
 
-    layout: Layout = field(default_factory=Layout)
+    parse_options: ParseOptions = field(default_factory=ParseOptions)
     inputs: tuple[int, ...] | None = None
     target: int | None = None
     task: Task | None = None
@@ -51,17 +51,19 @@ class Preview:
 
 def preview(source: Source, wishes: ImportOptions, earlier: Preview | None = None) -> Preview:
     """The table of an `earlier` preview is used again, if it was cut in the same way."""
-    table = earlier.table if earlier and earlier.wishes.layout == wishes.layout else None
+    table = (
+        earlier.table if earlier and earlier.wishes.parse_options == wishes.parse_options else None
+    )
     try:
         if table is None and isinstance(source, Path):
-            table = read_table(source, wishes.layout)
+            table = read_table(source, wishes.parse_options)
         elif table is None:
-            table = table_from_text(str(source), wishes.layout)
+            table = table_from_text(str(source), wishes.parse_options)
     except NnsimError as error:
         return _unread(source, _failed(Preview(wishes), error))
     if max(*(wishes.inputs or ()), wishes.target or 0, 0) >= len(table.columns):
         # They were chosen among the columns of an earlier cut.
-        wishes = ImportOptions(wishes.layout)
+        wishes = ImportOptions(wishes.parse_options)
     target = () if wishes.target is None else (wishes.target,)
     column_options = ColumnOptions(wishes.task, wishes.inputs or (), target)
     selection = select(table, column_options)
@@ -87,7 +89,7 @@ def preview(source: Source, wishes: ImportOptions, earlier: Preview | None = Non
 
 
 def _failed(shown: Preview, error: NnsimError) -> Preview:
-    unclear = error.option if isinstance(error, UnclearError) else ""
+    unclear = error.option if isinstance(error, AmbiguityError) else ""
     return replace(shown, fault=str(error), unclear=unclear)
 
 
@@ -96,7 +98,9 @@ def _unread(source: Source, shown: Preview) -> Preview:
         if isinstance(source, Path):
             shown = replace(shown, sheets=sheet_names(source))
         if shown.unclear:
-            shown = replace(shown, rows=first_lines(source, shown.wishes.layout.sheet, ROWS_SHOWN))
+            shown = replace(
+                shown, rows=first_lines(source, shown.wishes.parse_options.sheet, ROWS_SHOWN)
+            )
     return shown
 
 

@@ -18,11 +18,11 @@ from nnsim.data.tables.formats.arff import is_arff, read_arff
 from nnsim.data.tables.formats.delimited import split_text
 from nnsim.data.tables.formats.spreadsheet import is_workbook, names_of_sheets, read_sheet
 from nnsim.data.tables.gathering import Gathered, gather
-from nnsim.data.tables.layout import Layout, UnclearError
+from nnsim.data.tables.parse_options import AmbiguityError, ParseOptions
 from nnsim.data.tables.row_ids import with_ids_marked
 from nnsim.data.tables.rows import Row, report_reading
 
-_WORKED_OUT = Layout()
+_WORKED_OUT = ParseOptions()
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 # Cutting rows takes about this share of the time, and reading the columns' numbers the rest.
 _CUTTING = 0.6
@@ -37,7 +37,7 @@ class Table:
     columns: list[Column]
     lines: list[int]
     """The line of the file, or the row of the sheet, on which each row starts."""
-    layout: Layout
+    parse_options: ParseOptions
     """What was used, given or not. Fields that the format has no use for are None."""
     sheets: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
@@ -51,14 +51,14 @@ class Table:
         return list(zip(*(column.cells(count) for column in self.columns), strict=True))
 
 
-def read_table(path: Path, layout: Layout = _WORKED_OUT) -> Table:
+def read_table(path: Path, options: ParseOptions = _WORKED_OUT) -> Table:
     """The content decides the format, since a name such as .xls or .dta often misleads."""
     content = read_bytes(path)
     if is_workbook(content):
-        return _from_workbook(content, layout)
+        return _from_workbook(content, options)
     text = _decoded(content, path)
     del content
-    return table_from_text(text, layout)
+    return table_from_text(text, options)
 
 
 def first_lines(source: Path | str, sheet: str | None, count: int) -> list[Row]:
@@ -66,7 +66,7 @@ def first_lines(source: Path | str, sheet: str | None, count: int) -> list[Row]:
     if isinstance(source, Path):
         content = read_bytes(source)
         if is_workbook(content):
-            return list(islice(read_sheet(content, Layout(sheet)).rows, count))
+            return list(islice(read_sheet(content, ParseOptions(sheet)).rows, count))
         source = _decoded(content, source)
     lines = re.split(r"\r\n?|\n", source[:_TOP_LENGTH], maxsplit=count)[:count]
     return [(number, [line]) for number, line in enumerate(lines, start=1)]
@@ -83,29 +83,29 @@ def _decoded(content: bytes, path: Path) -> str:
     return text
 
 
-def table_from_text(text: str, layout: Layout = _WORKED_OUT) -> Table:
+def table_from_text(text: str, options: ParseOptions = _WORKED_OUT) -> Table:
     limits.require_file_size(len(text), "The text")
     # Old Windows programs end a file with Ctrl-Z, and joined files have a byte order mark each.
     text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\ufeff", "").rstrip("\x1a\0")
     if _OTHER_FORMAT.match(text) or JOINT in text:
         raise NnsimError("This is no table, but JSON, markup or the like. Save the table as CSV.")
-    if layout.sheet:
-        raise UnclearError("sheet applies only to a spreadsheet, and this is text.", "sheet")
+    if options.sheet:
+        raise AmbiguityError("sheet applies only to a spreadsheet, and this is text.", "sheet")
 
     if is_arff(text):
-        if layout.header is not None or layout.separator:
-            raise UnclearError("An ARFF file settles its own header and separator.", "header")
+        if options.header is not None or options.separator:
+            raise AmbiguityError("An ARFF file settles its own header and separator.", "header")
         with part(0, _CUTTING):
             arff = read_arff(text)
             gathered = gather(arff.rows, None, ",", arff.heading)
-        table = _table(gathered, Layout(decimal="."))
+        table = _table(gathered, ParseOptions(decimal="."))
         declared = zip(table.columns, arff.nominal, strict=True)
         columns = [replace(column, nominal=nominal) for column, nominal in declared]
-        return replace(table, columns=columns, layout=Layout(decimal="."))
+        return replace(table, columns=columns, parse_options=ParseOptions(decimal="."))
     with part(0, _CUTTING):
-        rows, separator = split_text(text, layout)
-        gathered = gather(rows, layout.header, separator)
-    return _table(gathered, replace(layout, separator=separator))
+        rows, separator = split_text(text, options)
+        gathered = gather(rows, options.header, separator)
+    return _table(gathered, replace(options, separator=separator))
 
 
 def sheet_names(path: Path) -> tuple[str, ...]:
@@ -114,21 +114,21 @@ def sheet_names(path: Path) -> tuple[str, ...]:
     return names_of_sheets(content) if is_workbook(content) else ()
 
 
-def _from_workbook(content: bytes, layout: Layout) -> Table:
-    if layout.separator:
-        raise UnclearError("separator applies only to text, not to a spreadsheet.", "separator")
+def _from_workbook(content: bytes, options: ParseOptions) -> Table:
+    if options.separator:
+        raise AmbiguityError("separator applies only to text, not to a spreadsheet.", "separator")
     with part(0, _CUTTING):
-        sheet = read_sheet(content, layout)
-        gathered = gather(sheet.rows, layout.header, None)
-    table = _table(gathered, replace(layout, sheet=sheet.name))
+        sheet = read_sheet(content, options)
+        gathered = gather(sheet.rows, options.header, None)
+    table = _table(gathered, replace(options, sheet=sheet.name))
     notes = table.notes
-    if len(sheet.names) > 1 and not layout.sheet:
+    if len(sheet.names) > 1 and not options.sheet:
         used = f"Of the sheets {comma_list(sheet.names)}, “{excerpt(sheet.name)}” is read"
         notes = (f"{used}; --sheet chooses another.", *notes)
     return replace(table, sheets=sheet.names, notes=notes)
 
 
-def _table(gathered: Gathered, layout: Layout) -> Table:
+def _table(gathered: Gathered, options: ParseOptions) -> Table:
     heading = gathered.heading
     kept = [
         (" ".join(name.split()), joined)
@@ -136,7 +136,7 @@ def _table(gathered: Gathered, layout: Layout) -> Table:
         if name or joined.strip(JOINT)
     ]
     seen = marks_seen([joined for _, joined in kept])
-    marks = DecimalHints(layout.decimal, seen, continental=layout.separator in (";", "\t"))
+    marks = DecimalHints(options.decimal, seen, continental=options.separator in (";", "\t"))
     columns = []
     for j, (name, joined) in enumerate(kept):
         report_reading(_CUTTING + (1 - _CUTTING) * j / len(kept))
@@ -145,6 +145,6 @@ def _table(gathered: Gathered, layout: Layout) -> Table:
     return Table(
         with_ids_marked(columns, has_header=any(heading.names)),
         gathered.lines,
-        replace(layout, header=heading.line, decimal=layout.decimal or seen[:1] or "."),
+        replace(options, header=heading.line, decimal=options.decimal or seen[:1] or "."),
         notes=tuple(gathered.notes),
     )

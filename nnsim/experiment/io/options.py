@@ -16,7 +16,7 @@ from nnsim.data.messages import value_excerpt
 from nnsim.data.points import TASKS, Points, Task
 from nnsim.data.real import REAL_DATA, read_real, real_points
 from nnsim.data.tables.from_table import points_from_table
-from nnsim.data.tables.layout import DECIMALS, SEPARATORS, Layout
+from nnsim.data.tables.parse_options import DECIMALS, SEPARATORS, ParseOptions
 from nnsim.data.tables.table import read_table
 from nnsim.data.targets import ColumnOptions, class_values, one_against_rest
 from nnsim.experiment import changes
@@ -121,8 +121,8 @@ def parsed(given: Mapping[str, object]) -> dict[str, Any]:
     }
 
 
-def layout_of(options: Mapping[str, Any]) -> Layout:
-    return Layout(**{name: options.get(name) for name in OF_FILES})
+def parse_options_of(options: Mapping[str, Any]) -> ParseOptions:
+    return ParseOptions(**{name: options.get(name) for name in OF_FILES})
 
 
 def prepare(source: Source, given: Mapping[str, object], default_epochs: int = 0) -> Job:
@@ -189,7 +189,7 @@ def _points(
             points, warnings = source, []
         elif isinstance(source, Path):
             points, warnings = points_from_table(
-                read_table(source, layout_of(options)), column_options
+                read_table(source, parse_options_of(options)), column_options
             )
         else:
             points, warnings = points_from_arrays(*source, column_options)

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from nnsim.data.tables.from_table import points_from_table
-from nnsim.data.tables.layout import Layout, UnclearError
+from nnsim.data.tables.parse_options import AmbiguityError, ParseOptions
 from nnsim.data.tables.table import read_table
 from nnsim.data.targets import ColumnOptions
 
@@ -66,10 +66,10 @@ def test_a_generated_table_survives_being_saved(tmp_path_factory, table, way):
     column_options = ColumnOptions(inputs=tuple(range(len(names) - 1)))
     try:
         points, _ = points_from_table(read_table(path), column_options)
-    except UnclearError as unclear:
+    except AmbiguityError as unclear:
         assert unclear.option in ("decimal", "separator")
-        layout = replace(Layout(), **{unclear.option: way[unclear.option]})
-        points, _ = points_from_table(read_table(path, layout), column_options)
+        parse_options = replace(ParseOptions(), **{unclear.option: way[unclear.option]})
+        points, _ = points_from_table(read_table(path, parse_options), column_options)
     kept = [row for i, row in enumerate(rows) if i != gap_row]
     assert points.x.tolist() == [numbers for numbers, _ in kept]
     assert [points.columns.classes[i] for i in points.labels] == [label for _, label in kept]

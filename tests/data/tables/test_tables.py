@@ -6,7 +6,7 @@ from nnsim import NnsimError
 from nnsim._progress import Monitor, Stopped, monitored
 from nnsim.data.tables.csv_text import to_csv
 from nnsim.data.tables.from_table import points_from_table, select
-from nnsim.data.tables.layout import Layout, UnclearError
+from nnsim.data.tables.parse_options import AmbiguityError, ParseOptions
 from nnsim.data.tables.table import read_table, table_from_text
 from nnsim.data.targets import ColumnOptions
 
@@ -18,11 +18,11 @@ X = [[1.5, 20], [-2.5, 3000], [3.5, 10]]
 
 @pytest.fixture
 def read(tmp_path):
-    def read(content, layout=None, **column_options):
+    def read(content, parse_options=None, **column_options):
         path = tmp_path / "table.csv"
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
         return points_from_table(
-            read_table(path, layout or Layout()), ColumnOptions(**column_options)
+            read_table(path, parse_options or ParseOptions()), ColumnOptions(**column_options)
         )
 
     return read
@@ -157,11 +157,11 @@ def test_names_are_told_from_data(content, names, rows):
     ],
 )
 def test_an_ambiguous_table_names_the_cause_and_the_option(read, content, cause, settled, x):
-    with pytest.raises(UnclearError, match=cause) as refusal:
+    with pytest.raises(AmbiguityError, match=cause) as refusal:
         read(content)
     assert [refusal.value.option] == list(settled)
     assert f"--{refusal.value.option}" in str(refusal.value)
-    assert read(content, Layout(**settled))[0].x[:, 0].tolist() == x
+    assert read(content, ParseOptions(**settled))[0].x[:, 0].tolist() == x
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16"])
@@ -299,7 +299,7 @@ def test_a_text_input_with_too_many_values_is_refused(read):
 
 def test_a_table_says_what_was_understood():
     table = table_from_text("Plants\n\nId;size;note;kind\n1;1,5;tall;a\n2;;;b\n3;2,5;;a\n")
-    assert table.layout == Layout(header=3, separator=";", decimal=",")
+    assert table.parse_options == ParseOptions(header=3, separator=";", decimal=",")
     assert [column.kind for column in table.columns] == ["id", "number", "text", "text"]
     assert table.first_rows(2) == [("1", "1,5", "tall", "a"), ("2", "", "", "b")]
     chosen = select(table, ColumnOptions())

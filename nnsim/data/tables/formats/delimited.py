@@ -11,7 +11,7 @@ from typing import NamedTuple
 from nnsim import _limits as limits
 from nnsim._errors import NnsimError
 from nnsim.data.cells import is_missing, is_number, numeral
-from nnsim.data.tables.layout import GAP, SEPARATORS, SPACE, Layout, UnclearError
+from nnsim.data.tables.parse_options import GAP, SEPARATORS, SPACE, AmbiguityError, ParseOptions
 from nnsim.data.tables.rows import Row, is_comment_line, report_reading, usual_width
 
 _BLOCK = 1 << 18
@@ -49,12 +49,12 @@ def lines_of(text: str) -> Iterator[str]:
         start = stop
 
 
-def split_text(text: str, layout: Layout) -> tuple[Iterator[Row], str]:
+def split_text(text: str, options: ParseOptions) -> tuple[Iterator[Row], str]:
     """Returns the rows, and the separator. Lines must end in a line feed."""
-    separator = layout.separator
+    separator = options.separator
     if declared := _DECLARED.match(text):
         text, separator = text[declared.end() :], separator or declared[1]
-    separator = separator or _best_separator(_sample(text, layout.header), layout.decimal)
+    separator = separator or _best_separator(_sample(text, options.header), options.decimal)
     if separator not in (SPACE, GAP):
         limits.require_room(text.count(separator))
     return _rows(lines_of(text), separator), separator
@@ -126,7 +126,7 @@ def _best_separator(sample: list[str], decimal: str | None) -> str:
     for other in others:
         if fits[best].rows and fits[other] == fits[best] and cuts[other] != cuts[best]:
             one, two = (name for name, mark in SEPARATORS.items() if mark in (best, other))
-            raise UnclearError(
+            raise AmbiguityError(
                 f"The columns may be separated by a {one} or by a {two}: "
                 f"give --separator {one} or --separator {two}.",
                 "separator",

@@ -23,7 +23,7 @@ from nnsim._progress import part
 from nnsim.data.cells import is_number
 from nnsim.data.messages import comma_list, excerpt
 from nnsim.data.tables.formats.spreadsheet_sizes import DAMAGED, check_packed, check_xls
-from nnsim.data.tables.layout import Layout, UnclearError
+from nnsim.data.tables.parse_options import AmbiguityError, ParseOptions
 from nnsim.data.tables.rows import Row, report_reading
 
 _ZIP, _COMPOUND = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
@@ -48,15 +48,15 @@ def names_of_sheets(content: bytes) -> tuple[str, ...]:
     return _names(_opened(content))
 
 
-def read_sheet(content: bytes, layout: Layout) -> Sheet:
+def read_sheet(content: bytes, options: ParseOptions) -> Sheet:
     with part(0, 1 / 3):
         book = _opened(content)
     names = _names(book)
     if not names:
         raise NnsimError("The table has no points: the workbook has no sheets.")
-    sheet = _load(book, _find(names, layout.sheet)) if layout.sheet else _first_table(book, names)
+    sheet = _load(book, _find(names, options.sheet)) if options.sheet else _first_table(book, names)
     limits.require_at_most(limits.COLUMNS, sheet.width, "columns")
-    return Sheet(sheet.name, names, _rows(sheet, layout.decimal == ","))
+    return Sheet(sheet.name, names, _rows(sheet, options.decimal == ","))
 
 
 @contextlib.contextmanager
@@ -94,7 +94,7 @@ def _find(names: tuple[str, ...], wanted: str) -> str:
     found = [name for name in names if name.strip().casefold() == wanted.strip().casefold()]
     found += [name for i, name in enumerate(names) if str(i + 1) == wanted.strip()]
     if not found:
-        raise UnclearError(
+        raise AmbiguityError(
             f"There is no sheet “{excerpt(wanted)}”. The sheets are {comma_list(names)}.", "sheet"
         )
     return wanted if wanted in names else found[0]

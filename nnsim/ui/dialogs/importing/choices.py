@@ -9,7 +9,7 @@ from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QFormLayout, QListWidget, QListWidgetItem, QWidget
 
 from nnsim.data.points import TASKS
-from nnsim.data.tables.layout import DECIMALS, SEPARATORS, Layout
+from nnsim.data.tables.parse_options import DECIMALS, SEPARATORS, ParseOptions
 from nnsim.data.tables.preview import ROWS_SHOWN, ImportOptions, Preview
 from nnsim.ui.theme import colors
 from nnsim.ui.widgets.controls import (
@@ -112,7 +112,7 @@ class Choices(QWidget):
                 item.setHidden(chosen is not None and j in chosen.targets)
 
     def _show_layout(self, preview: Preview) -> None:
-        used = preview.table.layout if preview.table else preview.wishes.layout
+        used = preview.table.parse_options if preview.table else preview.wishes.parse_options
         lines = sorted({*range(ROWS_SHOWN + 1), used.header or 0})
         options = {
             "sheet": {name: shortened(name, 40) for name in preview.sheets},
@@ -127,7 +127,7 @@ class Choices(QWidget):
                 applies &= bool(preview.sheets) == (key == "sheet")
             self._form.setRowVisible(field, applies)
             if unclear:
-                value = getattr(preview.wishes.layout, key)
+                value = getattr(preview.wishes.parse_options, key)
             first = "Choose…" if unclear and value is None else "Automatic"
             field.show_value("" if value is None else str(value), {"": first, **options[key]})
             restyle(self._names[key], "bad" if unclear else "")
@@ -138,9 +138,11 @@ class Choices(QWidget):
     def _cut(self, key: str, value: str) -> None:
         """Another cut gives other columns, so the choices among the old ones are let go."""
         change: dict[str, Any] = {key: int(value) if key == "header" and value else value or None}
-        layout = replace(Layout() if key == "sheet" else self._wishes.layout, **change)
+        parse_options = replace(
+            ParseOptions() if key == "sheet" else self._wishes.parse_options, **change
+        )
         self._wishes = self._wishes if key == "decimal" else ImportOptions()
-        self._ask(layout=layout)
+        self._ask(parse_options=parse_options)
 
     def _aim(self, target: int) -> None:
         inputs = self._wishes.inputs and tuple(j for j in self._wishes.inputs if j != target)

@@ -11,7 +11,7 @@ from odf import opendocument, table, text
 
 from nnsim import NnsimError
 from nnsim.data.tables.from_table import points_from_table
-from nnsim.data.tables.layout import Layout
+from nnsim.data.tables.parse_options import ParseOptions
 from nnsim.data.tables.table import read_table, sheet_names
 from nnsim.data.targets import ColumnOptions
 
@@ -77,9 +77,9 @@ def altered(content, part, *changes):
 
 @pytest.fixture
 def read(tmp_path):
-    def read(content, **layout):
+    def read(content, **parse_options):
         (tmp_path / "book").write_bytes(content)
-        return read_table(tmp_path / "book", Layout(**layout))
+        return read_table(tmp_path / "book", ParseOptions(**parse_options))
 
     return read
 
@@ -95,7 +95,7 @@ every_format = pytest.mark.parametrize("book", [xlsx, xls, ods])
 def test_a_table_is_found_below_a_title_and_rows_keep_their_numbers(read, book):
     found = read(book({"data": [[], [None, "Plants"], [], *([None, None, *row] for row in ROWS)]}))
     assert (found.names, found.lines, x_of(found)) == (ROWS[0], [5, 6, 7], X)
-    assert (found.layout, found.notes) == (Layout("data", 4, None, "."), ())
+    assert (found.parse_options, found.notes) == (ParseOptions("data", 4, None, "."), ())
 
 
 @every_format
@@ -112,7 +112,9 @@ def test_the_first_sheet_with_a_table_is_read_unless_another_is_chosen(read, boo
 
 
 def test_a_hidden_sheet_is_passed_over(read):
-    assert read(xlsx({"note": [["hi"]], "hidden": ROWS, "shown": ROWS})).layout.sheet == "shown"
+    assert (
+        read(xlsx({"note": [["hi"]], "hidden": ROWS, "shown": ROWS})).parse_options.sheet == "shown"
+    )
 
 
 @every_format

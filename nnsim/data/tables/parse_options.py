@@ -11,7 +11,7 @@ DECIMALS = {"point": ".", "comma": ","}
 
 
 @dataclass(frozen=True)
-class Layout:
+class ParseOptions:
     """What is None is worked out from the file."""
 
     sheet: str | None = None
@@ -24,7 +24,7 @@ class Layout:
     """The mark that settles numbers with two readings, such as 1,234."""
 
 
-class UnclearError(NnsimError):
+class AmbiguityError(NnsimError):
     """A table with several readings, and the field of Layout that would settle it."""
 
     def __init__(self, message: str, option: Literal["sheet", "header", "separator", "decimal"]):
