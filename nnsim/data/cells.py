@@ -35,7 +35,7 @@ _TO_KEYBOARD = str.maketrans("−–’", "--'")
 _LONGEST_NUMBER = 400
 
 
-class Numeral(NamedTuple):
+class FormattedNumber(NamedTuple):
     """A number as people write it. A reading that is impossible is NaN."""
 
     with_point: float
@@ -68,7 +68,7 @@ def whole_number(cell: str, value: float) -> int | float:
     return -int(digits) if value < 0 else int(digits)
 
 
-def numeral(cell: str) -> Numeral | None:
+def parse_formatted(cell: str) -> FormattedNumber | None:
     """Reads 1,234.5 and 1.234,5 and (3.5) and $12 and 12 kg."""
     if not cell.isascii():
         if re.search("[⁰¹²³⁴-⁹₀-₉]", cell.rstrip("²³")) or re.search(r"\d[²³]", cell):
@@ -90,12 +90,14 @@ def numeral(cell: str) -> Numeral | None:
     )
     if not (math.isfinite(point) or math.isfinite(comma)):
         return None
-    return Numeral(point, comma, (found["money"] or "") + (found["unit"] or ""))
+    return FormattedNumber(point, comma, (found["money"] or "") + (found["unit"] or ""))
 
 
 def is_number(cell: str) -> bool:
     """Whether it is a number without a unit, under either decimal mark."""
-    return bool(PLAIN_NUMBER.fullmatch(cell) or ((found := numeral(cell)) and not found.unit))
+    return bool(
+        PLAIN_NUMBER.fullmatch(cell) or ((found := parse_formatted(cell)) and not found.unit)
+    )
 
 
 def is_missing(cell: str) -> bool:

@@ -10,7 +10,7 @@ from support.penmanship import written
 
 from nnsim import NnsimError
 from nnsim.data.real import REAL_DATA, real_points, source_of
-from nnsim.data.tables.pasted import Landing, pasted_cells
+from nnsim.data.tables.pasted import PasteTarget, pasted_cells
 from nnsim.experiment.changes import add_points, new_run
 from nnsim.experiment.playback import seek
 from nnsim.viewmodels.panels.import_messages import without_options
@@ -70,7 +70,7 @@ def test_options_become_controls_but_users_text_stays():
     ],
 )
 def test_pasted_text_is_cut_as_suits_where_it_lands(text, appends, from_sheet, cells):
-    assert pasted_cells(text, Landing(["a", "b"], 2, appends), from_sheet)[0] == cells
+    assert pasted_cells(text, PasteTarget(["a", "b"], 2, appends), from_sheet)[0] == cells
 
 
 def test_a_typed_number_with_two_readings_is_refused():

@@ -11,9 +11,15 @@ from unicodedata import normalize
 import numpy as np
 from numpy.typing import NDArray
 
-from nnsim.data.cells import PLAIN_NUMBER, Numeral, is_missing, is_missing_label, numeral
+from nnsim.data.cells import (
+    PLAIN_NUMBER,
+    FormattedNumber,
+    is_missing,
+    is_missing_label,
+    parse_formatted,
+)
 from nnsim.data.messages import excerpt
-from nnsim.data.tables.csv_text import undefused
+from nnsim.data.tables.csv_text import unescape_formula
 
 Kind = Literal["number", "text", "id", "empty"]
 
@@ -41,7 +47,7 @@ class Column:
     """NaN stands for a cell that is missing or unreadable. None unless it holds numbers."""
     notes: tuple[str, ...] = ()
     """How its numbers were understood, for a user who makes use of them."""
-    doubt: str | None = None
+    ambiguity: str | None = None
     """Why its numbers cannot be used until the decimal mark is given."""
     nominal: bool = False
     """Whether the file declares that its values are classes."""
@@ -53,7 +59,7 @@ class Column:
         """The cells as labels. One that is missing is empty."""
         cells = self.cells()
         # An export puts an apostrophe before =, and a Mac may write é as two characters.
-        label = {c: normalize("NFC", undefused(c)) for c in set(cells)}
+        label = {c: normalize("NFC", unescape_formula(c)) for c in set(cells)}
         signs = {"-", "–"} if "+" in label else set()
         label |= {c: "" for c in label if is_missing_label(c) and c not in signs}
         return [label[cell] for cell in cells]
@@ -75,7 +81,7 @@ def marks_seen(columns: Sequence[str]) -> str:
     seen = set()
     for joined in columns:
         cells = set(joined.split(JOINT, _CELLS_JUDGED)[:_CELLS_JUDGED])
-        marked = [numeral(c) for c in cells if ("." in c or "," in c) and not is_missing(c)]
+        marked = [parse_formatted(c) for c in cells if ("." in c or "," in c) and not is_missing(c)]
         if 2 * marked.count(None) < len(marked):
             seen |= {found.marks for found in marked if found}
     return "".join(mark for mark in ".," if mark in seen)
@@ -90,7 +96,7 @@ def read_column(name: str, joined: str, lines: Sequence[int], marks: DecimalHint
     if not odd and not plain:
         labelled = not all(map(is_missing_label, set(cells)))
         return Column(name, joined, "text" if labelled else "empty")
-    written = {cell: found for cell in odd if (found := numeral(cell))}
+    written = {cell: found for cell in odd if (found := parse_formatted(cell))}
     written, unit = _of_one_unit(written, plain)
     words = {cell: count for cell, count in odd.items() if cell not in written}
     if words and _is_text(cells, words):
@@ -133,7 +139,9 @@ def _plain_numbers(joined: str, cells: list[str], marks: DecimalHints) -> NDArra
     return numbers
 
 
-def _of_one_unit(written: dict[str, Numeral], plain: int) -> tuple[dict[str, Numeral], str]:
+def _of_one_unit(
+    written: dict[str, FormattedNumber], plain: int
+) -> tuple[dict[str, FormattedNumber], str]:
     """12 kg is a number only if the whole column is in kg. Else 2nd and 5k would be too."""
     units = {found.unit for found in written.values()} | ({""} if plain else set())
     named = units - {""}
@@ -157,7 +165,7 @@ def _is_text(cells: list[str], words: dict[str, int]) -> bool:
 def _settled(
     column: Column,
     cells: list[str],
-    written: dict[str, Numeral],
+    written: dict[str, FormattedNumber],
     lines: Sequence[int],
     marks: DecimalHints,
 ) -> tuple[str, Column]:
@@ -178,8 +186,8 @@ def _settled(
     where += f", on line {lines[cells.index(cell)]},"
     point, comma = f"{written[cell].with_point:.12g}", f"{written[cell].with_comma:.12g}"
     if len(mark) != 1:
-        doubt = f"{where} may be {point} or {comma}: give --decimal point or --decimal comma."
-        return ".", replace(column, doubt=doubt)
+        ambiguity = f"{where} may be {point} or {comma}: give --decimal point or --decimal comma."
+        return ".", replace(column, ambiguity=ambiguity)
     if sure:
         return mark, column
     read, other, option = (point, comma, "comma") if mark == "." else (comma, point, "point")

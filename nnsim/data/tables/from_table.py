@@ -159,7 +159,7 @@ def _check(table: Table, inputs: list[Column], targets: list[Column]) -> None:
             raise NnsimError(f"“{name}” cannot be both an input and the target.")
         if column.kind == "empty":
             raise NnsimError(f"There are no points: the column “{name}” has no values.")
-        if column.doubt or (column in targets and len(targets) > 1):
+        if column.ambiguity or (column in targets and len(targets) > 1):
             _numbers(column)
 
 
@@ -168,8 +168,8 @@ def _values(column: Column) -> Values:
 
 
 def _numbers(column: Column) -> NDArray[np.float64]:
-    if column.doubt:
-        raise AmbiguityError(column.doubt, "decimal")
+    if column.ambiguity:
+        raise AmbiguityError(column.ambiguity, "decimal")
     if column.numbers is None:
         raise NnsimError(f"“{excerpt(column.name)}” holds text where numbers are needed.")
     return column.numbers

@@ -8,7 +8,7 @@ from itertools import pairwise
 from statistics import median_low
 
 from nnsim import _limits as limits
-from nnsim.data.cells import PLAIN_NUMBER, is_missing, numeral, to_number
+from nnsim.data.cells import PLAIN_NUMBER, is_missing, parse_formatted, to_number
 from nnsim.data.messages import lines_are
 from nnsim.data.tables.parse_options import SPACE, AmbiguityError
 from nnsim.data.tables.rows import (
@@ -261,7 +261,7 @@ def _are_units(cells: list[str], body: _Body) -> bool:
 def _are_row_names(rows: list[Row]) -> bool:
     firsts = [cells[0] for _, cells in rows]
     counting = firsts == [str(i + 1) for i in range(len(firsts))]
-    return counting or (len(set(firsts)) == len(firsts) and not any(map(numeral, firsts)))
+    return counting or (len(set(firsts)) == len(firsts) and not any(map(parse_formatted, firsts)))
 
 
 def _nameless(top: list[Row], body: _Body, header: int | None) -> Heading:
@@ -290,5 +290,5 @@ def _unit(cell: str) -> str | None:
     """Empty for a bare number, and None for what is no number."""
     if PLAIN_NUMBER.fullmatch(cell):
         return ""
-    found = numeral(cell)
+    found = parse_formatted(cell)
     return found.unit if found else None

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from nnsim import _limits as limits
 from nnsim._errors import NnsimError
 from nnsim._progress import monitored
-from nnsim.data.cells import is_missing, is_number, numeral
+from nnsim.data.cells import is_missing, is_number, parse_formatted
 from nnsim.data.tables.formats.delimited import split_text
 from nnsim.data.tables.parse_options import ParseOptions
 
 
 @dataclass(frozen=True)
-class Landing:
+class PasteTarget:
     """Where the cells are to go."""
 
     titles: Sequence[str]
@@ -23,20 +23,18 @@ class Landing:
     """Whether they make new rows, rather than cover old ones."""
 
 
-def pasted_cells(text: str, landing: Landing, from_sheet: bool) -> tuple[list[list[str]], bool]:
+def pasted_cells(text: str, target: PasteTarget, from_sheet: bool) -> tuple[list[list[str]], bool]:
     """Returns rows of equal width, and whether a header was passed over."""
     text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "").rstrip("\n")
     if not text.strip():
         raise NnsimError("There are no cells to paste. Copy some first.")
-    tabbed = from_sheet or "\t" in text or _is_one_column(text, landing)
+    tabbed = from_sheet or "\t" in text or _is_one_column(text, target)
     with monitored(None):  # a paste is a quick edit, which a stop request must not drop
         rows = list(split_text(text, ParseOptions(separator="\t" if tabbed else None))[0])
     # Over old rows a blank line counts, or all below it would land on the wrong points.
-    rows = [
-        (n, cells or [""]) for n, cells in rows if "".join(cells).strip() or not landing.appends
-    ]
+    rows = [(n, cells or [""]) for n, cells in rows if "".join(cells).strip() or not target.appends]
     limits.require_at_most(limits.ROWS + 1, len(rows), "rows")
-    named = len(rows) > 1 and _are_names([cell.strip() for cell in rows[0][1]], landing)
+    named = len(rows) > 1 and _are_names([cell.strip() for cell in rows[0][1]], target)
     rows = rows[named:]
     for line, cells in rows:
         if len(cells) != len(rows[0][1]):
@@ -49,13 +47,13 @@ def pasted_cells(text: str, landing: Landing, from_sheet: bool) -> tuple[list[li
     return [cells for _, cells in rows], named
 
 
-def _is_one_column(text: str, landing: Landing) -> bool:
+def _is_one_column(text: str, target: PasteTarget) -> bool:
     """A label may have blanks in it. 1,5 is one number over an old cell, and two as a new point."""
     lines = text.split("\n", 100)[:100]
-    return landing.numeric < 1 or (not landing.appends and all(map(is_number, filter(None, lines))))
+    return target.numeric < 1 or (not target.appends and all(map(is_number, filter(None, lines))))
 
 
-def _are_names(cells: list[str], landing: Landing) -> bool:
-    if landing.numeric < 1:
-        return cells[0].casefold() == landing.titles[0].casefold()
-    return not any(numeral(cell) or is_missing(cell) for cell in cells[: landing.numeric])
+def _are_names(cells: list[str], target: PasteTarget) -> bool:
+    if target.numeric < 1:
+        return cells[0].casefold() == target.titles[0].casefold()
+    return not any(parse_formatted(cell) or is_missing(cell) for cell in cells[: target.numeric])

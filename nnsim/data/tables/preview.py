@@ -114,7 +114,7 @@ def _understood(table: Table, rows: Sequence[int]) -> list[Row]:
 def _cells(column: Column, rows: Sequence[int]) -> list[str]:
     """Numbers are shown as they were read, so that a misread one can be seen."""
     numbers = [math.nan] * len(rows)
-    if column.numbers is not None and not column.doubt:
+    if column.numbers is not None and not column.ambiguity:
         numbers = column.numbers[list(rows)].tolist()
     written = column.cells(rows[-1] + 1) if any(map(math.isnan, numbers)) else []
     return [

@@ -134,7 +134,7 @@ def _predictions(run: Run, x: Floats) -> list[_NamedCells]:
 
 def _plain_cells(column: Column) -> list[str]:
     """As written, except that 1.234,5 becomes 1234.5, like the predictions beside it."""
-    if column.numbers is None or column.doubt:
+    if column.numbers is None or column.ambiguity:
         return column.cells()
     return [
         cell

@@ -8,10 +8,10 @@ import numpy as np
 
 from nnsim import _limits as limits
 from nnsim._errors import NnsimError
-from nnsim.data.cells import is_missing_label, numeral, to_number
+from nnsim.data.cells import is_missing_label, parse_formatted, to_number
 from nnsim.data.messages import excerpt
 from nnsim.data.points import Points
-from nnsim.data.tables.csv_text import undefused
+from nnsim.data.tables.csv_text import unescape_formula
 from nnsim.data.targets import number_name
 from nnsim.experiment import changes
 from nnsim.experiment.run import Run
@@ -65,7 +65,7 @@ def read_number(text: str) -> float:
     """Takes either decimal mark, but does not guess at 1,234."""
     if not math.isnan(value := to_number(text)):
         return value
-    found = numeral(text)
+    found = parse_formatted(text)
     if found is None or found.unit:
         raise NnsimError(f"“{excerpt(text)}” is not a number." if text else "A number is missing.")
     if found.marks == ".,":
@@ -133,7 +133,7 @@ class _Classes:
 
     def read(self, text: str) -> float:
         if text not in self._labels:
-            self._labels[text] = self._find(undefused(text))
+            self._labels[text] = self._find(unescape_formula(text))
         return self._labels[text]
 
     def _find(self, text: str) -> int:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from nnsim import _limits as limits
 from nnsim._errors import NnsimError
-from nnsim.data.cells import is_missing, is_number, numeral
+from nnsim.data.cells import is_missing, is_number, parse_formatted
 from nnsim.data.tables.parse_options import GAP, SEPARATORS, SPACE, AmbiguityError, ParseOptions
 from nnsim.data.tables.rows import Row, is_comment_line, report_reading, usual_width
 
@@ -152,7 +152,7 @@ def _fit(rows: list[list[str]]) -> _Fit:
 
 
 def _has_stray(cell: str) -> bool:
-    return bool(_STRAY.search(cell)) and " " not in cell and not numeral(cell)
+    return bool(_STRAY.search(cell)) and " " not in cell and not parse_formatted(cell)
 
 
 def _holds_several(cell: str, wary: bool) -> bool:

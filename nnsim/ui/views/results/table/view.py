@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication, QSizePolicy, QWidget
 
 from nnsim.data.messages import comma_list
 from nnsim.data.tables.csv_text import to_csv
-from nnsim.data.tables.pasted import Landing, pasted_cells
+from nnsim.data.tables.pasted import PasteTarget, pasted_cells
 from nnsim.experiment import changes
 from nnsim.experiment.run import Run
 from nnsim.teaching.numbers import counted
@@ -152,14 +152,14 @@ class TableView(QWidget):
         if not corners and self.model.selected.any() and current.isValid():
             top, left = current.row(), current.column()
         numbers = points.x.shape[1] if points.columns.classes else self.model.flag
-        landing = Landing(self.model.titles[left:], numbers - left, appends=top >= len(points))
+        target = PasteTarget(self.model.titles[left:], numbers - left, appends=top >= len(points))
         # Spreadsheets offer their cells as HTML too.
         offered = QApplication.clipboard().mimeData()
         from_sheet = offered is not None and "<table" in offered.html().lower()
         told = list[str]()
 
         def paste(run: Run) -> Run:
-            cells, named = pasted_cells(text, landing, from_sheet)
+            cells, named = pasted_cells(text, target, from_sheet)
             pasted = write_cells(run, top, left, cells, blank)
             new = max(0, top + len(cells) - len(run.points))
             size = f"{counted(len(cells), 'row')} of {counted(len(cells[0]), 'cell')}"
