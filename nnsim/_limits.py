@@ -12,11 +12,11 @@ TERM_LENGTH = 200
 HIDDEN_LAYERS = 10
 NEURONS = 256
 MEMORY_BYTES = 4_000_000_000
-# Of a run's steps, and of the points that it has ever had. A float holds such counts exactly.
+# The most steps, and point ids, that a run may have. A float holds such counts exactly.
 COUNT = 10**12
-# Reading a table and making points of it holds each cell several times over.
+# A table's cell is allowed 80 bytes while it is read, since it is copied several times.
 CELLS = MEMORY_BYTES // 80
-# The rectangle that a sheet's cells span is held whole. This has room for a full xls sheet.
+# A sheet is loaded as the whole rectangle that its cells span. A full xls sheet fits in this.
 SHEET_CELLS = 17_000_000
 # Squares of numbers up to this size, and sums of such squares, stay finite.
 MAGNITUDE = 1e150

@@ -1,8 +1,8 @@
 """How long work reports its progress, and how the user stops it.
 
-Whoever starts the work, be it the window's command queue or the command line, puts a `Monitor` in
-charge of the thread. The loops that do the work call the functions below, so no caller in between
-has to pass anything on, or can forget to. With no monitor in charge, those functions do nothing.
+Whoever starts the work, be it the window's command queue or the command line, installs a `Monitor`
+for the thread. The loops that do the work call the functions below, so no caller in between has to
+pass anything on, or can forget to. With no monitor installed, those functions do nothing.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -43,7 +43,7 @@ _monitor = ContextVar[Monitor | None]("monitor", default=None)
 
 @contextmanager
 def monitored(monitor: Monitor | None) -> Iterator[None]:
-    """Puts a monitor in charge. With None, the work inside cannot be stopped."""
+    """Installs a monitor for the work inside. With None, that work cannot be stopped."""
     token = _monitor.set(monitor)
     try:
         yield
@@ -52,6 +52,7 @@ def monitored(monitor: Monitor | None) -> Iterator[None]:
 
 
 def report(activity: str, fraction: float | None = None) -> None:
+    """Tells the monitor what is being done, and how much of it is done, from 0 to 1."""
     if monitor := _monitor.get():
         low, high = monitor.span
         monitor.activity = activity

@@ -14,7 +14,7 @@ from nnsim.cli.shared import (
     FILE,
     note_scaling,
     prepared,
-    print_remarks,
+    print_warnings,
     run_options,
     trained,
 )
@@ -59,7 +59,7 @@ def explain(
     update = next_update(run, chosen)
     if output:
         save_worksheet(Worksheet(update, places), output)
-    print_remarks(job, run)
+    print_warnings(job, run)
     note_scaling(run)
     if not output:
         click.echo(

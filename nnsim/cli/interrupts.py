@@ -10,7 +10,7 @@ from nnsim._progress import Monitor
 
 INTERRUPTED = 130
 
-# A launcher may pass on a signal that the terminal has sent already. That is no second press.
+# A launcher may forward the signal that the terminal also sent. Two this close are one press.
 _SAME_PRESS_SECONDS = 0.5
 
 
@@ -37,11 +37,11 @@ def interrupt_exits() -> AbstractContextManager[None]:
 
 
 @contextmanager
-def _on_interrupt(act: Callable[[], None]) -> Iterator[None]:
-    before = signal.getsignal(signal.SIGINT)
-    if before != signal.SIG_IGN:  # a shell's background job is meant to ignore Ctrl-C
-        signal.signal(signal.SIGINT, lambda *_: act())
+def _on_interrupt(handler: Callable[[], None]) -> Iterator[None]:
+    previous = signal.getsignal(signal.SIGINT)
+    if previous != signal.SIG_IGN:  # a shell's background job is meant to ignore Ctrl-C
+        signal.signal(signal.SIGINT, lambda *_: handler())
     try:
         yield
     finally:
-        signal.signal(signal.SIGINT, before)
+        signal.signal(signal.SIGINT, previous)

@@ -16,7 +16,7 @@ from nnsim.cli.explain import explain
 from nnsim.cli.interrupts import INTERRUPTED, interrupt_exits
 from nnsim.cli.predict import predict
 from nnsim.cli.render import render
-from nnsim.cli.shared import BAD_INPUT, chosen_stage, prepared, print_remarks, run_options, trained
+from nnsim.cli.shared import BAD_INPUT, chosen_stage, prepared, print_warnings, run_options, trained
 from nnsim.cli.streams import guard_streams
 from nnsim.cli.train import train
 from nnsim.experiment.io.loading import is_experiment
@@ -25,12 +25,12 @@ from nnsim.teaching.lessons.library import built_in
 from nnsim.ui.app import launch
 from nnsim.ui.qt import requirements
 
-# From seed 0, the circle happens to begin with a plateau of thirty epochs: a dull first press.
+# With seed 0, the loss on the circle is flat for thirty epochs, so Play would seem to do nothing.
 _WELCOME_SEED = "3"
 
 
 @contextmanager
-def _exit_status() -> Iterator[None]:
+def _errors_as_exit_status() -> Iterator[None]:
     try:
         yield
     except NnsimError as error:
@@ -41,19 +41,21 @@ def _exit_status() -> Iterator[None]:
         sys.exit(INTERRUPTED)
 
 
-class _Commands(click.Group):
+class _CommandGroup(click.Group):
+    """Makes `open` the default command, and turns errors into messages and exit statuses."""
+
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         if not args or args[0] not in (*self.commands, "--help", "-h", "--version"):
             args = ["open", *args]
-        with _exit_status():  # --help and --version print from here
+        with _errors_as_exit_status():  # --help and --version print from here
             return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
-        with _exit_status(), one_thread():
+        with _errors_as_exit_status(), one_thread():
             return super().invoke(ctx)
 
 
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(cls=_CommandGroup, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="nnsim")
 def commands() -> None:
     """A simulator for teaching machine learning, from fitting a line to backpropagation.
@@ -72,12 +74,12 @@ def open_window(source: Path | None, **options: Any) -> None:
     """Open the window. The word "open" may be left out."""
     if source is None and options["dataset"] is None and options["lesson"] is None:
         options |= {"dataset": "circle", "seed": options["seed"] or _WELCOME_SEED}
-    untouched = all(value is None for value in options.values())
+    no_options = all(value is None for value in options.values())
     stage = chosen_stage(source, options)
-    saved_at = source if source and is_experiment(source) and untouched and not stage else None
+    saved_at = source if source and is_experiment(source) and no_options and not stage else None
     job = prepared(source, options)
     work = trained(job)
-    print_remarks(job, work.run)
+    print_warnings(job, work.run)
     if launch.open_window(work, saved_at, stage):
         sys.exit(INTERRUPTED)
 

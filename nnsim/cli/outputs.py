@@ -1,4 +1,4 @@
-"""The one check of the files that a command is to write. It comes before any work."""
+"""Checks the files that a command is to write, before it does any work."""
 
 import os
 from dataclasses import dataclass
@@ -21,9 +21,9 @@ class Output:
 
 
 def saved_output(path: Path, source: Path | None) -> Output:
-    """--save writes a comparison if it was given one, and else a run."""
-    compares = source is not None and _input_kind(source, "table") == "comparison"
-    return Output("--save", path, "comparison" if compares else "saved run")
+    """The output of --save: a comparison if the source is one, and otherwise a run."""
+    is_comparison = source is not None and _input_kind(source, "table") == "comparison"
+    return Output("--save", path, "comparison" if is_comparison else "saved run")
 
 
 def check_outputs(source: Path | None, options: dict[str, Any], *outputs: Output) -> None:
@@ -49,5 +49,5 @@ def check_outputs(source: Path | None, options: dict[str, Any], *outputs: Output
             )
 
 
-def _input_kind(path: Path, usual: str) -> str:
-    return (saved_kind(path) or "input") if is_experiment(path) else usual
+def _input_kind(path: Path, default: str) -> str:
+    return (saved_kind(path) or "input") if is_experiment(path) else default

@@ -16,15 +16,15 @@ from nnsim.cli.shared import (
     FILE,
     chosen_stage,
     prepared,
-    print_remarks,
+    print_warnings,
     run_options,
     trained,
 )
 from nnsim.data.files import write_atomically
 from nnsim.ui.qt.requirements import require_qt_without_display
 
-_KINDS = (".png", ".svg", ".pdf", ".gif")
-_SMALLEST, _LARGEST, _LARGEST_ANIMATED = 50, 8000, 2000
+_SUFFIXES = (".png", ".svg", ".pdf", ".gif")
+_MIN_SIDE, _MAX_SIDE, _MAX_GIF_SIDE = 50, 8000, 2000
 
 
 @click.command()
@@ -42,11 +42,11 @@ _SMALLEST, _LARGEST, _LARGEST_ANIMATED = 50, 8000, 2000
 def render(source: Path | None, view: str, size: str | None, output: Path, **options: Any) -> None:
     """Draw a view into a file. It needs no display."""
     suffix = output.suffix.lower()
-    if suffix not in _KINDS:
+    if suffix not in _SUFFIXES:
         raise NnsimError(
-            f"The name of a figure must end in {', '.join(_KINDS)}, unlike {output.name}."
+            f"The name of a figure must end in {', '.join(_SUFFIXES)}, unlike {output.name}."
         )
-    pixels = _read_size(size, _LARGEST_ANIMATED if suffix == ".gif" else _LARGEST) if size else None
+    pixels = _parse_size(size, _MAX_GIF_SIDE if suffix == ".gif" else _MAX_SIDE) if size else None
     check_outputs(source, options, Output("--output", output, "figure"))
     job = prepared(source, options)
     work, stage = trained(job), chosen_stage(source, options)
@@ -56,15 +56,15 @@ def render(source: Path | None, view: str, size: str | None, output: Path, **opt
 
         figure = rendering.render(work, view.strip().lower(), pixels, suffix, stage)
     write_atomically(output, figure)
-    print_remarks(job, work.run)
+    print_warnings(job, work.run)
     if work.run.status == "diverged":
         sys.exit(DIVERGED)
 
 
-def _read_size(text: str, largest: int) -> tuple[int, int]:
+def _parse_size(text: str, largest: int) -> tuple[int, int]:
     found = re.fullmatch(r"\s*(\d{1,6})\s*[x×X]\s*(\d{1,6})\s*", text)
-    if not found or not all(_SMALLEST <= int(side) <= largest for side in found.groups()):
+    if not found or not all(_MIN_SIDE <= int(side) <= largest for side in found.groups()):
         raise NnsimError(
-            f"size must be like 1280x720, each from {_SMALLEST} to {largest}, not “{text[:60]}”."
+            f"size must be like 1280x720, each from {_MIN_SIDE} to {largest}, not “{text[:60]}”."
         )
     return int(found[1]), int(found[2])

@@ -1,4 +1,4 @@
-"""What the commands share: the options that describe a run, training, and remarks on the result."""
+"""What the commands share: the options that describe a run, training, and warnings."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -25,7 +25,7 @@ BAD_INPUT, DIVERGED = 2, 3
 
 
 def run_options(command: Command) -> Command:
-    """Adds SOURCE and every option that `prepare` takes. Values stay text, for it to read."""
+    """Adds SOURCE and every option that `prepare` takes. Values stay text, and it parses them."""
     for name, option in reversed(OPTIONS.items()):
         kind, flag = option.kind, f"--{name.replace('_', '-')}"
         item = kind.item if isinstance(kind, Several) else kind
@@ -71,12 +71,12 @@ def prepared(source: Path | None, options: dict[str, Any], default_epochs: int =
 
 
 def trained(job: Job) -> Work:
-    """For the commands that have no use for half-finished training."""
+    """Trains to the job's goal. Ctrl-C aborts, so use it where a partial result is useless."""
     with showing_progress():
         return job.trained()
 
 
-def print_remarks(job: Job, run: Run) -> None:
+def print_warnings(job: Job, run: Run) -> None:
     """Warnings and any diagnosis. A command prints them once its files are written."""
     warn(*job.warnings, data_warning(run))
     if diagnosis := diagnose(run):
@@ -84,12 +84,12 @@ def print_remarks(job: Job, run: Run) -> None:
 
 
 def note_scaling(run: Run) -> None:
-    """For output that has no room to say so, if the user did not ask for scaling."""
-    if (words := scaling_words(run)) and "scale" not in run.settings.chosen:
-        click.echo(f"Note: scaling is {words}", err=True)
+    """Tells a user who did not ask for scaling that it is on, where the output does not."""
+    if (text := scaling_description(run)) and "scale" not in run.settings.chosen:
+        click.echo(f"Note: scaling is {text}", err=True)
 
 
-def scaling_words(run: Run) -> str | None:
+def scaling_description(run: Run) -> str | None:
     if (scaling := run.problem.scaling) is None:
         return None
     targets = scaling.targets.center.any() or (scaling.targets.spread != 1).any()

@@ -28,7 +28,7 @@ def _fail(error: OSError) -> None:
 def _guarded(stream: TextIO, on_error: Callable[[OSError], None]) -> TextIO:
     if not isinstance(stream, io.TextIOWrapper):
         return stream  # None, in a program that was started without this stream
-    # The buffer also finishes a short write, whose rest an unbuffered Python would drop.
+    # BufferedWriter also completes a partial write. Unbuffered Python would drop the rest.
     return io.TextIOWrapper(
         io.BufferedWriter(_GuardedFile(stream, on_error)),
         encoding="utf-8",  # Windows pipes default to a code page without δ

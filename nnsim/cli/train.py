@@ -19,9 +19,9 @@ from nnsim.cli.shared import (
     FILE,
     note_scaling,
     prepared,
-    print_remarks,
+    print_warnings,
     run_options,
-    scaling_words,
+    scaling_description,
     warn,
 )
 from nnsim.data.messages import comma_list
@@ -38,7 +38,7 @@ from nnsim.teaching.fit_summary import fit_sentence
 from nnsim.teaching.formula import formulas
 from nnsim.teaching.numbers import counted, significant
 
-_EXPORTED = {".json": "weights", ".py": "script", ".csv": "loss history"}
+_EXPORT_KINDS = {".json": "weights", ".py": "script", ".csv": "loss history"}
 
 
 @click.command()
@@ -63,17 +63,17 @@ def train(
     if save and not is_experiment(save):
         raise NnsimError(f"The name of a saved run must end in {SUFFIX}, unlike {save.name}.")
     exporters = {path: exporter(path) for path in export}
-    outputs = [Output("--export", path, _EXPORTED[path.suffix.lower()]) for path in exporters]
+    outputs = [Output("--export", path, _EXPORT_KINDS[path.suffix.lower()]) for path in exporters]
     check_outputs(source, options, *([saved_output(save, source)] if save else []), *outputs)
     job, monitor = prepared(source, options, DEFAULT_EPOCHS), Monitor()
     with interrupt_stops(monitor):
         with showing_progress(monitor):
             work = job.trained()
-        replaced = replacement_warning(save) if save else None
+        replace_warning = replacement_warning(save) if save else None
         failures = _write_files(work, save, exporters)
     run = work.run
-    warn(None if save in failures else replaced)
-    print_remarks(job, run)
+    warn(None if save in failures else replace_warning)
+    print_warnings(job, run)
     for failure in failures.values():
         click.echo(f"Error: {failure}", err=True)
     if monitor.stop_requested:
@@ -96,7 +96,7 @@ def train(
 def _write_files(
     work: Work, save: Path | None, exporters: dict[Path, Callable[[Run], str]]
 ) -> dict[Path, NnsimError]:
-    """Returns the failures. One file that cannot be written does not cost the others."""
+    """Returns the failures. One file that cannot be written does not stop the others."""
     failures = {}
     for path in filter(None, (save, *exporters)):
         try:
@@ -119,10 +119,10 @@ def _summary(run: Run) -> str:
         f"→ {comma_list(points.columns.targets)}",
         "Status": "converged, by exact least squares" if solved else progress,
     }
-    if words := scaling_words(run):
-        rows["Scaling"] = words
-    if written := formulas(run, digits=6):
-        rows["Formula"] = written[1].replace("\u202f", " ")
+    if scaling := scaling_description(run):
+        rows["Scaling"] = scaling
+    if formula_texts := formulas(run, digits=6):
+        rows["Formula"] = formula_texts[1].replace("\u202f", " ")
     for name, score in (("Training", run.scores.training), ("Held out", run.scores.held_out)):
         if score:
             accuracy = "" if score.accuracy is None else f", accuracy {score.accuracy:.1%}"

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from nnsim import _limits as limits
 
 _NESTED = (list, tuple, range, np.ndarray)
-# More than any input has. Shallower mistakes are left for the caller to name.
-_DEEPEST = 8
+# Deeper than any valid input. The caller reports lesser mistakes of shape, with a better message.
+_MAX_DEPTH = 8
 
 
 def plain_array(values: Any, depth: int = 0) -> Any:
@@ -18,7 +18,7 @@ def plain_array(values: Any, depth: int = 0) -> Any:
 
     Raises ValueError for lists nested without end, such as one that contains itself.
     """
-    if depth > _DEEPEST:
+    if depth > _MAX_DEPTH:
         raise ValueError("nested too deeply")
     # A range or a broadcast array can be far larger than the memory that it takes.
     if isinstance(values, range):

@@ -1,28 +1,30 @@
-"""What one cell says: a number, a label or nothing."""
+"""Parsing one cell: is it a number, a label or a missing value?"""
 
 import math
 import re
 import unicodedata
 from typing import NamedTuple
 
-# As a label, “none” or “unknown” is a value like any other. Among numbers it is a gap.
-_NO_LABEL = re.compile(
+# As a label, “none” or “unknown” is a value like any other. Among numbers it is missing.
+_MISSING_LABEL = re.compile(
     r"|n/?a|n\.a\.?|nan|nat|<na>|null|\\n|missing|\?+|\.+|…|[-–—]+"
     r"|#(n/a|nv|div/0!|value!|wert!|ref!|name\?|num!|null!)|err:\d+",
     re.IGNORECASE,
 )
-_NO_NUMBER = re.compile(
-    _NO_LABEL.pattern + r"|none|nil|unknown|undefined|no data|not available|n[./]?d\.?|k\. ?a\.?"
+_MISSING_NUMBER = re.compile(
+    _MISSING_LABEL.pattern
+    + r"|none|nil|unknown|undefined|no data|not available|n[./]?d\.?|k\. ?a\.?"
     r"|[-+]?(inf|infinity|∞|nan)|[*#_/]+",
     re.IGNORECASE,
 )
 PLAIN_NUMBER = re.compile(r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?", re.IGNORECASE | re.ASCII)
-_WRITTEN = re.compile(
+_FORMATTED = re.compile(
     r"(?P<open>\()?(?P<sign>[-+]?)(?:(?P<money>[$€£¥₹]) ?(?P<late_sign>-?))?"
     r"(?P<digits>[.,]\d+|\d(?:[\d.,' ]*\d)?\.?)(?P<power>e[-+]?\d+)?(?P<minus>-?)"
     r" ?(?P<unit>(?:[^\W\d_]|[%‰°$€£¥₹])(?:[^\W_]|[/°^]){0,7})?(?(open)\))",
     re.IGNORECASE,
 )
+# For each decimal mark, the valid ways to group the digits before it.
 _DIGITS = {
     mark: re.compile(
         rf"(?:\d*|[1-9]\d{{0,2}}([{group}' ])\d{{3}}(?:\1\d{{3}})*"
@@ -31,12 +33,12 @@ _DIGITS = {
     )
     for mark, group in ((".", ","), (",", r"\."))
 }
-_TO_KEYBOARD = str.maketrans("−–’", "--'")
-_LONGEST_NUMBER = 400
+_TO_ASCII = str.maketrans("−–’", "--'")
+_MAX_NUMBER_LENGTH = 400
 
 
 class FormattedNumber(NamedTuple):
-    """A number as people write it. A reading that is impossible is NaN."""
+    """A number's value under each decimal mark, or NaN where that mark is impossible."""
 
     with_point: float
     with_comma: float
@@ -57,13 +59,13 @@ def to_number(cell: str) -> float:
     return value if math.isfinite(value) else math.nan
 
 
-def whole_number(cell: str, value: float) -> int | float:
-    """A cell that was read as this whole value, with the digits that the float has lost.
+def exact_integer(cell: str, value: float) -> int | float:
+    """The exact integer in a cell that was read as `value`, with the digits that the float lost.
 
-    One that is written with an exponent is no label with many digits, and stays a float.
+    A cell with an exponent, such as 1e20, has no more digits to recover, and stays a float.
     """
     digits = re.sub(r"\D", "", re.sub(r"\.0+$|,0{1,2}$", "", cell.strip()))
-    if not 0 < len(digits) < _LONGEST_NUMBER or float(digits) != abs(value):
+    if not 0 < len(digits) < _MAX_NUMBER_LENGTH or float(digits) != abs(value):
         return value
     return -int(digits) if value < 0 else int(digits)
 
@@ -73,8 +75,8 @@ def parse_formatted(cell: str) -> FormattedNumber | None:
     if not cell.isascii():
         if re.search("[⁰¹²³⁴-⁹₀-₉]", cell.rstrip("²³")) or re.search(r"\d[²³]", cell):
             return None  # normalizing would turn 10² into 102
-        cell = unicodedata.normalize("NFKC", cell).translate(_TO_KEYBOARD)
-    found = _WRITTEN.fullmatch(cell.strip()) if len(cell) < _LONGEST_NUMBER else None
+        cell = unicodedata.normalize("NFKC", cell).translate(_TO_ASCII)
+    found = _FORMATTED.fullmatch(cell.strip()) if len(cell) < _MAX_NUMBER_LENGTH else None
     if not found:
         return None
     digits = found["digits"]
@@ -102,11 +104,12 @@ def is_number(cell: str) -> bool:
 
 def is_missing(cell: str) -> bool:
     """Whether it stands for no value in a column of numbers."""
-    return bool(_NO_NUMBER.fullmatch(cell))
+    return bool(_MISSING_NUMBER.fullmatch(cell))
 
 
 def is_missing_label(cell: str) -> bool:
-    return bool(_NO_LABEL.fullmatch(cell))
+    """Whether it stands for no value in a column of text."""
+    return bool(_MISSING_LABEL.fullmatch(cell))
 
 
 def is_storable(text: str) -> bool:

@@ -8,12 +8,15 @@ from collections.abc import Callable, Sequence
 from nnsim._errors import NnsimError
 from nnsim.data.messages import comma_list, excerpt
 
+_UNIT = re.compile(r"[(\[][^()\[\]]*[)\]]$")
 _NUMBERED = re.compile(r"(.+) #([1-9][0-9]{0,3})")
 
 
-def find(names: Sequence[str], wanted: str) -> int:
-    """The index of the column with this name, or with this number from 1."""
-    found = named(names, wanted)
+def find_column(names: Sequence[str], wanted: str | int) -> int:
+    """The index of the column with this name, or with this number from 1. An int is an index."""
+    if not isinstance(wanted, str):
+        return wanted
+    found = columns_named(names, wanted)
     if len(found) > 1:
         raise NnsimError(f"Several columns are named “{excerpt(wanted)}”. Give a number instead.")
     if found:
@@ -25,15 +28,15 @@ def find(names: Sequence[str], wanted: str) -> int:
     )
 
 
-def named(names: Sequence[str], wanted: str) -> list[int]:
+def columns_named(names: Sequence[str], wanted: str) -> list[int]:
     """The closest matches. “petal_length” finds “Petal length (cm)” if nothing is closer."""
-    spellings: tuple[Callable[[str], str], ...] = (str.strip, _folded, _run_together)
-    for spelling in spellings:
-        key = spelling(wanted)
-        if key and (found := [i for i, name in enumerate(names) if spelling(name) == key]):
+    normalizers: tuple[Callable[[str], str], ...] = (str.strip, _casefolded, _without_punctuation)
+    for normalize in normalizers:
+        key = normalize(wanted)
+        if key and (found := [i for i, name in enumerate(names) if normalize(name) == key]):
             return found
-    bare = [_run_together(re.sub(r"[(\[][^()\[\]]*[)\]]$", "", name)) for name in names]
-    return [i for i, name in enumerate(bare) if name and name == _run_together(wanted)]
+    unitless = [_without_punctuation(_UNIT.sub("", name)) for name in names]
+    return [i for i, name in enumerate(unitless) if name and name == _without_punctuation(wanted)]
 
 
 def distinct_names(
@@ -42,17 +45,17 @@ def distinct_names(
     """Names for these input columns, by which `input_columns` finds the same columns again.
 
     Columns that share a name keep it if they are all used, in order, with any target last.
-    Otherwise each input is told apart by its place among them: “a #2” is the second “a”.
+    Otherwise each input is told apart by its position among them: “a #2” is the second “a”.
     """
-    places = defaultdict[str, list[int]](list)
+    positions = defaultdict[str, list[int]](list)
     for j, name in enumerate(names):
-        places[name].append(j)
+        positions[name].append(j)
 
     def distinct(j: int) -> str:
-        namesakes = places[names[j]]
-        if len(namesakes) == 1 or namesakes == [i for i in (*inputs, *targets) if i in namesakes]:
+        same = positions[names[j]]
+        if len(same) == 1 or same == [i for i in (*inputs, *targets) if i in same]:
             return names[j]
-        return f"{names[j]} #{namesakes.index(j) + 1}"
+        return f"{names[j]} #{same.index(j) + 1}"
 
     return [distinct(j) for j in inputs]
 
@@ -60,35 +63,36 @@ def distinct_names(
 def input_columns(
     names: Sequence[str], inputs: Sequence[str], targets: Sequence[str]
 ) -> list[int | None]:
-    """For each of a model's inputs, the column that clearly has its name. None serves twice."""
+    """For each of a model's inputs, the one column with its name, or None. No column repeats."""
     found: list[int | None] = []
     for i, name in enumerate(inputs):
-        matches, place, repeats = named(names, name), inputs[:i].count(name), inputs.count(name)
+        matches = columns_named(names, name)
+        position, repeats = inputs[:i].count(name), inputs.count(name)
         if not matches and (numbered := _NUMBERED.fullmatch(name)):
-            matches, place = named(names, numbered[1]), int(numbered[2]) - 1
+            matches, position = columns_named(names, numbered[1]), int(numbered[2]) - 1
             used = sorted(
                 int(other[2]) - 1
                 for other in map(_NUMBERED.fullmatch, inputs)
                 if other and other[1] == numbered[1]
             )
-            if len(matches) == len(used):  # the other namesakes were left out of this table
-                place = used.index(place)
+            if len(matches) == len(used):  # this table has only the duplicates that are used
+                position = used.index(position)
             elif len(matches) <= used[-1]:
                 matches = []
         elif len(matches) not in (repeats, repeats + targets.count(name)):
             matches = []
-        found.append(matches[place] if matches else None)
+        found.append(matches[position] if matches else None)
     # “Length” and “length” both find a lone “length”, which belongs to the one spelled like it.
-    claims = Counter(found)
+    uses = Counter(found)
     return [
-        j if j is not None and (claims[j] == 1 or names[j] == name) else None
+        j if j is not None and (uses[j] == 1 or names[j] == name) else None
         for j, name in zip(found, inputs, strict=True)
     ]
 
 
-def _folded(name: str) -> str:
+def _casefolded(name: str) -> str:
     return " ".join(unicodedata.normalize("NFC", name).casefold().split())
 
 
-def _run_together(name: str) -> str:
-    return re.sub(r"[ _()\[\]]|(?<!\d)\.", "", _folded(name))
+def _without_punctuation(name: str) -> str:
+    return re.sub(r"[ _()\[\]]|(?<!\d)\.", "", _casefolded(name))

@@ -30,7 +30,7 @@ def same_file(one: Path, other: Path) -> bool:
 
 
 def read_bytes(path: Path) -> bytes:
-    with _failing_to("read", path), path.open("rb") as file:
+    with _file_errors("read", path), path.open("rb") as file:
         limits.require_file_size(os.fstat(file.fileno()).st_size, path.name)
         content = file.read(limits.FILE_BYTES + 1)
     limits.require_file_size(len(content), path.name)  # a pipe has no size until it is read
@@ -39,7 +39,7 @@ def read_bytes(path: Path) -> bytes:
 
 def require_writable(path: Path) -> Path:
     """Returns the file that the path leads to. Worth calling before long work, too."""
-    with _failing_to("save", path):
+    with _file_errors("save", path):
         target = Path(os.path.realpath(path))
         if not target.parent.is_dir():
             raise NnsimError(f"Cannot save {path}: there is no such folder.")
@@ -54,24 +54,25 @@ def require_writable(path: Path) -> Path:
 def write_atomically(path: Path, content: bytes) -> None:
     """Writes beside the file, then swaps, so a failure leaves any earlier file as it was."""
     target = require_writable(path)
-    draft = target.parent / f".nnsim-{secrets.token_hex(6)}.tmp"
+    temporary = target.parent / f".nnsim-{secrets.token_hex(6)}.tmp"
     try:
-        with _failing_to("save", path):
-            with draft.open("xb") as file:
+        with _file_errors("save", path):
+            with temporary.open("xb") as file:
                 file.write(content)
                 file.flush()
                 os.fsync(file.fileno())
             with contextlib.suppress(OSError):  # a new file, or a drive that has no permissions
-                shutil.copymode(target, draft)
-            draft.replace(target)
+                shutil.copymode(target, temporary)
+            temporary.replace(target)
     except BaseException:  # Ctrl-C included
         with contextlib.suppress(OSError):
-            draft.unlink()
+            temporary.unlink()
         raise
 
 
 @contextlib.contextmanager
-def _failing_to(verb: str, path: Path) -> Iterator[None]:
+def _file_errors(verb: str, path: Path) -> Iterator[None]:
+    """Turns the system's errors into messages such as “Cannot read x.csv: …”."""
     try:
         yield
     except OSError as error:

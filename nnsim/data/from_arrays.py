@@ -14,13 +14,13 @@ from nnsim._errors import NnsimError
 from nnsim.data import text_inputs
 from nnsim.data.array_likes import plain_array, real_array
 from nnsim.data.cells import is_number
-from nnsim.data.column_names import distinct_names, find, input_columns, named
+from nnsim.data.column_names import columns_named, distinct_names, find_column, input_columns
 from nnsim.data.messages import comma_list, excerpt
 from nnsim.data.points import Columns, Points, numbered_inputs, numbered_targets
 from nnsim.data.targets import ColumnOptions, has_long_integers, labelled_points
-from nnsim.data.text_inputs import Values, complete_rows, only
+from nnsim.data.text_inputs import Values, complete_rows, select_rows
 
-_SHAPE = "x must hold real numbers or text, in rows of equal length."
+_BAD_SHAPE = "x must hold real numbers or text, in rows of equal length."
 
 
 def points_from_arrays(
@@ -39,22 +39,21 @@ def points_from_arrays(
     names = _column_names(x, 1)
     if len(names) != cells.shape[1]:
         names = list(numbered_inputs(cells.shape[1]))
-    chosen = [find(names, name) if isinstance(name, str) else name for name in options.inputs]
-    chosen = chosen or list(range(len(names)))
+    chosen = [find_column(names, name) for name in options.inputs] or list(range(len(names)))
     inputs = [_values(cells[:, j], names[j]) for j in chosen]
-    whole = has_target & complete_rows(inputs)
-    inputs = [only(values, whole) for values in inputs]
+    complete = has_target & complete_rows(inputs)
+    inputs = [select_rows(values, complete) for values in inputs]
     target_names = numbered_targets(targets.shape[1])
     columns = text_inputs.columns_for(distinct_names(names, chosen), inputs, target_names)
     matrix = text_inputs.encoded(columns, inputs)
-    points = labelled_points(columns, matrix, targets[whole], options.task)
-    skipped = int(np.count_nonzero(~whole))
+    points = labelled_points(columns, matrix, targets[complete], options.task)
+    skipped = int(np.count_nonzero(~complete))
     warnings = [f"{skipped:,} rows were left out for a missing value."] if skipped else []
     return replace(points, skipped_rows=skipped), warnings
 
 
 def inputs_from_array(x: ArrayLike, columns: Columns) -> NDArray[np.float64]:
-    """What a model takes. A text input may be given as text, or as its 0/1 inputs."""
+    """The inputs for a trained model. A text input may be given as text, or one-hot encoded."""
     sources = text_inputs.sources(columns)
     cells, names = _matrix(x, len(sources)), _column_names(x, len(sources))
     if names and len(names) == cells.shape[1]:
@@ -76,7 +75,7 @@ def inputs_from_array(x: ArrayLike, columns: Columns) -> NDArray[np.float64]:
 
 
 def _column_names(x: object, inputs: int) -> list[str]:
-    """Those of a data frame, or of one of its rows. Other arrays have none."""
+    """The column names of a data frame, or of one of its rows. Other arrays have none."""
     is_row = inputs > 1 and getattr(x, "ndim", None) == 1
     names = getattr(x, "index" if is_row else "columns", ())
     try:
@@ -86,7 +85,7 @@ def _column_names(x: object, inputs: int) -> list[str]:
 
 
 def _in_models_order(cells: NDArray[Any], names: list[str], columns: Columns) -> NDArray[Any]:
-    """By name if every input is named. Else by position, unless some name speaks against it."""
+    """Orders columns by name if all inputs are found. If not, refuses a misplaced name."""
     sources = [name for name, _ in text_inputs.sources(columns)]
     for wanted in (sources, list(columns.inputs)):
         found = input_columns(names, wanted, columns.targets)
@@ -98,8 +97,8 @@ def _in_models_order(cells: NDArray[Any], names: list[str], columns: Columns) ->
     # A target that came as an array is called y, which says nothing about a column of that name.
     targets = () if columns.targets == numbered_targets(len(columns.targets)) else columns.targets
     for name in (*wanted, *targets):
-        for j in named(names, name):
-            if j not in named(names, wanted[j]):
+        for j in columns_named(names, name):
+            if j not in columns_named(names, wanted[j]):
                 raise NnsimError(
                     f"The model takes {comma_list(wanted)}, but x has {comma_list(names)}: "
                     f"“{excerpt(names[j])}” stands where “{excerpt(wanted[j])}” belongs. "
@@ -109,11 +108,11 @@ def _in_models_order(cells: NDArray[Any], names: list[str], columns: Columns) ->
 
 
 def _matrix(x: ArrayLike, inputs: int) -> NDArray[Any]:
-    """Numbers if all are, else objects. A flat list is many points of one input, else one point."""
+    """Floats if it can be, else objects. A flat list is one point, unless `inputs` is 1."""
     try:
         x = plain_array(x)
     except (ValueError, OverflowError):
-        raise NnsimError(_SHAPE) from None
+        raise NnsimError(_BAD_SHAPE) from None
     try:
         matrix: NDArray[Any] = real_array(x)
     except (TypeError, ValueError, OverflowError):
@@ -121,7 +120,7 @@ def _matrix(x: ArrayLike, inputs: int) -> NDArray[Any]:
         with contextlib.suppress(TypeError, ValueError):
             matrix = np.array(x, dtype=object)
         if not any(isinstance(cell, str) for cell in matrix.ravel()):
-            raise NnsimError(_SHAPE) from None
+            raise NnsimError(_BAD_SHAPE) from None
     if matrix.ndim > 2:
         raise NnsimError(f"x must have a row for each point, not {matrix.ndim} dimensions.")
     if matrix.ndim < 2:
@@ -130,9 +129,9 @@ def _matrix(x: ArrayLike, inputs: int) -> NDArray[Any]:
 
 
 def _values(column: NDArray[Any], name: str) -> Values:
-    """Text beside numbers is more likely a slip than a label, so it is refused."""
+    """A column's labels or numbers. A mix is refused, as the text is more likely a typo."""
     if column.dtype == object:
-        cells = [cell for cell in column if isinstance(cell, str) or not _is_gap(cell)]
+        cells = [cell for cell in column if isinstance(cell, str) or not _is_missing(cell)]
         if all(isinstance(cell, str) for cell in cells) and not any(map(is_number, cells)):
             return _labels(column)
     return _numbers(column, name)
@@ -147,23 +146,23 @@ def _numbers(column: NDArray[Any], name: str) -> NDArray[np.float64]:
 
 def _labels(column: NDArray[Any]) -> list[str]:
     try:
-        return ["" if _is_gap(cell) else str(cell).strip() for cell in column]
+        return ["" if _is_missing(cell) else str(cell).strip() for cell in column]
     except (ValueError, RecursionError) as error:
-        raise NnsimError(_SHAPE) from error
+        raise NnsimError(_BAD_SHAPE) from error
 
 
-def _is_gap(cell: object) -> bool:
+def _is_missing(cell: object) -> bool:
     return cell is None or (isinstance(cell, float) and cell != cell)
 
 
 def _target_matrix(y: ArrayLike) -> tuple[NDArray[Any], NDArray[np.bool_]]:
-    """Returns the targets as numbers, truth values or text, and which rows have one."""
+    """Returns the targets as numbers, booleans or text, and which rows have one."""
     try:
         if isinstance(y, np.ma.MaskedArray) and y.dtype.kind == "b" and y.ndim:
-            # Truth values have no NaN, and would turn into numbers beside one.
-            truths, has_target = _target_matrix(y.data)
-            has_target &= ~np.ma.getmaskarray(y).reshape(truths.shape).any(axis=1)
-            return truths, has_target
+            # Booleans have no NaN, and would turn into numbers beside one.
+            booleans, has_target = _target_matrix(y.data)
+            has_target &= ~np.ma.getmaskarray(y).reshape(booleans.shape).any(axis=1)
+            return booleans, has_target
         y = plain_array(y)
         targets = np.asarray(y)
         if targets.ndim not in (1, 2) or targets.dtype.kind not in "biufUSO":

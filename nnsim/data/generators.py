@@ -1,4 +1,4 @@
-"""The built-in data sets. Clouds and curves lie within about ±5, where the defaults learn well."""
+"""The built-in data sets. Their points lie within about ±5, where the defaults learn well."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -12,11 +12,11 @@ from nnsim._errors import NnsimError
 from nnsim.data.points import SIGNED_CLASSES, Columns, Points, Recipe, numbered_inputs
 
 Array = NDArray[np.float64]
-Draw = Callable[[int, Generator], tuple[Array, Array]]
+Sampler = Callable[[int, Generator], tuple[Array, Array]]
 
-_PURPOSE = 3  # keeps these draws apart from others made with the same seed
-# Noise 1 moves a point by this much, as a standard deviation.
-_NOISE_SPREAD = 2.0
+_RANDOM_STREAM = 3  # joined to the seed, so that other uses of the seed get other numbers
+# The standard deviation of the noise when the noise setting is 1.
+_NOISE_STD = 2.0
 _TWO_CLASSES = Columns(numbered_inputs(2), classes=SIGNED_CLASSES)
 
 
@@ -24,7 +24,7 @@ _TWO_CLASSES = Columns(numbered_inputs(2), classes=SIGNED_CLASSES)
 class DataSet:
     title: str
     columns: Columns
-    draw: Draw
+    sample: Sampler
     """Returns inputs and targets without noise."""
     count: int = 200
     noise: float = 0.05
@@ -35,66 +35,65 @@ def _polar(radius: Array, angle: Array) -> Array:
     return np.column_stack([radius * np.cos(angle), radius * np.sin(angle)])
 
 
-def _in_turn(count: int, classes: int) -> Array:
+def _alternating_labels(count: int, classes: int) -> Array:
+    """0, 1, …, 0, 1, …, so that the classes are of equal size."""
     return np.arange(count, dtype=np.float64) % classes
 
 
-def _circle(count: int, random: Generator) -> tuple[Array, Array]:
-    inside = _in_turn(count, 2)
-    radius = np.where(
-        inside, 2.3 * np.sqrt(random.uniform(0, 1, count)), random.uniform(3.4, 4.9, count)
-    )
-    return _polar(radius, random.uniform(0, 2 * np.pi, count)), inside
+def _circle(count: int, rng: Generator) -> tuple[Array, Array]:
+    inside = _alternating_labels(count, 2)
+    radius = np.where(inside, 2.3 * np.sqrt(rng.uniform(0, 1, count)), rng.uniform(3.4, 4.9, count))
+    return _polar(radius, rng.uniform(0, 2 * np.pi, count)), inside
 
 
-def _xor(count: int, random: Generator) -> tuple[Array, Array]:
+def _xor(count: int, rng: Generator) -> tuple[Array, Array]:
     signs = np.array([[1, 1], [1, -1], [-1, -1], [-1, 1]])[np.arange(count) % 4]
-    return signs * random.uniform(0.5, 4.9, (count, 2)), _in_turn(count, 2)
+    return signs * rng.uniform(0.5, 4.9, (count, 2)), _alternating_labels(count, 2)
 
 
-def _clouds(centers: list[tuple[float, float]]) -> Draw:
-    def draw(count: int, random: Generator) -> tuple[Array, Array]:
-        label = _in_turn(count, len(centers))
-        radius = 2.1 * random.uniform(0, 1, count) ** 0.65
-        offset = _polar(radius, random.uniform(0, 2 * np.pi, count))
+def _blobs(centers: list[tuple[float, float]]) -> Sampler:
+    def sample(count: int, rng: Generator) -> tuple[Array, Array]:
+        label = _alternating_labels(count, len(centers))
+        radius = 2.1 * rng.uniform(0, 1, count) ** 0.65
+        offset = _polar(radius, rng.uniform(0, 2 * np.pi, count))
         return np.array(centers)[label.astype(int)] + offset, label
 
-    return draw
+    return sample
 
 
-def _moons(count: int, random: Generator) -> tuple[Array, Array]:
-    upper = _in_turn(count, 2)
-    arc = _polar(random.uniform(2.7, 3.3, count), random.uniform(0, np.pi, count))
+def _moons(count: int, rng: Generator) -> tuple[Array, Array]:
+    upper = _alternating_labels(count, 2)
+    arc = _polar(rng.uniform(2.7, 3.3, count), rng.uniform(0, np.pi, count))
     return (arc - [1.5, 0.75]) * (2 * upper[:, None] - 1), upper
 
 
-def _spiral(count: int, random: Generator) -> tuple[Array, Array]:
-    arm, along = _in_turn(count, 2), np.linspace(0.06, 1, count)
+def _spiral(count: int, rng: Generator) -> tuple[Array, Array]:
+    arm, along = _alternating_labels(count, 2), np.linspace(0.06, 1, count)
     return _polar(5 * along, 1.75 * 2 * np.pi * along + np.pi * arm), arm
 
 
 def _gate(title: str, truth: tuple[int, int, int, int]) -> DataSet:
-    def draw(count: int, random: Generator) -> tuple[Array, Array]:
+    def sample(count: int, rng: Generator) -> tuple[Array, Array]:
         return np.array([[-1.0, -1], [-1, 1], [1, -1], [1, 1]]), np.array(truth, dtype=np.float64)
 
-    return DataSet(title, _TWO_CLASSES, draw, count=4, noise=0.0, is_gate=True)
+    return DataSet(title, _TWO_CLASSES, sample, count=4, noise=0.0, is_gate=True)
 
 
-def _curve(f: Callable[[Array], Array], low: float = -5, high: float = 5) -> Draw:
-    def draw(count: int, random: Generator) -> tuple[Array, Array]:
+def _curve(f: Callable[[Array], Array], low: float = -5, high: float = 5) -> Sampler:
+    def sample(count: int, rng: Generator) -> tuple[Array, Array]:
         # One point somewhere in each of `count` strips, so that few points still span the range.
-        x = low + (high - low) * (np.arange(count) + random.uniform(0, 1, count)) / count
+        x = low + (high - low) * (np.arange(count) + rng.uniform(0, 1, count)) / count
         return x[:, None], f(x)
 
-    return draw
+    return sample
 
 
-def _surface(f: Callable[[Array, Array], Array]) -> Draw:
-    def draw(count: int, random: Generator) -> tuple[Array, Array]:
-        x = random.uniform(-5, 5, (count, 2))
+def _surface(f: Callable[[Array, Array], Array]) -> Sampler:
+    def sample(count: int, rng: Generator) -> tuple[Array, Array]:
+        x = rng.uniform(-5, 5, (count, 2))
         return x, f(x[:, 0], x[:, 1])
 
-    return draw
+    return sample
 
 
 def _bumps(x1: Array, x2: Array) -> Array:
@@ -109,13 +108,13 @@ _CURVE, _SURFACE = Columns(numbered_inputs(1)), Columns(numbered_inputs(2))
 DATA_SETS = {
     "circle": DataSet("Circle", _TWO_CLASSES, _circle),
     "xor": DataSet("XOR quadrants", _TWO_CLASSES, _xor),
-    "blobs": DataSet("Two blobs", _TWO_CLASSES, _clouds([(-2.3, -2.1), (2.3, 2.1)])),
+    "blobs": DataSet("Two blobs", _TWO_CLASSES, _blobs([(-2.3, -2.1), (2.3, 2.1)])),
     "spiral": DataSet("Spiral", _TWO_CLASSES, _spiral, count=300),
     "moons": DataSet("Moons", _TWO_CLASSES, _moons),
     "four-classes": DataSet(
         "Four classes",
         Columns(numbered_inputs(2), classes=("1", "2", "3", "4")),
-        _clouds([(-2.7, 2.7), (2.7, 2.7), (-2.7, -2.7), (2.7, -2.7)]),
+        _blobs([(-2.7, 2.7), (2.7, 2.7), (-2.7, -2.7), (2.7, -2.7)]),
     ),
     "and-gate": _gate("AND gate", (0, 0, 0, 1)),
     "or-gate": _gate("OR gate", (0, 1, 1, 1)),
@@ -147,19 +146,19 @@ def default_recipe(name: str, seed: int = 0) -> Recipe:
 
 
 def generate(recipe: Recipe, share: float | None = None) -> Points:
-    """Noise moves a class's points about, and a curve's points up or down."""
+    """Noise is added to the inputs for classification, and to the target for regression."""
     chosen = data_set(recipe.name)
     limits.require_at_most(limits.ROWS, recipe.count, "points")
-    random = np.random.default_rng([recipe.seed, _PURPOSE])
-    x, y = chosen.draw(recipe.count, random)
+    rng = np.random.default_rng([recipe.seed, _RANDOM_STREAM])
+    x, y = chosen.sample(recipe.count, rng)
     columns = chosen.columns
     if chosen.is_gate:
         if recipe.zero_one:
             x, columns = (x + 1) / 2, replace(columns, classes=("0", "1"))
     elif columns.classes:
-        x = x + recipe.noise * _NOISE_SPREAD * random.normal(size=x.shape)
+        x = x + recipe.noise * _NOISE_STD * rng.normal(size=x.shape)
     else:
-        y = y + recipe.noise * _NOISE_SPREAD * random.normal(size=y.shape)
+        y = y + recipe.noise * _NOISE_STD * rng.normal(size=y.shape)
     if share is None:
         share = 0.0 if chosen.is_gate else 0.2
     return replace(Points.of(columns, x, y), recipe=recipe).split(share, recipe.seed)

@@ -16,7 +16,7 @@ LabelType = Literal["number", "text", "truth"]
 TASKS: tuple[Task, ...] = ("classification", "regression")
 SIGNED_CLASSES = ("-1", "1")
 
-_PURPOSE = 2  # keeps the split's draws apart from others made with the same seed
+_RANDOM_STREAM = 2  # joined to the seed, so that other uses of the seed get other numbers
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Recipe:
 
 @dataclass(frozen=True)
 class TextInput:
-    """A column of text that became one 0/1 input for each of its values."""
+    """A column of text, one-hot encoded: it became one 0/1 input for each of its values."""
 
     name: str
     values: tuple[str, ...]
@@ -52,7 +52,7 @@ class Columns:
     inputs: tuple[str, ...]
     targets: tuple[str, ...] = ("y",)
     classes: tuple[str, ...] = ()
-    """From the low class to the high one. Empty for regression."""
+    """Their names, from the low class to the high one. Empty for regression."""
     label_type: LabelType = "number"
     text_inputs: tuple[TextInput, ...] = ()
 
@@ -67,6 +67,7 @@ class Points:
     """Ascending, and never reused, so that an edit can name a point."""
     held_out: NDArray[np.bool_]
     clicked: NDArray[np.bool_]
+    """True for the points that the user added."""
     next_id: int
     share: float = 0.0
     """The held-out share that was last asked for. Points added since are trained on."""
@@ -75,7 +76,7 @@ class Points:
     """True for tables and arrays, whose units are arbitrary; false if clicked or generated."""
     skipped_rows: int = 0
     origin: object = field(default_factory=object)
-    """Edits keep it, and new data gets a new one. Ids mean the same only within one origin."""
+    """Identifies the data set across edits. Ids are comparable only within one origin."""
 
     @staticmethod
     def of(columns: Columns, x: ArrayLike = (), y: ArrayLike = ()) -> "Points":
@@ -88,8 +89,8 @@ class Points:
             raise NnsimError(f"Every value must be a number within ±{limits.MAGNITUDE:g}.")
         if columns.classes and not np.isin(targets, range(len(columns.classes))).all():
             raise NnsimError("A point belongs to a class that does not exist.")
-        nowhere = np.zeros(count, dtype=bool)
-        return Points(columns, inputs, targets, np.arange(count), nowhere, nowhere, count)
+        all_false = np.zeros(count, dtype=bool)
+        return Points(columns, inputs, targets, np.arange(count), all_false, all_false, count)
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -114,13 +115,14 @@ class Points:
         return dict(zip(names, counts, strict=True))
 
     def among(self, ids: Sequence[int] | NDArray[np.int64]) -> NDArray[np.bool_]:
+        """A mask of the points whose ids are among these."""
         rows = np.searchsorted(self.ids, ids)
-        among = np.zeros(len(self) + 1, dtype=np.bool_)
-        among[rows[self.ids.take(rows, mode="clip") == ids] if len(self) else []] = True
-        return among[:-1]
+        mask = np.zeros(len(self) + 1, dtype=np.bool_)
+        mask[rows[self.ids.take(rows, mode="clip") == ids] if len(self) else []] = True
+        return mask[:-1]
 
     def only(self, rows: NDArray[np.bool_] | NDArray[np.int64]) -> "Points":
-        # A mask would be searched anew for each of the five arrays.
+        # Indices are faster than a mask, which numpy would scan for each of the five arrays.
         rows = np.flatnonzero(rows) if rows.dtype == np.bool_ else rows
         return replace(
             self,
@@ -158,16 +160,16 @@ class Points:
         return replace(self, x=inputs, y=targets)
 
     def split(self, share: float, seed: int) -> "Points":
-        """Holds out that share, evenly over the classes, and leaves at least one to train on."""
-        order = np.random.default_rng([seed, _PURPOSE]).permutation(len(self))
+        """A stratified split: holds out that share of each class, but never every point."""
+        order = np.random.default_rng([seed, _RANDOM_STREAM]).permutation(len(self))
         groups = self.labels[order] if self.columns.classes else np.zeros(len(self))
-        place = np.empty(len(self))
+        quantile = np.empty(len(self))
         for group in np.unique(groups):
             members = order[groups == group]
-            place[members] = np.arange(1, len(members) + 1) / len(members)
+            quantile[members] = np.arange(1, len(members) + 1) / len(members)
         count = max(0, min(round(share * len(self)), len(self) - 1))
         held_out = np.zeros(len(self), dtype=bool)
-        held_out[np.argsort(place, kind="stable")[:count]] = True
+        held_out[np.argsort(quantile, kind="stable")[:count]] = True
         return replace(self, held_out=held_out, share=share)
 
 

@@ -9,18 +9,18 @@ from numpy.typing import NDArray
 
 from nnsim import _limits as limits
 from nnsim._errors import NnsimError
-from nnsim.data.cells import is_storable, to_number, whole_number
+from nnsim.data.cells import exact_integer, is_storable, to_number
 from nnsim.data.messages import comma_list, excerpt
 from nnsim.data.points import Columns, LabelType, Points, Task
 
-_MOST_WHOLE_CLASSES = 10
+_MAX_INFERRED_CLASSES = 10
 # Past this, a float cannot hold every whole number.
 _EXACT_INTEGERS = 2**53
 
 
 @dataclass(frozen=True)
 class ColumnOptions:
-    """The user's say in how a table or a pair of arrays is understood."""
+    """The options that choose the inputs, the target and the task. Empty means the default."""
 
     task: Task | None = None
     inputs: tuple[str | int, ...] = ()
@@ -29,20 +29,21 @@ class ColumnOptions:
 
 
 def has_long_integers(y: NDArray[Any]) -> bool:
-    """Whether one column of floats holds whole numbers so long that two might have merged."""
+    """Whether one column of floats holds whole numbers so long that two may have become equal."""
     if y.dtype.kind != "f" or y.shape[1] != 1:
         return False
     return bool((np.abs(y) >= _EXACT_INTEGERS).any() and (y == y.round()).all())
 
 
 def number_name(value: float) -> str:
+    """A number in full precision, and without “.0” if it is whole."""
     return str(int(value)) if value.is_integer() and abs(value) < 1e16 else repr(value)
 
 
 def labelled_points(
     columns: Columns, x: NDArray[np.float64], y: NDArray[Any], task: Task | None
 ) -> Points:
-    """`y` has a column for each target, and holds numbers, truth values or text.
+    """`y` has a column for each target, and holds numbers, booleans or text.
 
     Long integers come as Python ints, so that they stay apart as labels.
     """
@@ -50,7 +51,7 @@ def labelled_points(
         raise NnsimError("There are no points to train on.")
     _require_storable((*columns.inputs, *columns.targets))
     is_text = _is_text(y)
-    task = task or usual_task(y)
+    task = task or infer_task(y)
     if task == "regression":
         if is_text:
             raise NnsimError(
@@ -79,7 +80,7 @@ def one_against_rest(points: Points, name: str) -> Points:
     found = [i for i, each in enumerate(classes) if each == name] or [
         i
         for i, each in enumerate(classes)
-        if each.casefold() == name.strip().casefold() or _exact(each) == _exact(name)
+        if each.casefold() == name.strip().casefold() or _class_number(each) == _class_number(name)
     ]
     if len(found) != 1:
         raise NnsimError(
@@ -99,21 +100,21 @@ def class_values(columns: Columns) -> NDArray[Any]:
     values = np.array([to_number(name) for name in columns.classes])
     if (values == values.round()).all() and np.abs(values).max() < _EXACT_INTEGERS:
         return values.astype(np.int64)
-    exact = [_exact(name) for name in columns.classes]
+    exact = [_class_number(name) for name in columns.classes]
     if not any(isinstance(each, int) and abs(each) >= _EXACT_INTEGERS for each in exact):
         return values
     fits = all(isinstance(each, int) and abs(each) < 2**63 for each in exact)
     return np.array(exact, dtype=np.int64 if fits else object)
 
 
-def usual_task(y: NDArray[Any]) -> Task:
+def infer_task(y: NDArray[Any]) -> Task:
     """Classification for labels, or for a few whole numbers that each repeat."""
     if _is_text(y) or (y.dtype.kind == "b" and y.shape[1] == 1):
         return "classification"
     if y.shape[1] != 1:
         return "regression"
     values, counts = np.unique(y, return_counts=True)
-    few = len(values) <= _MOST_WHOLE_CLASSES
+    few = len(values) <= _MAX_INFERRED_CLASSES
     classes = few and (values % 1 == 0).all() and counts.min() > 1
     return "classification" if classes else "regression"
 
@@ -122,10 +123,10 @@ def _is_text(y: NDArray[Any]) -> bool:
     return y.size > 0 and isinstance(y.flat[0], str)
 
 
-def _exact(name: str) -> int | float:
+def _class_number(name: str) -> int | float:
     """The number that a class is named for, or NaN."""
     value = to_number(name)
-    return whole_number(name, value) if value.is_integer() else value
+    return exact_integer(name, value) if value.is_integer() else value
 
 
 def _require_storable(names: Iterable[str]) -> None:

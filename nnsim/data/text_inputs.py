@@ -1,4 +1,4 @@
-"""From columns of numbers or text to a model's inputs: text becomes one 0/1 input per value."""
+"""One-hot encoding: a column of text becomes one 0/1 input for each of its values."""
 
 from collections.abc import Sequence
 from itertools import compress
@@ -12,10 +12,10 @@ from nnsim.data.messages import excerpt
 from nnsim.data.points import Columns, TextInput
 
 Values = NDArray[np.float64] | list[str]
-"""A column's numbers, with NaN for what is missing, or its labels, with an empty one."""
+"""A column's numbers or its labels. A missing number is NaN, and a missing label is empty."""
 
 
-def present(values: Values) -> NDArray[np.bool_]:
+def has_value(values: Values) -> NDArray[np.bool_]:
     return (
         np.array(list(map(bool, values)), dtype=bool)
         if isinstance(values, list)
@@ -25,29 +25,29 @@ def present(values: Values) -> NDArray[np.bool_]:
 
 def complete_rows(columns: Sequence[Values]) -> NDArray[np.bool_]:
     """A mask of the rows that have a value in every column."""
-    return np.asarray(np.all([present(values) for values in columns], axis=0))
+    return np.asarray(np.all([has_value(values) for values in columns], axis=0))
 
 
-def only(values: Values, rows: NDArray[np.bool_]) -> Values:
+def select_rows(values: Values, rows: NDArray[np.bool_]) -> Values:
     return list(compress(values, rows)) if isinstance(values, list) else values[rows]
 
 
 def columns_for(names: Sequence[str], inputs: Sequence[Values], targets: Sequence[str]) -> Columns:
     """`inputs` holds only the rows that are used, so that no 0/1 input is 0 throughout."""
-    spread, texts = list[str](), []
+    expanded, texts = list[str](), []
     for name, values in zip(names, inputs, strict=True):
         if isinstance(values, list):
-            texts.append(text := TextInput(name, tuple(sorted(set(values))), len(spread)))
-            spread += text.input_names
-            if len(spread) > limits.COLUMNS:
+            texts.append(text := TextInput(name, tuple(sorted(set(values))), len(expanded)))
+            expanded += text.input_names
+            if len(expanded) > limits.COLUMNS:
                 raise NnsimError(
                     f"The text in “{excerpt(name)}” has {len(text.values):,} values, each an "
                     f"input of its own, and the limit is {limits.COLUMNS:,} inputs."
                 )
         else:
-            spread.append(name)
-    limits.require_at_most(limits.COLUMNS, len(spread), "inputs")
-    return Columns(tuple(spread), tuple(targets), text_inputs=tuple(texts))
+            expanded.append(name)
+    limits.require_at_most(limits.COLUMNS, len(expanded), "inputs")
+    return Columns(tuple(expanded), tuple(targets), text_inputs=tuple(texts))
 
 
 def sources(columns: Columns) -> list[tuple[str, TextInput | None]]:
@@ -65,9 +65,9 @@ def encoded(columns: Columns, inputs: Sequence[Values]) -> NDArray[np.float64]:
     x, j = np.empty((count, len(columns.inputs))), 0
     for (_, text), values in zip(sources(columns), inputs, strict=True):
         if text:
-            places = _places(text, [str(value) for value in values])[:, None]
-            hot = np.where(places < 0, np.nan, places == np.arange(len(text.values)))
-            x[:, j : j + len(text.values)] = hot
+            indices = _value_indices(text, [str(value) for value in values])[:, None]
+            one_hot = np.where(indices < 0, np.nan, indices == np.arange(len(text.values)))
+            x[:, j : j + len(text.values)] = one_hot
             j += len(text.values)
         else:
             x[:, j] = values
@@ -75,11 +75,11 @@ def encoded(columns: Columns, inputs: Sequence[Values]) -> NDArray[np.float64]:
     return x
 
 
-def _places(text: TextInput, labels: list[str]) -> NDArray[np.int64]:
-    """Another letter case will do, unless it is what tells two values apart."""
+def _value_indices(text: TextInput, labels: list[str]) -> NDArray[np.int64]:
+    """Each label's index among the values, or -1. Case is ignored where that is unambiguous."""
     folded = [value.casefold() for value in text.values]
-    place = {value: i for i, value in enumerate(text.values)}
-    for label in set(labels) - set(place):
+    index_of = {value: i for i, value in enumerate(text.values)}
+    for label in set(labels) - set(index_of):
         key = label.casefold()
-        place[label] = folded.index(key) if folded.count(key) == 1 else -1
-    return np.array([place[label] for label in labels], dtype=np.int64)
+        index_of[label] = folded.index(key) if folded.count(key) == 1 else -1
+    return np.array([index_of[label] for label in labels], dtype=np.int64)

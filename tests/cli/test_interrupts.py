@@ -87,7 +87,7 @@ def test_other_commands_stop_and_write_nothing(press, line):
 @pytest.mark.parametrize("command", [["train"], ["predict", COMPARISON]])
 def test_ctrl_c_stops_the_reading_of_a_table(press, command):
     Path("t.csv").write_text("x1,x2,y\n1,2,3\n")
-    press(table, "gather", 1)
+    press(table, "collect_columns", 1)
     result = nnsim(*command, "t.csv")
     assert (result.exit_code, result.output) == (130, "Interrupted.\n")
 

@@ -13,7 +13,7 @@ from nnsim.data.real import REAL_DATA, real_points, source_of
 from nnsim.data.tables.pasted import PasteTarget, pasted_cells
 from nnsim.experiment.changes import add_points, new_run
 from nnsim.experiment.playback import seek
-from nnsim.viewmodels.panels.import_messages import without_options
+from nnsim.viewmodels.panels.import_messages import with_control_names
 from nnsim.viewmodels.tabs.digits import weight_images
 from nnsim.viewmodels.tabs.handwriting import pixels_of
 from nnsim.viewmodels.tabs.point_cells import read_number, write_cells
@@ -54,7 +54,7 @@ def test_each_real_set_is_known_by_its_numbers_and_not_by_its_names(name):
 
 def test_options_become_controls_but_users_text_stays():
     message = "“--header 3” is odd: give --separator, or --header 0 to go on."
-    assert without_options(message) == (
+    assert with_control_names(message) == (
         "“--header 3” is odd: change “Separator”, or “Header: None” to go on."
     )
 

@@ -13,19 +13,20 @@ from numpy.typing import NDArray
 
 from nnsim._errors import NnsimError
 from nnsim.data import text_inputs
-from nnsim.data.cells import whole_number
-from nnsim.data.column_names import distinct_names, find, input_columns, named
+from nnsim.data.cells import exact_integer
+from nnsim.data.column_names import columns_named, distinct_names, find_column, input_columns
 from nnsim.data.messages import comma_list, excerpt
 from nnsim.data.points import Columns, Points, Task, numbered_inputs
 from nnsim.data.tables.column import Column
 from nnsim.data.tables.parse_options import AmbiguityError
 from nnsim.data.tables.row_ids import all_differ
 from nnsim.data.tables.table import Table
-from nnsim.data.targets import ColumnOptions, has_long_integers, labelled_points, usual_task
-from nnsim.data.text_inputs import Values, complete_rows, only, present
+from nnsim.data.targets import ColumnOptions, has_long_integers, infer_task, labelled_points
+from nnsim.data.text_inputs import Values, complete_rows, has_value, select_rows
 
 _UNNAMED = re.compile(r"column \d+")
-_SLIPS: dict[str, Callable[[str], str]] = {
+# Each function removes one kind of difference between labels that is likely a typo.
+_TYPOS: dict[str, Callable[[str], str]] = {
     "case": str.casefold,
     "a final period": lambda label: label.rstrip("."),
     "the form of a character": lambda label: normalize("NFKC", label),
@@ -34,7 +35,7 @@ _SLIPS: dict[str, Callable[[str], str]] = {
 
 @dataclass(frozen=True)
 class Selection:
-    """What a reading comes to on a table. Columns are indices, from 0."""
+    """ColumnOptions with the defaults filled in for one table. Columns are indices, from 0."""
 
     inputs: tuple[int, ...]
     targets: tuple[int, ...]
@@ -46,62 +47,64 @@ class Selection:
 def select(table: Table, options: ColumnOptions) -> Selection:
     """Fills in the defaults. It raises only for a column that does not exist."""
     columns = table.columns
-    targets = _found(table, options.target)
-    inputs = _found(table, options.inputs)
-    targets = targets or (_usual_target(columns),)
+    targets = _column_indices(table, options.target)
+    inputs = _column_indices(table, options.inputs)
+    targets = targets or (_default_target(columns),)
     inputs = inputs or tuple(
         j
         for j, column in enumerate(columns)
-        if column.kind == "number" and j not in targets and not _is_margin(column)
+        if column.kind == "number" and j not in targets and not _is_side_note(column)
     )
-    whole = complete_rows([_values(columns[j]) for j in (*inputs, *targets)])
-    numbers = [found[whole] for j in targets if (found := columns[j].numbers) is not None]
-    labelled = len(numbers) < len(targets) or columns[targets[0]].nominal or not whole.any()
+    complete = complete_rows([_values(columns[j]) for j in (*inputs, *targets)])
+    numbers = [found[complete] for j in targets if (found := columns[j].numbers) is not None]
+    labelled = len(numbers) < len(targets) or columns[targets[0]].nominal or not complete.any()
     task = options.task or (
         "classification"
         if labelled
-        else usual_task(_with_all_digits(np.array(numbers).T, columns[targets[0]], whole))
+        else infer_task(_with_exact_integers(np.array(numbers).T, columns[targets[0]], complete))
     )
-    return Selection(inputs, targets, task, tuple(np.array(table.lines)[~whole].tolist()))
+    return Selection(inputs, targets, task, tuple(np.array(table.lines)[~complete].tolist()))
 
 
 def points_from_table(table: Table, options: ColumnOptions) -> tuple[Points, list[str]]:
     """Returns the points, and warnings about what was left out or assumed."""
-    chosen = select(table, options)
-    inputs, targets = ([table.columns[j] for j in part] for part in (chosen.inputs, chosen.targets))
-    _check(table, inputs, targets)
+    selection = select(table, options)
+    inputs = [table.columns[j] for j in selection.inputs]
+    targets = [table.columns[j] for j in selection.targets]
+    _check_selection(table, inputs, targets)
     values = [_values(column) for column in (*inputs, *targets)]
-    whole = complete_rows(values)
-    if not whole.any():
+    complete = complete_rows(values)
+    if not complete.any():
         raise NnsimError("There are no points: every row misses a value in a column that is used.")
     warnings = [*table.notes, *(note for column in (*inputs, *targets) for note in column.notes)]
-    used = {*chosen.inputs, *chosen.targets}
+    used = {*selection.inputs, *selection.targets}
     unused = [column.name for j, column in enumerate(table.columns) if j not in used]
     if unused and not options.inputs:
         warnings.append(f"Not used as inputs, being text, ids or blank: {comma_list(unused)}.")
-    if chosen.left_out:
-        gappy = [
-            c.name for c, v in zip(inputs + targets, values, strict=True) if not present(v).all()
+    if selection.left_out:
+        with_gaps = [
+            c.name for c, v in zip(inputs + targets, values, strict=True) if not has_value(v).all()
         ]
         warnings.append(
-            f"{len(chosen.left_out):,} of {len(whole):,} rows were left out for a missing or "
-            f"unreadable value under {comma_list(gappy)}, on line {comma_list(chosen.left_out)}."
+            f"{len(selection.left_out):,} of {len(complete):,} rows were left out for a missing or "
+            f"unreadable value under {comma_list(with_gaps)}, "
+            f"on line {comma_list(selection.left_out)}."
         )
-        values = [only(each, whole) for each in values]
-    warnings += _oddities(values, int(np.array(table.lines)[whole][-1]))
+        values = [select_rows(each, complete) for each in values]
+    warnings += _likely_mistakes(values, int(np.array(table.lines)[complete][-1]))
     x, y = values[: len(inputs)], values[len(inputs) :]
-    names = distinct_names(table.names, chosen.inputs, chosen.targets)
+    names = distinct_names(table.names, selection.inputs, selection.targets)
     columns = text_inputs.columns_for(names, x, [c.name for c in targets])
-    stacked = _with_all_digits(_stacked(y), targets[0], whole)
-    points = labelled_points(columns, text_inputs.encoded(columns, x), stacked, chosen.task)
-    return replace(points, skipped_rows=len(chosen.left_out)), warnings
+    stacked = _with_exact_integers(_stacked(y), targets[0], complete)
+    points = labelled_points(columns, text_inputs.encoded(columns, x), stacked, selection.task)
+    return replace(points, skipped_rows=len(selection.left_out)), warnings
 
 
 def inputs_from_table(table: Table, columns: Columns) -> tuple[NDArray[np.float64], list[str]]:
     """Returns the inputs that a model was trained on, with NaN for what is missing, and notes."""
     sources = text_inputs.sources(columns)
     wanted = [name for name, _ in sources]
-    found = [table.columns[j] for j in _matched(table, wanted, columns.targets)]
+    found = [table.columns[j] for j in _match_inputs(table, wanted, columns.targets)]
     values: list[Values] = []
     for (_, text), column in zip(sources, found, strict=True):
         if text:
@@ -119,22 +122,22 @@ def inputs_from_table(table: Table, columns: Columns) -> tuple[NDArray[np.float6
     return text_inputs.encoded(columns, values), notes
 
 
-def _found(table: Table, wanted: Sequence[str | int]) -> tuple[int, ...]:
+def _column_indices(table: Table, wanted: Sequence[str | int]) -> tuple[int, ...]:
     names = table.names
-    return tuple(dict.fromkeys(find(names, w) if isinstance(w, str) else w for w in wanted))
+    return tuple(dict.fromkeys(find_column(names, each) for each in wanted))
 
 
-def _usual_target(columns: Sequence[Column]) -> int:
-    """The last column, unless it numbers the rows or holds remarks in the margin."""
+def _default_target(columns: Sequence[Column]) -> int:
+    """The last column, unless it numbers the rows or is a side note."""
 
-    def is_aside(column: Column) -> bool:
-        return all_differ(column) if column.kind == "id" else _is_margin(column)
+    def is_unsuitable(column: Column) -> bool:
+        return all_differ(column) if column.kind == "id" else _is_side_note(column)
 
     last = len(columns) - 1
-    return next((j for j in range(last, 0, -1) if not is_aside(columns[j])), last)
+    return next((j for j in range(last, 0, -1) if not is_unsuitable(columns[j])), last)
 
 
-def _is_margin(column: Column) -> bool:
+def _is_side_note(column: Column) -> bool:
     """Whether it has no name and is mostly blank, like a remark or a sum beside the table."""
     if not _UNNAMED.fullmatch(column.name):
         return False
@@ -142,7 +145,7 @@ def _is_margin(column: Column) -> bool:
     return 2 * cells.count("") >= len(cells)
 
 
-def _check(table: Table, inputs: list[Column], targets: list[Column]) -> None:
+def _check_selection(table: Table, inputs: list[Column], targets: list[Column]) -> None:
     if len(table.columns) == 1:
         raise NnsimError(
             "The table has one column, but needs an input and a target. "
@@ -160,7 +163,7 @@ def _check(table: Table, inputs: list[Column], targets: list[Column]) -> None:
         if column.kind == "empty":
             raise NnsimError(f"There are no points: the column “{name}” has no values.")
         if column.ambiguity or (column in targets and len(targets) > 1):
-            _numbers(column)
+            _numbers(column)  # raises if the column is ambiguous, or is text
 
 
 def _values(column: Column) -> Values:
@@ -180,24 +183,24 @@ def _stacked(targets: Sequence[Values]) -> NDArray[Any]:
     return np.array(targets, dtype=object if isinstance(targets[0], list) else np.float64).T
 
 
-def _with_all_digits(y: NDArray[Any], column: Column, rows: NDArray[np.bool_]) -> NDArray[Any]:
+def _with_exact_integers(y: NDArray[Any], column: Column, rows: NDArray[np.bool_]) -> NDArray[Any]:
     """Whole numbers that a float would round are read again from their cells, as Python ints."""
     if not has_long_integers(y):
         return y
     cells = compress(column.cells(), rows)
-    exact = [whole_number(c, value) for c, value in zip(cells, y[:, 0].tolist(), strict=True)]
+    exact = [exact_integer(c, value) for c, value in zip(cells, y[:, 0].tolist(), strict=True)]
     return np.array(exact, dtype=object)[:, None]
 
 
-def _oddities(values: Sequence[Values], last_line: int) -> list[str]:
-    """Warnings about what is read as it is written, but may not be meant so."""
+def _likely_mistakes(values: Sequence[Values], last_line: int) -> list[str]:
+    """Warnings about likely mistakes: labels that nearly match, and a last row of totals."""
     warnings = []
     for labels in (set(each) for each in values if isinstance(each, list)):
-        for slip, spelling in _SLIPS.items():
-            spellings = Counter(map(spelling, labels))
-            if alike := sorted(label for label in labels if spellings[spelling(label)] > 1):
+        for typo, normalized in _TYPOS.items():
+            counts = Counter(map(normalized, labels))
+            if alike := sorted(label for label in labels if counts[normalized(label)] > 1):
                 warnings.append(
-                    f"These differ only in {slip}, but count as different: {comma_list(alike)}."
+                    f"These differ only in {typo}, but count as different: {comma_list(alike)}."
                 )
     numbers = [each for each in values if not isinstance(each, list)]
     with np.errstate(all="ignore"):
@@ -209,19 +212,19 @@ def _oddities(values: Sequence[Values], last_line: int) -> list[str]:
     return warnings
 
 
-def _matched(table: Table, wanted: list[str], targets: Sequence[str]) -> list[int]:
-    """By name. If either side has no names, a table of just the inputs is taken in order."""
+def _match_inputs(table: Table, wanted: list[str], targets: Sequence[str]) -> list[int]:
+    """Finds a model's inputs by name, or by position if one side has no names."""
     names = table.names
     numbered = tuple(wanted) == numbered_inputs(len(wanted)) or all(map(_UNNAMED.fullmatch, wanted))
     nameless = all(map(_UNNAMED.fullmatch, names))
     if len(names) == len(wanted) and (
-        nameless or (numbered and not any(named(names, name) for name in wanted))
+        nameless or (numbered and not any(columns_named(names, name) for name in wanted))
     ):
         return list(range(len(names)))
     found = input_columns(names, wanted, targets)
     if None in found:
         name = wanted[found.index(None)]
-        count = len([j for j in named(names, name) if j not in found])
+        count = len([j for j in columns_named(names, name) if j not in found])
         raise NnsimError(
             f"The model needs {comma_list(wanted)}, but the table has "
             f"{count or 'no'} column{'s' * (count > 1)} “{excerpt(name)}” "

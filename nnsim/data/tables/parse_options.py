@@ -1,4 +1,4 @@
-"""The user's say in how a file is cut into a table."""
+"""The options that say how a file is split into a table."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -12,7 +12,7 @@ DECIMALS = {"point": ".", "comma": ","}
 
 @dataclass(frozen=True)
 class ParseOptions:
-    """What is None is worked out from the file."""
+    """An option that is None is detected from the file."""
 
     sheet: str | None = None
     """A name, or a number from 1."""
@@ -21,11 +21,11 @@ class ParseOptions:
     separator: str | None = None
     """One character. SPACE is any run of blanks, and GAP is a tab or two blanks or more."""
     decimal: str | None = None
-    """The mark that settles numbers with two readings, such as 1,234."""
+    """The decimal mark, for ambiguous numbers such as 1,234."""
 
 
 class AmbiguityError(NnsimError):
-    """A table with several readings, and the field of Layout that would settle it."""
+    """A table can be read in several ways. `option` is the field of ParseOptions to give."""
 
     def __init__(self, message: str, option: Literal["sheet", "header", "separator", "decimal"]):
         super().__init__(message)

@@ -25,7 +25,7 @@ Source = Path | str
 
 @dataclass(frozen=True)
 class ImportOptions:
-    """What the user has chosen so far. What is None is worked out. Columns count from 0."""
+    """What the user has chosen so far. None means the default. Columns count from 0."""
 
     parse_options: ParseOptions = field(default_factory=ParseOptions)
     inputs: tuple[int, ...] | None = None
@@ -35,7 +35,7 @@ class ImportOptions:
 
 @dataclass(frozen=True, eq=False)
 class Preview:
-    wishes: ImportOptions
+    options: ImportOptions
     sheets: tuple[str, ...] = ()
     table: Table | None = None
     selection: Selection | None = None
@@ -44,74 +44,73 @@ class Preview:
     """The first rows as they were understood, or as they are written if there is no table."""
     left_out: Sequence[Row] = ()
     notes: Sequence[str] = ()
-    fault: str = ""
-    unclear: str = ""
-    """The field of Layout that would settle the fault."""
+    error: str = ""
+    ambiguous_option: str = ""
+    """The field of ParseOptions that would resolve the error, if there is one."""
 
 
-def preview(source: Source, wishes: ImportOptions, earlier: Preview | None = None) -> Preview:
-    """The table of an `earlier` preview is used again, if it was cut in the same way."""
-    table = (
-        earlier.table if earlier and earlier.wishes.parse_options == wishes.parse_options else None
-    )
+def preview(source: Source, options: ImportOptions, earlier: Preview | None = None) -> Preview:
+    """The table of an `earlier` preview is used again, if its parse options are the same."""
+    unchanged = earlier and earlier.options.parse_options == options.parse_options
+    table = earlier.table if earlier and unchanged else None
     try:
         if table is None and isinstance(source, Path):
-            table = read_table(source, wishes.parse_options)
+            table = read_table(source, options.parse_options)
         elif table is None:
-            table = table_from_text(str(source), wishes.parse_options)
+            table = table_from_text(str(source), options.parse_options)
     except NnsimError as error:
-        return _unread(source, _failed(Preview(wishes), error))
-    if max(*(wishes.inputs or ()), wishes.target or 0, 0) >= len(table.columns):
-        # They were chosen among the columns of an earlier cut.
-        wishes = ImportOptions(wishes.parse_options)
-    target = () if wishes.target is None else (wishes.target,)
-    column_options = ColumnOptions(wishes.task, wishes.inputs or (), target)
+        return _with_raw_lines(source, _with_error(Preview(options), error))
+    if max(*(options.inputs or ()), options.target or 0, 0) >= len(table.columns):
+        # The chosen columns are those of an earlier table, which had more.
+        options = ImportOptions(options.parse_options)
+    target = () if options.target is None else (options.target,)
+    column_options = ColumnOptions(options.task, options.inputs or (), target)
     selection = select(table, column_options)
-    if wishes.inputs == ():
+    if options.inputs == ():
         selection = replace(selection, inputs=(), left_out=())
     missing = np.searchsorted(table.lines, selection.left_out[:ROWS_SHOWN]).tolist()
-    shown = Preview(
-        wishes,
+    result = Preview(
+        options,
         table.sheets,
         table,
         selection,
-        rows=_understood(table, range(min(ROWS_SHOWN, len(table.lines)))),
-        left_out=_understood(table, missing),
+        rows=_display_rows(table, range(min(ROWS_SHOWN, len(table.lines)))),
+        left_out=_display_rows(table, missing),
         notes=table.notes,
     )
-    if wishes.inputs == ():
-        return replace(shown, fault="Tick at least one input.")
+    if options.inputs == ():
+        return replace(result, error="Tick at least one input.")
     try:
         points, notes = points_from_table(table, column_options)
     except NnsimError as error:
-        return _failed(shown, error)
-    return replace(shown, points=points, notes=notes)
+        return _with_error(result, error)
+    return replace(result, points=points, notes=notes)
 
 
-def _failed(shown: Preview, error: NnsimError) -> Preview:
-    unclear = error.option if isinstance(error, AmbiguityError) else ""
-    return replace(shown, fault=str(error), unclear=unclear)
+def _with_error(result: Preview, error: NnsimError) -> Preview:
+    ambiguous_option = error.option if isinstance(error, AmbiguityError) else ""
+    return replace(result, error=str(error), ambiguous_option=ambiguous_option)
 
 
-def _unread(source: Source, shown: Preview) -> Preview:
-    with contextlib.suppress(NnsimError):  # the fault is known already
+def _with_raw_lines(source: Source, result: Preview) -> Preview:
+    """Adds what helps the user to resolve the error: the sheets' names and the raw lines."""
+    with contextlib.suppress(NnsimError):  # the preview has its error already
         if isinstance(source, Path):
-            shown = replace(shown, sheets=sheet_names(source))
-        if shown.unclear:
-            shown = replace(
-                shown, rows=first_lines(source, shown.wishes.parse_options.sheet, ROWS_SHOWN)
-            )
-    return shown
+            result = replace(result, sheets=sheet_names(source))
+        if result.ambiguous_option:
+            sheet = result.options.parse_options.sheet
+            result = replace(result, rows=first_lines(source, sheet, ROWS_SHOWN))
+    return result
 
 
-def _understood(table: Table, rows: Sequence[int]) -> list[Row]:
+def _display_rows(table: Table, rows: Sequence[int]) -> list[Row]:
     if not rows:
         return []
-    columns = [_cells(column, rows) for column in table.columns]
+    columns = [_display_cells(column, rows) for column in table.columns]
     return [(table.lines[row], [cells[i] for cells in columns]) for i, row in enumerate(rows)]
 
 
-def _cells(column: Column, rows: Sequence[int]) -> list[str]:
+def _display_cells(column: Column, rows: Sequence[int]) -> list[str]:
     """Numbers are shown as they were read, so that a misread one can be seen."""
     numbers = [math.nan] * len(rows)
     if column.numbers is not None and not column.ambiguity:

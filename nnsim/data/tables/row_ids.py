@@ -9,29 +9,31 @@ import numpy as np
 from nnsim.data.tables.column import Column
 
 _ID = re.compile(r"(?i:(.*[ _.-])?(id|uuid|identifier)|id[ _.-].*)|.*[a-z]I[dD]")
-# These may also name a quantity, as NO does, so the values have to differ too.
+# These may also name a quantity (NO is nitric oxide), so the values must all differ too.
 _PERHAPS_ID = re.compile(
     r"column \d+|#|idx|index|key|row ?(names?|num(ber)?)?|unnamed: 0(\.\d)?|obs(ervation)?\.?|case"
     r"|(.*[ _.])?(no|nr|n°|nº)\.?|(serial|row|sample|record|case|code|student|patient)[ _]number"
     r"|(passenger|customer|user|student|patient|sample|row)id",
     re.IGNORECASE,
 )
+# A first column that counts up by one is an id. Under these names, a short count is enough.
 _COUNTER = re.compile(
     r"column \d+|n|num(ber)?|nummer|sample|subject|student|patient|participant|record|item",
     re.IGNORECASE,
 )
+# Under these names, a column that counts up is still an input.
 _QUANTITY = re.compile(
     r"[xt]_?\d*|.*(time|second|minute|hour|day|week|month|year|age|degree|level|dose|size|\().*",
     re.IGNORECASE,
 )
-_LONG_COUNT, _SHORT_COUNT = 10, 4
+_MIN_ROWS, _MIN_ROWS_IF_NAMED = 10, 4
 
 
 def with_ids_marked(columns: Sequence[Column], has_header: bool) -> list[Column]:
     numeric = sum(column.kind == "number" for column in columns[:-1])
     return [
         replace(column, kind="id")
-        if _is_id(column, first=j == 0, spare=numeric > 1, has_header=has_header)
+        if _is_id(column, is_first=j == 0, has_other_input=numeric > 1, has_header=has_header)
         else column
         for j, column in enumerate(columns)
     ]
@@ -42,8 +44,8 @@ def all_differ(column: Column) -> bool:
     return len(set(cells)) == len(cells)
 
 
-def _is_id(column: Column, first: bool, spare: bool, has_header: bool) -> bool:
-    """`spare` says whether another column could be the input."""
+def _is_id(column: Column, is_first: bool, has_other_input: bool, has_header: bool) -> bool:
+    """An id is known by its name, or by being a first column that counts 1, 2, 3, …"""
     name = column.name
     if column.numbers is None:
         return column.kind == "text" and bool(_ID.fullmatch(name))
@@ -53,11 +55,11 @@ def _is_id(column: Column, first: bool, spare: bool, has_header: bool) -> bool:
     if _ID.fullmatch(name):
         return True
     unnamed = name.startswith("column ")
-    if has_header and _PERHAPS_ID.fullmatch(name) and (first or not unnamed):
+    if has_header and _PERHAPS_ID.fullmatch(name) and (is_first or not unnamed):
         return all_differ(column)
-    if not (first and spare) or _QUANTITY.fullmatch(name):
+    if not (is_first and has_other_input) or _QUANTITY.fullmatch(name):
         return False
-    counts = values[0] in (0, 1) and (values == values[0] + np.arange(len(values))).all()
-    return bool(counts) and len(values) >= (
-        _SHORT_COUNT if _COUNTER.fullmatch(name) else _LONG_COUNT
+    counts_up = values[0] in (0, 1) and (values == values[0] + np.arange(len(values))).all()
+    return bool(counts_up) and len(values) >= (
+        _MIN_ROWS_IF_NAMED if _COUNTER.fullmatch(name) else _MIN_ROWS
     )

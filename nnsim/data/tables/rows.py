@@ -29,14 +29,14 @@ def report_reading(fraction: float) -> None:
 
 
 def usual_width(rows: Sequence[Sequence[str]]) -> int:
-    """The width of the rows that hold the most, with numbers counting double."""
-    held = Counter[int]()
+    """The width whose rows hold the most cells, with numbers counting double."""
+    scores = Counter[int]()
     for cells in rows:
-        held[len(cells)] += len(cells) + sum(map(is_number, cells))
-    return max(held, key=lambda width: held[width], default=0)
+        scores[len(cells)] += len(cells) + sum(map(is_number, cells))
+    return max(scores, key=lambda width: scores[width], default=0)
 
 
-def reach(cells: Sequence[str]) -> int:
+def used_width(cells: Sequence[str]) -> int:
     """The width without the empty cells at the end."""
     return next((j + 1 for j in reversed(range(len(cells))) if cells[j].strip()), 0)
 

@@ -31,7 +31,9 @@ def header_name(line: int) -> str:
     return f"Line {line}" if line else "None"
 
 
-def without_options(message: str) -> str:
+def with_control_names(message: str) -> str:
+    """Replaces each option in a message, such as --header 2, by the control that sets it."""
+
     def control(found: re.Match[str]) -> str:
         verb, option, value = found.groups()
         if not option:

@@ -40,7 +40,7 @@ def finish(hands, button="Import"):
 
 
 def tick(hands, dialog, column):
-    box = dialog.choices.inputs
+    box = dialog.controls.inputs
     at = box.visualItemRect(box.item(column)).center()
     QTest.mouseClick(box.viewport(), LEFT, Qt.NoModifier, at)
     hands.settle()
@@ -68,8 +68,8 @@ def test_an_opened_table_is_previewed_then_imported_and_can_be_undone(start, tmp
     hands.press("Ctrl+O")
     dialog = dialog_of(hands)
     assert hands.run is before and shown(dialog)[0] == ["1", "1.5", "clay", "3", "a"]
-    assert dialog.verdict.text() == "3 points with 2 inputs, in 2 classes of “kind”"
-    assert dialog.choices.fields["separator"].currentText() == "Semicolon"
+    assert dialog.status.text() == "3 points with 2 inputs, in 2 classes of “kind”"
+    assert dialog.controls.fields["separator"].currentText() == "Semicolon"
     QTest.keyClick(dialog.only_left_out, Qt.Key_Space)
     assert shown(dialog) == [["2", "2.5", "sand", "NA", "b"]]
     finish(hands)
@@ -82,14 +82,14 @@ def test_an_opened_table_is_previewed_then_imported_and_can_be_undone(start, tmp
 def test_the_preview_follows_the_choice_of_inputs_target_and_task(start):
     hands = start()
     dialog = paste(hands, PLANTS)
-    pick(hands, dialog.choices.target, "height")
+    pick(hands, dialog.controls.target, "height")
     hands.push("None", dialog)
-    assert dialog.verdict.text() == "Tick at least one input."
+    assert dialog.status.text() == "Tick at least one input."
     assert not dialog.import_button.isEnabled()
     tick(hands, dialog, 2)
     assert "on line 4" in dialog.notes.toPlainText()
     hands.push("Classification", dialog)
-    assert "in 3 classes" in dialog.verdict.text()
+    assert "in 3 classes" in dialog.status.text()
     hands.push("Regression", dialog)
     finish(hands)
     assert hands.run.points.columns.inputs == ("soil=clay", "soil=sand")
@@ -107,9 +107,9 @@ def test_the_preview_follows_the_choice_of_inputs_target_and_task(start):
 def test_an_unclear_table_points_at_the_control_that_settles_it(start, text, control, choice, x):
     hands = start()
     dialog = paste(hands, text)
-    field = dialog.choices.fields[control]
-    assert f"“{field.accessibleName()}: {choice}”" in dialog.verdict.text()
-    assert "--" not in dialog.verdict.text() and shown(dialog)
+    field = dialog.controls.fields[control]
+    assert f"“{field.accessibleName()}: {choice}”" in dialog.status.text()
+    assert "--" not in dialog.status.text() and shown(dialog)
     assert dialog.focusWidget() is field and field.currentText() == "Choose…"
     assert not dialog.import_button.isEnabled()
     pick(hands, field, choice)
@@ -127,8 +127,8 @@ def test_a_dropped_workbook_offers_its_other_sheets(start, tmp_path):
     drop(hands, tmp_path / "years.xlsx")
     dialog = dialog_of(hands)
     assert "“Sheet” chooses another" in dialog.notes.toPlainText()
-    assert not dialog.choices.fields["separator"].isVisible()
-    pick(hands, dialog.choices.fields["sheet"], "<b>2024")
+    assert not dialog.controls.fields["separator"].isVisible()
+    pick(hands, dialog.controls.fields["sheet"], "<b>2024")
     finish(hands)
     assert hands.run.points.x[:, 0].tolist() == [30, 10, 70]
 

@@ -1,1 +1,1 @@
-"""Cutting each kind of file into rows of cells."""
+"""Splitting each kind of file into rows of cells."""

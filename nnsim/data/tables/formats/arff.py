@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from nnsim import _limits as limits
 from nnsim._errors import NnsimError
 from nnsim.data.tables.formats.delimited import lines_of
-from nnsim.data.tables.heading import Heading
+from nnsim.data.tables.header import TableHeader
 from nnsim.data.tables.rows import Row
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
@@ -19,7 +19,7 @@ _WEIGHT = re.compile(r",\s*\{[^{}]*\}$")
 
 @dataclass(frozen=True, eq=False)
 class Arff:
-    heading: Heading
+    header: TableHeader
     nominal: list[bool]
     rows: Iterator[Row]
 
@@ -33,10 +33,10 @@ def is_arff(text: str) -> bool:
 def read_arff(text: str) -> Arff:
     numbered = enumerate(map(str.strip, lines_of(text)), start=1)
     lines = ((number, line) for number, line in numbered if line and line[0] != "%")
-    names, nominal, omitted = list[str](), list[bool](), list[str]()
+    names, nominal, defaults = list[str](), list[bool](), list[str]()
     for number, line in lines:
         if line.lower().startswith("@data") and names:
-            return Arff(Heading(names, 0, number), nominal, _rows(lines, omitted))
+            return Arff(TableHeader(names, 0, number), nominal, _rows(lines, defaults))
         if line.lower().startswith("@relation"):
             continue
         found = _ATTRIBUTE.match(line)
@@ -47,21 +47,21 @@ def read_arff(text: str) -> Arff:
         nominal.append(found[2].startswith("{"))
         # A sparse row omits zeros, and a nominal attribute's zero is its first value.
         values = _cells(number, found[2][1:].rpartition("}")[0].strip()) if nominal[-1] else []
-        omitted.append(values[0] if values else "0")
+        defaults.append(values[0] if values else "0")
     raise NnsimError("The table has no points: this ARFF file has no @data section.")
 
 
-def _rows(lines: Iterator[tuple[int, str]], omitted: list[str]) -> Iterator[Row]:
+def _rows(lines: Iterator[tuple[int, str]], defaults: list[str]) -> Iterator[Row]:
     for number, line in lines:
         values = _WEIGHT.sub("", line) if line.endswith("}") else line
         if values.startswith("{"):
             given = {int(j): _cells(number, cell)[0] for j, cell in _SPARSE_CELL.findall(values)}
-            cells = [given.pop(j, zero) for j, zero in enumerate(omitted)] + list(given.values())
+            cells = [given.pop(j, zero) for j, zero in enumerate(defaults)] + list(given.values())
         else:
             cells = _cells(number, values)
-        if len(cells) != len(omitted):
+        if len(cells) != len(defaults):
             raise NnsimError(
-                f"Line {number} has {len(cells)} values for {len(omitted)} attributes."
+                f"Line {number} has {len(cells)} values for {len(defaults)} attributes."
             )
         yield number, cells
 

@@ -1,4 +1,4 @@
-"""Cutting text into rows of cells, and finding the separator to cut at."""
+"""Splitting text into rows of cells, and detecting the separator."""
 
 import contextlib
 import csv
@@ -14,19 +14,20 @@ from nnsim.data.cells import is_missing, is_number, parse_formatted
 from nnsim.data.tables.parse_options import GAP, SEPARATORS, SPACE, AmbiguityError, ParseOptions
 from nnsim.data.tables.rows import Row, is_comment_line, report_reading, usual_width
 
-_BLOCK = 1 << 18
-_LONGEST_LINE = 2_000_000
+_BLOCK_SIZE = 1 << 18
+_MAX_LINE_LENGTH = 2_000_000
 # A spreadsheet may write out all of its 1,048,576 rows, empty or not.
-_MOST_LINES = 1_100_000
+_MAX_LINES = 1_100_000
 _SAMPLE_LINES, _SAMPLE_LENGTH = 120, 60_000
-_DECLARED = re.compile(r'\A"?sep=(.)"?[,;\t]*$', re.IGNORECASE | re.MULTILINE)
+# Excel's convention for a first line that names the separator: sep=;
+_SEP_LINE = re.compile(r'\A"?sep=(.)"?[,;\t]*$', re.IGNORECASE | re.MULTILINE)
 _GAPS = re.compile(r" *\t\s*|  +")
 _QUOTED = re.compile(r'"[^"]*"')
-_STRAY = re.compile(r"[,;|]")
+_OTHER_SEPARATOR = re.compile(r"[,;|]")
 
 
-class _Fit(NamedTuple):
-    """How well a separator cuts a sample. Earlier fields weigh more."""
+class _Score(NamedTuple):
+    """How well a separator splits a sample. Scores compare as tuples, first field first."""
 
     numbers: int
     rows: int
@@ -35,13 +36,13 @@ class _Fit(NamedTuple):
 
 def lines_of(text: str) -> Iterator[str]:
     """Works a block at a time, since StringIO takes four bytes for each character."""
-    if text.count("\n") > _MOST_LINES:
+    if text.count("\n") > _MAX_LINES:
         raise limits.too_many_rows()
     start = 0
     while start < len(text):
         report_reading(start / len(text))
-        stop = text.find("\n", start + _BLOCK) + 1 or len(text)
-        if stop - start > _LONGEST_LINE:
+        stop = text.find("\n", start + _BLOCK_SIZE) + 1 or len(text)
+        if stop - start > _MAX_LINE_LENGTH:
             raise NnsimError(
                 f"A line is too long for a table, whose limit is {limits.COLUMNS:,} columns."
             )
@@ -52,7 +53,7 @@ def lines_of(text: str) -> Iterator[str]:
 def split_text(text: str, options: ParseOptions) -> tuple[Iterator[Row], str]:
     """Returns the rows, and the separator. Lines must end in a line feed."""
     separator = options.separator
-    if declared := _DECLARED.match(text):
+    if declared := _SEP_LINE.match(text):
         text, separator = text[declared.end() :], separator or declared[1]
     separator = separator or _best_separator(_sample(text, options.header), options.decimal)
     if separator not in (SPACE, GAP):
@@ -65,16 +66,17 @@ def _rows(lines: Iterator[str], separator: str) -> Iterator[Row]:
         lines = (line.replace("\t", " ").replace("\xa0", " ").strip() + "\n" for line in lines)
     elif separator == GAP:
         lines = (_GAPS.sub("\t", line.strip()) + "\n" for line in lines)
-    delimiter, latest, start = "\t" if separator == GAP else separator, "", 1
+    delimiter, last_line, start = "\t" if separator == GAP else separator, "", 1
 
-    def fed() -> Iterator[str]:
-        nonlocal latest
-        for number, latest in enumerate(lines, start=1):
+    def lines_for_reader() -> Iterator[str]:
+        nonlocal last_line
+        for number, last_line in enumerate(lines, start=1):
             # A lone quote in a comment must not swallow the lines below it.
-            lone = '"' in latest and number == start and latest.count('"') % 2
-            yield latest.replace('"', "") if lone and is_comment_line(latest) else latest
+            lone_quote = '"' in last_line and number == start and last_line.count('"') % 2
+            in_comment = lone_quote and is_comment_line(last_line)
+            yield last_line.replace('"', "") if in_comment else last_line
 
-    reader = csv.reader(fed(), delimiter=delimiter, skipinitialspace=True, strict=True)
+    reader = csv.reader(lines_for_reader(), delimiter=delimiter, skipinitialspace=True, strict=True)
     while True:
         try:
             for cells in reader:
@@ -86,8 +88,8 @@ def _rows(lines: Iterator[str], separator: str) -> Iterator[Row]:
                 raise NnsimError(
                     f"Line {start} has a quote that is not closed, or a cell that is far too long."
                 ) from error
-        # Something follows a closing quote, as in a title, which does no harm within one line.
-        yield start, next(csv.reader([latest], delimiter=delimiter, skipinitialspace=True))
+        # Text follows a closing quote, as in "Tall" plants. This one line is read leniently.
+        yield start, next(csv.reader([last_line], delimiter=delimiter, skipinitialspace=True))
         start += 1
 
 
@@ -104,28 +106,30 @@ def _sample(text: str, header: int | None) -> list[str]:
 
 def _best_separator(sample: list[str], decimal: str | None) -> str:
     """The one that yields the most numbers in rows of equal width."""
-    cuts = {mark: _even_rows(sample, mark) for mark in SEPARATORS.values()}
+    splits = {separator: _regular_rows(sample, separator) for separator in SEPARATORS.values()}
     if decimal == "," and not any('"' in line for line in sample):
-        del cuts[","]
+        del splits[","]
     # Blanks also occur within cells, as in “Class 1”, so they separate only if nothing else does.
-    # A mark within quotes is no sign of another separator.
+    # A comma or the like within quotes is no sign of another separator.
     unquoted = [_QUOTED.sub("text", line) for line in sample]
     for weak in (SPACE, GAP):
-        rows = cuts[weak] if unquoted == sample else _even_rows(unquoted, weak)
-        if 2 * sum(any(map(_has_stray, row)) for row in rows) > len(rows):
-            cuts[weak] = []
+        rows = splits[weak] if unquoted == sample else _regular_rows(unquoted, weak)
+        if 2 * sum(any(map(_has_other_separator, row)) for row in rows) > len(rows):
+            splits[weak] = []
+    # Tabs win over gaps, and gaps over single blanks, unless that leaves two numbers in a cell.
     for strong, weak in (("\t", GAP), ("\t", SPACE), (GAP, SPACE)):
-        rows = cuts[strong]
-        even = rows and len(rows[0]) > 1 and len(rows) >= len(cuts[weak])
-        # A gap may be mere alignment, as when “20 b” stands in what it takes for one cell.
-        wary = strong == GAP and len(rows) == len(cuts[weak])
-        if even and not any(_holds_several(c, wary) for row in rows[1:] or rows for c in row):
-            cuts[weak] = []
-    fits = {mark: _fit(rows) for mark, rows in cuts.items()}
-    best, *others = sorted(fits, key=lambda mark: fits[mark], reverse=True)
+        rows = splits[strong]
+        is_table = rows and len(rows[0]) > 1 and len(rows) >= len(splits[weak])
+        # Gaps may only align the columns, and then a cell such as “20 b” is really two.
+        strict = strong == GAP and len(rows) == len(splits[weak])
+        cells = (cell for row in rows[1:] or rows for cell in row)
+        if is_table and not any(_holds_two_cells(cell, strict) for cell in cells):
+            splits[weak] = []
+    scores = {separator: _score(rows) for separator, rows in splits.items()}
+    best, *others = sorted(scores, key=lambda separator: scores[separator], reverse=True)
     for other in others:
-        if fits[best].rows and fits[other] == fits[best] and cuts[other] != cuts[best]:
-            one, two = (name for name, mark in SEPARATORS.items() if mark in (best, other))
+        if scores[best].rows and scores[other] == scores[best] and splits[other] != splits[best]:
+            one, two = (name for name, sep in SEPARATORS.items() if sep in (best, other))
             raise AmbiguityError(
                 f"The columns may be separated by a {one} or by a {two}: "
                 f"give --separator {one} or --separator {two}.",
@@ -134,7 +138,8 @@ def _best_separator(sample: list[str], decimal: str | None) -> str:
     return best
 
 
-def _even_rows(sample: list[str], separator: str) -> list[list[str]]:
+def _regular_rows(sample: list[str], separator: str) -> list[list[str]]:
+    """The sample's rows under this separator, without those of an unusual width."""
     rows = []
     with contextlib.suppress(NnsimError):  # the sample may end within quotes
         for _, cells in _rows(iter(sample), separator):
@@ -143,22 +148,23 @@ def _even_rows(sample: list[str], separator: str) -> list[list[str]]:
     return [cells for cells in rows if len(cells) == width]
 
 
-def _fit(rows: list[list[str]]) -> _Fit:
+def _score(rows: list[list[str]]) -> _Score:
     cells = [cell for row in rows for cell in row]
     words = [cell for cell in cells if not is_number(cell)]
     numbers = len(cells) - len(words)
-    untidy = len(words) + sum(bool(_STRAY.search(word)) for word in words)
-    return _Fit(numbers, len(rows), -untidy) if len(cells) > len(rows) else _Fit(numbers, 0, 0)
+    untidy = len(words) + sum(bool(_OTHER_SEPARATOR.search(word)) for word in words)
+    return _Score(numbers, len(rows), -untidy) if len(cells) > len(rows) else _Score(numbers, 0, 0)
 
 
-def _has_stray(cell: str) -> bool:
-    return bool(_STRAY.search(cell)) and " " not in cell and not parse_formatted(cell)
+def _has_other_separator(cell: str) -> bool:
+    """Whether it holds a comma, a semicolon or a bar that looks like a separator."""
+    return bool(_OTHER_SEPARATOR.search(cell)) and " " not in cell and not parse_formatted(cell)
 
 
-def _holds_several(cell: str, wary: bool) -> bool:
-    """Whether blanks separate numbers within it."""
+def _holds_two_cells(cell: str, strict: bool) -> bool:
+    """Whether blanks separate two numbers in it. If `strict`, a number and a word count too."""
     parts = cell.split()[:2]
     if len(parts) < 2 or is_number(cell):
         return False
     first, second = (is_number(part) or is_missing(part) for part in parts)
-    return (first or (second and not parts[1].isdecimal())) if wary else first and second
+    return (first or (second and not parts[1].isdecimal())) if strict else first and second

@@ -22,35 +22,35 @@ from nnsim._errors import NnsimError
 from nnsim._progress import part
 from nnsim.data.cells import is_number
 from nnsim.data.messages import comma_list, excerpt
-from nnsim.data.tables.formats.spreadsheet_sizes import DAMAGED, check_packed, check_xls
+from nnsim.data.tables.formats.spreadsheet_sizes import DAMAGED, check_xls, check_zipped
 from nnsim.data.tables.parse_options import AmbiguityError, ParseOptions
 from nnsim.data.tables.rows import Row, report_reading
 
-_ZIP, _COMPOUND = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-_ROWS_JUDGED, _ROWS_OF_A_TABLE = 200, 3
-_MARKED = re.compile(r"\d[.,]\d")
-_TWO_WAY = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
+_ZIP_SIGNATURE, _XLS_SIGNATURE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_SAMPLE_ROWS, _MIN_NUMERIC_ROWS = 200, 3
+_DECIMAL = re.compile(r"\d[.,]\d")
+_AMBIGUOUS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
 
 
 @dataclass(frozen=True, eq=False)
 class Sheet:
     name: str
     names: tuple[str, ...]
-    """Of all the sheets in its workbook."""
+    """The names of all the sheets in its workbook."""
     rows: Iterator[Row]
 
 
 def is_workbook(content: bytes) -> bool:
-    return content.startswith((_ZIP, _COMPOUND))
+    return content.startswith((_ZIP_SIGNATURE, _XLS_SIGNATURE))
 
 
 def names_of_sheets(content: bytes) -> tuple[str, ...]:
-    return _names(_opened(content))
+    return _names(_open_workbook(content))
 
 
 def read_sheet(content: bytes, options: ParseOptions) -> Sheet:
     with part(0, 1 / 3):
-        book = _opened(content)
+        book = _open_workbook(content)
     names = _names(book)
     if not names:
         raise NnsimError("The table has no points: the workbook has no sheets.")
@@ -60,7 +60,8 @@ def read_sheet(content: bytes, options: ParseOptions) -> Sheet:
 
 
 @contextlib.contextmanager
-def _refusing_damage() -> Iterator[None]:
+def _calamine_errors() -> Iterator[None]:
+    """Turns the library's errors into messages for the user."""
     try:
         yield
     except PasswordError as error:
@@ -72,12 +73,12 @@ def _refusing_damage() -> Iterator[None]:
         raise
 
 
-def _opened(content: bytes) -> CalamineWorkbook:
-    if content.startswith(_ZIP):
-        check_packed(content)
+def _open_workbook(content: bytes) -> CalamineWorkbook:
+    if content.startswith(_ZIP_SIGNATURE):
+        check_zipped(content)
     else:
         check_xls(content)
-    with _refusing_damage():
+    with _calamine_errors():
         return CalamineWorkbook.from_filelike(io.BytesIO(content))
 
 
@@ -86,7 +87,7 @@ def _names(book: CalamineWorkbook) -> tuple[str, ...]:
 
 
 def _load(book: CalamineWorkbook, name: str) -> CalamineSheet:
-    with _refusing_damage():
+    with _calamine_errors():
         return book.get_sheet_by_name(name)
 
 
@@ -101,42 +102,42 @@ def _find(names: tuple[str, ...], wanted: str) -> str:
 
 
 def _first_table(book: CalamineWorkbook, names: tuple[str, ...]) -> CalamineSheet:
-    """Passes over hidden sheets, and cover sheets with hardly a number."""
-    shown = {each.name for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible}
-    merits = {}
-    for name in [name for name in names if name in shown] or names:
+    """Skips hidden sheets, and cover sheets with hardly a number."""
+    visible = {s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible}
+    scores = {}
+    for name in [name for name in names if name in visible] or names:
         sheet = _load(book, name)
-        top = [list(map(_text, values)) for _, values in islice(_values(sheet), _ROWS_JUDGED)]
+        top = [list(map(_text, values)) for _, values in islice(_values(sheet), _SAMPLE_ROWS)]
         wide = [cells for cells in top if sum(map(bool, cells)) > 1]
         numeric = sum(any(map(is_number, cells)) for cells in wide)
-        if numeric >= _ROWS_OF_A_TABLE:
+        if numeric >= _MIN_NUMERIC_ROWS:
             return sheet
-        merits[name] = (len(wide), numeric, len(top))
-    return _load(book, max(merits, key=lambda name: merits[name]))
+        scores[name] = (len(wide), numeric, len(top))
+    return _load(book, max(scores, key=lambda name: scores[name]))
 
 
 def _values(sheet: CalamineSheet) -> Iterator[tuple[int, list[object]]]:
     """The rows that are not empty, numbered as the spreadsheet numbers them."""
     if sheet.start is not None:
-        with _refusing_damage():
+        with _calamine_errors():
             for line, values in enumerate(sheet.iter_rows(), start=1):
                 if values.count("") < len(values):
                     yield line, list(values)
 
 
-def _rows(sheet: CalamineSheet, commas: bool) -> Iterator[Row]:
-    with _refusing_damage():
+def _rows(sheet: CalamineSheet, decimal_comma: bool) -> Iterator[Row]:
+    with _calamine_errors():
         rows = sheet.iter_rows() if sheet.start is not None else ()
         texts = (value for values in rows for value in values if type(value) is str)
-        typed_as_text = commas or any(map(is_number, filter(_MARKED.search, texts)))
+        has_text_numbers = decimal_comma or any(map(is_number, filter(_DECIMAL.search, texts)))
     for count, (line, values) in enumerate(_values(sheet)):
         if count % 2048 == 0:
-            report_reading(0.5 + 0.5 * line / (sheet.total_height + 1))  # loading took half
+            report_reading(0.5 + 0.5 * line / (sheet.total_height + 1))  # after loading
         cells = list(map(_text, values))
-        if typed_as_text:
-            # Text may mean 1234 by 1.234. A true number never does, and 1.2340 shows that.
+        if has_text_numbers:
+            # A text cell may mean 1234 by 1.234, but a number cell cannot. 1.2340 is unambiguous.
             cells = [
-                f"{cell}0" if type(value) is float and _TWO_WAY.fullmatch(cell) else cell
+                f"{cell}0" if type(value) is float and _AMBIGUOUS.fullmatch(cell) else cell
                 for cell, value in zip(cells, values, strict=True)
             ]
         yield line, cells

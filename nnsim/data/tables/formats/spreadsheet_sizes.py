@@ -1,7 +1,7 @@
 """Measuring a workbook before calamine opens it.
 
 calamine sets aside memory for the whole rectangle that a sheet's cells span, and for each use of a
-shared text. It ends the process if that fails, and a file of a few kilobytes can ask for terabytes.
+shared string. If that fails it ends the process, and a file of kilobytes can ask for terabytes.
 """
 
 import io
@@ -20,7 +20,7 @@ from nnsim.data.tables.rows import report_reading
 
 DAMAGED = "The file is damaged, or is no xlsx, xls or ods spreadsheet. Save the table as CSV."
 
-_BLOCK = 1 << 20
+_BLOCK_SIZE = 1 << 20
 _SHEET_DATA = re.compile(rb"<(\w+:)?sheetData")
 _ODS_VALUES = frozenset(
     ["office:value-type", "office:value", "office:string-value", "table:formula"]
@@ -36,20 +36,20 @@ _ODS_NUMBERS = re.compile(rb"%b(?:%b)*+" % (_ODS_NUMBER, _ODS_NUMBER))
 _DIMENSIONS = re.compile(rb"\x00\x02\x0e\x00(.{12})\x00\x00", re.DOTALL)
 
 
-def check_packed(content: bytes) -> None:
+def check_zipped(content: bytes) -> None:
     """For xlsx and ods, which are zip archives of XML."""
-    texts, uses = list[int](), Counter[bytes]()
+    lengths, uses = list[int](), Counter[bytes]()  # of each shared string
     for name, xml, share in _parts(content):
         if name.endswith("workbook.bin"):
             raise NnsimError("A binary xlsb workbook cannot be read. Save it as xlsx.")
         if name == "content.xml":
-            _OdsRuler().measure(xml)
+            _OdsSizeChecker().measure(xml)
         elif name.endswith("sharedstrings.xml"):
-            texts = _text_lengths(xml)
+            lengths = _string_lengths(xml)
         elif found := _SHEET_DATA.search(xml):
             _measure_xlsx(xml, found[1] or b"", uses)
             report_reading(share)
-    _check_unpacked(sum(texts[int(i)] * n for i, n in uses.items() if int(i) < len(texts)))
+    _check_unpacked(sum(lengths[int(i)] * n for i, n in uses.items() if int(i) < len(lengths)))
 
 
 def check_xls(content: bytes) -> None:
@@ -90,35 +90,35 @@ def _check_span(rows: int, columns: int) -> None:
         )
 
 
-def _text_lengths(xml: bytes) -> list[int]:
-    claimed = re.search(rb"uniqueCount\s*=\s*.(\d{1,30})", xml[:_BLOCK])
+def _string_lengths(xml: bytes) -> list[int]:
+    claimed = re.search(rb"uniqueCount\s*=\s*.(\d{1,30})", xml[:_BLOCK_SIZE])
     limits.require_room(int(claimed[1]) if claimed else 0)
     starts = [found.start() for found in re.finditer(rb"<(?:\w+:)?si[\s/>]", xml)]
     # The tags around a text are left out, so that many uses of a short one count for little.
     return [max(0, b - a - len("<si><t></t></si>")) for a, b in pairwise([*starts, len(xml)])]
 
 
-def _measure_xlsx(xml: bytes, prefix: bytes, uses: Counter[bytes]) -> None:
-    """Patterns, as a parser would take longer than reading the sheet does."""
+def _measure_xlsx(xml: bytes, prefix: bytes, string_uses: Counter[bytes]) -> None:
+    """Uses regular expressions, as an XML parser would take longer than reading the sheet."""
     cell, row_end = b"<" + prefix + b"c", b"</" + prefix + b"row>"
     # A cell that closes itself has only a style, and takes no room.
-    placed = re.compile(cell + rb"\s[^>]*?\br\s*=\s*.([A-Za-z]{1,9})(\d{1,12})[^>]*+(?<!/)>")
+    with_address = re.compile(cell + rb"\s[^>]*?\br\s*=\s*.([A-Za-z]{1,9})(\d{1,12})[^>]*+(?<!/)>")
     shared = re.compile(rb"t=.s.[^>]*+>\s*<" + prefix + rb"v>(\d{1,12})")
-    unplaced = re.compile(cell + rb"(?:>|\s(?!r=|[^>]*\sr=))")
+    without_address = re.compile(cell + rb"(?:>|\s(?!r=|[^>]*\sr=))")
     rows = columns = start = 0
     while start < len(xml):
-        stop = xml.find(row_end, start + _BLOCK) + 1 or len(xml)
+        stop = xml.find(row_end, start + _BLOCK_SIZE) + 1 or len(xml)
         block, start = xml[start:stop], stop
-        if places := placed.findall(block):
-            letters, numbers = zip(*places, strict=True)
+        if addresses := with_address.findall(block):
+            letters, numbers = zip(*addresses, strict=True)
             rows = max(rows, *map(int, numbers))
             columns = max(columns, *map(_column_number, set(letters)))
-        if unplaced.search(block):  # such a cell follows the one before it
+        if without_address.search(block):  # a cell without an address follows the one before it
             numbered = re.findall(rb"row\s[^>]*?\br=.(\d{1,12})", block)
             rows = max([rows + block.count(b"<" + prefix + b"row"), *map(int, numbered)])
             columns = max(columns, *(row.count(cell) for row in block.split(row_end)))
         _check_span(rows, columns)
-        uses.update(shared.findall(block))
+        string_uses.update(shared.findall(block))
 
 
 def _column_number(letters: bytes) -> int:
@@ -126,14 +126,14 @@ def _column_number(letters: bytes) -> int:
 
 
 def _with_numbers_counted(xml: bytes) -> bytes:
-    """One element for each run of numbers, as parsing them all takes longer than reading them."""
+    """Replaces each run of number cells by one element, since parsing them all is slow."""
     if b"\0" in xml:  # UTF-16, in which the pattern's bytes would mean something else
         return xml
     return _ODS_NUMBERS.sub(lambda run: b'<numbers count="%d"/>' % run[0].count(b"<text:p>"), xml)
 
 
-class _OdsRuler:
-    """Follows the repeats of an ods file. All its sheets are held at once, so they add up."""
+class _OdsSizeChecker:
+    """Measures an ods file with its repeats expanded. All its sheets load at once, and add up."""
 
     def __init__(self) -> None:
         self.earlier_cells = self.text = 0
@@ -144,10 +144,10 @@ class _OdsRuler:
         parser = expat.ParserCreate()
         parser.buffer_text = True
         parser.StartElementHandler, parser.CharacterDataHandler = self._element, self._characters
-        for start in range(0, len(xml), _BLOCK):
+        for start in range(0, len(xml), _BLOCK_SIZE):
             report_reading(start / len(xml))
             try:
-                parser.Parse(_with_numbers_counted(xml[start : start + _BLOCK]))
+                parser.Parse(_with_numbers_counted(xml[start : start + _BLOCK_SIZE]))
             except (expat.ExpatError, ValueError, LookupError) as error:
                 raise NnsimError(DAMAGED) from error
             _check_span(self.rows, self.columns)

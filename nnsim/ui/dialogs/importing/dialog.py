@@ -9,12 +9,12 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QPlainTextEdit, QProgressBar, 
 from nnsim.data.messages import comma_list
 from nnsim.data.tables.preview import ImportOptions, Preview, Source
 from nnsim.teaching.numbers import counted
-from nnsim.ui.dialogs.importing.choices import Choices
-from nnsim.ui.dialogs.importing.grid import Grid
-from nnsim.ui.dialogs.importing.loader import Loader
+from nnsim.ui.dialogs.importing.controls import ImportControls
+from nnsim.ui.dialogs.importing.grid import PreviewGrid
+from nnsim.ui.dialogs.importing.loader import PreviewLoader
 from nnsim.ui.session.session import Session
 from nnsim.ui.widgets.controls import button, column, described, label, restyle, row, shortened
-from nnsim.viewmodels.panels.import_messages import summary, without_options
+from nnsim.viewmodels.panels.import_messages import summary, with_control_names
 
 
 class ImportDialog(QDialog):
@@ -29,11 +29,11 @@ class ImportDialog(QDialog):
         self._session, self._on_import = session, on_import
         self._name = shortened(source.name, 60) if isinstance(source, Path) else "pasted text"
         self._preview: Preview | None = None
-        self._loader = Loader(session.queue, source, self)
+        self._loader = PreviewLoader(session.queue, source, self)
         self.setWindowTitle(f"Import {self._name}")
-        self.choices, self.grid = Choices(), Grid()
-        self.verdict = described(label(size=14, bold=True), "What was understood")
-        self.verdict.setWordWrap(True)
+        self.controls, self.grid = ImportControls(), PreviewGrid()
+        self.status = described(label(size=14, bold=True), "What was understood")
+        self.status.setWordWrap(True)
         self.notes = described(
             QPlainTextEdit(readOnly=True), "Notes", "What was passed over, assumed or left out."
         )
@@ -48,25 +48,25 @@ class ImportDialog(QDialog):
         self.import_button = button("Import", tip, self._import, "primary")
         self.import_button.setDefault(True)
         cancel = button("Cancel", "Leave the experiment as it is.", self.reject)
-        shown = column(self.verdict, self.progress, self.grid, self.notes, gap=8)
-        ending = row(self.only_left_out, None, cancel, self.import_button)
-        shown.addLayout(ending)
-        layout = row(self.choices, shown, gap=16)
+        shown = column(self.status, self.progress, self.grid, self.notes, gap=8)
+        buttons = row(self.only_left_out, None, cancel, self.import_button)
+        shown.addLayout(buttons)
+        layout = row(self.controls, shown, gap=16)
         layout.setContentsMargins(16, 14, 16, 14)
         self.setLayout(layout)
         self.resize(min(980, parent.width() - 40), min(560, parent.height() - 60))
-        self.choices.asked.connect(self._load)
+        self.controls.changed.connect(self._load)
         self.only_left_out.toggled.connect(self._show_rows)
         self._loader.progressed.connect(self._show_progress)
         self._loader.loaded.connect(self._show_preview)
-        self._loader.lost.connect(self.reject)
+        self._loader.failed.connect(self.reject)
 
     def begin(self) -> None:
-        """The dialog appears once there is a table to show, or a wait to explain."""
+        """Starts reading. The dialog opens when there is a table or a progress bar to show."""
         self._session.transport.pause()
         for each in (self.notes, self.only_left_out):
             each.hide()
-        self.choices.setEnabled(False)
+        self.controls.setEnabled(False)
         self._load(ImportOptions())
 
     def done(self, result: int) -> None:
@@ -75,37 +75,37 @@ class ImportDialog(QDialog):
         super().done(result)
         self.deleteLater()
 
-    def _load(self, wishes: ImportOptions) -> None:
+    def _load(self, options: ImportOptions) -> None:
         self.import_button.setEnabled(False)
-        self._loader.load(wishes, self._preview)
+        self._loader.load(options, self._preview)
 
-    def _appear(self) -> None:
+    def _ensure_open(self) -> None:
         if not self.isVisible():
             self.open()
 
     def _show_progress(self, share: float) -> None:
-        restyle(self.verdict, "")
-        self.verdict.setText(f"Reading {self._name}…")
+        restyle(self.status, "")
+        self.status.setText(f"Reading {self._name}…")
         self.progress.setValue(round(100 * share))
         self.progress.show()
         # The columns on offer may be about to change.
-        self.choices.setEnabled(False)
-        self._appear()
+        self.controls.setEnabled(False)
+        self._ensure_open()
 
     def _show_preview(self, preview: Preview) -> None:
-        fault = without_options(preview.fault)
-        mendable = preview.table or preview.unclear or len(preview.sheets) > 1
-        if self._preview is None and not mendable:
-            self._session.refuse(fault)
+        error = with_control_names(preview.error)
+        fixable = preview.table or preview.ambiguous_option or len(preview.sheets) > 1
+        if self._preview is None and not fixable:
+            self._session.refuse(error)
             self.reject()
             return
         self._preview = preview
         self.progress.hide()
-        self.choices.setEnabled(True)
-        self.choices.show_preview(preview)
-        restyle(self.verdict, "bad" if fault else "")
-        self.verdict.setText(summary(preview.points) if preview.points else fault)
-        self.notes.setPlainText("\n".join(map(without_options, preview.notes)))
+        self.controls.setEnabled(True)
+        self.controls.show_preview(preview)
+        restyle(self.status, "bad" if error else "")
+        self.status.setText(summary(preview.points) if preview.points else error)
+        self.notes.setPlainText("\n".join(map(with_control_names, preview.notes)))
         self.notes.setVisible(bool(preview.notes))
         left_out = len(preview.selection.left_out) if preview.selection else 0
         self.only_left_out.setText(f"Show the {counted(left_out, 'row')} left out")
@@ -114,7 +114,7 @@ class ImportDialog(QDialog):
         self.import_button.setEnabled(preview.points is not None)
         if not self.isVisible() and preview.points:
             self.import_button.setFocus()
-        self._appear()
+        self._ensure_open()
 
     def _show_rows(self) -> None:
         if preview := self._preview:

@@ -1,4 +1,4 @@
-"""The first rows of a table, with the part that each column and row is to play."""
+"""The first rows of a table, coloured to show the inputs, the target and the rows left out."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -17,26 +17,26 @@ _Role = Qt.ItemDataRole
 _Index = QModelIndex | QPersistentModelIndex
 
 
-class _Rows(QAbstractTableModel):
+class _PreviewModel(QAbstractTableModel):
     def __init__(self) -> None:
         super().__init__()
         self.titles: list[str] = []
         self.rows: Sequence[Row] = ()
-        self._parts: dict[int, str] = {}
+        self._uses: dict[int, str] = {}
         self._numeric: set[int] = set()
         self._left_out: set[int] = set()
 
     def show(self, preview: Preview, rows: Sequence[Row]) -> None:
         self.beginResetModel()
-        self.rows, self._parts, self._numeric, self._left_out = rows, {}, set(), set()
+        self.rows, self._uses, self._numeric, self._left_out = rows, {}, set(), set()
         self.titles = ["As written"] * max((len(cells) for _, cells in rows), default=0)
         if (table := preview.table) and (chosen := preview.selection):
-            self._parts = dict.fromkeys(chosen.inputs, "input")
-            self._parts |= dict.fromkeys(chosen.targets, "target")
+            self._uses = dict.fromkeys(chosen.inputs, "input")
+            self._uses |= dict.fromkeys(chosen.targets, "target")
             self._numeric = {j for j, each in enumerate(table.columns) if each.numbers is not None}
             self._left_out = {line for line, _ in preview.left_out}
             self.titles = [
-                f"{shortened(name, 28)}\n{self._parts.get(j, 'not used')}"
+                f"{shortened(name, 28)}\n{self._uses.get(j, 'not used')}"
                 for j, name in enumerate(table.names)
             ]
         self.endResetModel()
@@ -61,22 +61,22 @@ class _Rows(QAbstractTableModel):
             return RIGHT if j in self._numeric else LEFT
         if role == _Role.ForegroundRole and line in self._left_out:
             return QColor(colors().bad)
-        if role == _Role.ForegroundRole and self._parts and j not in self._parts:
+        if role == _Role.ForegroundRole and self._uses and j not in self._uses:
             return QColor(colors().muted)
         if role == _Role.BackgroundRole and line in self._left_out:
             return faded(colors().bad, 0.1)
-        if role == _Role.BackgroundRole and j in self._parts:
-            target = self._parts[j] == "target"
+        if role == _Role.BackgroundRole and j in self._uses:
+            target = self._uses[j] == "target"
             return QColor(colors().focus_pale) if target else faded(colors().positive, 0.08)
         return None
 
 
-class Grid(QTableView):
+class PreviewGrid(QTableView):
     def __init__(self) -> None:
         super().__init__()
         tip = "The first rows as they were understood, by line number. Red rows are left out."
         described(self, "Preview", tip)
-        self._rows = _Rows()
+        self._rows = _PreviewModel()
         self._rows.setParent(self)
         self.setModel(self._rows)
         self.setFont(font(13))

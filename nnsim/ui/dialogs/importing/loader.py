@@ -11,11 +11,11 @@ from nnsim.ui.session.command_queue import CommandQueue
 _TICK_MILLISECONDS = 120
 
 
-class Loader(QObject):
+class PreviewLoader(QObject):
     progressed = Signal(float)
     loaded = Signal(Preview)
-    lost = Signal()
-    """An unexpected error, which the queue has reported, left no answer."""
+    failed = Signal()
+    """An unexpected error, which the queue has reported, left no preview."""
 
     def __init__(self, queue: CommandQueue, source: Source, parent: QObject) -> None:
         super().__init__(parent)
@@ -23,22 +23,22 @@ class Loader(QObject):
         self._timer = QTimer(self, interval=_TICK_MILLISECONDS)
         self._timer.timeout.connect(self._tick)
 
-    def load(self, wishes: ImportOptions, earlier: Preview | None) -> None:
+    def load(self, options: ImportOptions, earlier: Preview | None) -> None:
         self.cancel()
         monitor = self._monitor = Monitor()
-        source, found = self._source, list[Preview]()
+        source, results = self._source, list[Preview]()
 
         def read() -> None:
             report_reading(0)
-            found.append(preview(source, wishes, earlier))
+            results.append(preview(source, options, earlier))
 
-        def answer() -> None:
+        def deliver() -> None:
             if not monitor.stop_requested:
                 self._timer.stop()
-                self.loaded.emit(found.pop())
+                self.loaded.emit(results.pop())
 
         self._timer.start()
-        self._queue.run_task(read, answer, monitor)
+        self._queue.run_task(read, deliver, monitor)
 
     def cancel(self) -> None:
         self._monitor.stop()
@@ -48,4 +48,4 @@ class Loader(QObject):
         if self._queue.busy:
             self.progressed.emit(self._monitor.fraction or 0.0)
         else:
-            self.lost.emit()
+            self.failed.emit()
