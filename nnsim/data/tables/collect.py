@@ -20,6 +20,7 @@ from nnsim.data.tables.rows import (
     count_filled,
     is_comment,
     is_rule,
+    may_be_markdown_rule,
     used_width,
 )
 
@@ -50,7 +51,7 @@ def collect_columns(
 ) -> RawColumns:
     """`header` is given by a format that declares its columns. Otherwise it is detected."""
     filled = (row for row in rows if "".join(row[1]).strip())
-    head = _head(filled, header_line or 0)
+    head = _head(filled, header_line or 0, separator)
     if not head:
         raise NnsimError("The table has no points: it is empty.")
     header = header or find_header(head, header_line, separator)
@@ -136,12 +137,14 @@ class _ColumnBuilder:
         return (cells + [""] * self.width)[: self.width]
 
 
-def _head(rows: Iterator[Row], header_line: int) -> list[Row]:
+def _head(rows: Iterator[Row], header_line: int, separator: str | None) -> list[Row]:
     """Takes enough rows from the top to find the header in."""
     head, count, size = list[Row](), 0, 0
     for line, raw in rows:
         cells = [cell.strip() for cell in raw]
-        if line < header_line or is_rule(cells):
+        # With a colon in it, as in |:-|-|, even a short Markdown rule cannot be data.
+        short_rule = separator == "|" and may_be_markdown_rule(cells) and ":" in "".join(cells)
+        if line < header_line or short_rule or is_rule(cells):
             continue
         head.append((line, cells))
         count, size = count + (not is_comment(cells)), size + len(cells)

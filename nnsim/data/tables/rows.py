@@ -57,8 +57,6 @@ def is_comment(cells: Sequence[str]) -> bool:
 
 def is_rule(cells: Sequence[str]) -> bool:
     """Whether it is a ruled line, such as ===== or Markdown's |---|:-:|."""
-    if may_be_markdown_rule(cells) and any(":" in cell for cell in cells):
-        return True
     return all(_RULE.fullmatch(cell) for cell in cells if cell)
 
 

@@ -353,3 +353,4 @@ def test_a_markdown_rule_of_any_length_is_passed_over_without_a_warning(read, ru
 def test_dashes_that_are_no_markdown_rule_are_units_or_missing_values(read):
     assert read("x,y\n-,-\n1.5,2.5\n3.5,4.5\n")[1] == ["Line 2 is taken for units."]
     assert read("|x|y|\n|-|-|\n|-|-|\n|1.5|2.5|\n|3.5|4.5|\n")[0].skipped_rows == 1
+    assert read("x,y\n1.5,2.5\n-,:-\n3.5,4.5\n")[0].skipped_rows == 1
