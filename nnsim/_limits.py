@@ -12,11 +12,11 @@ TERM_LENGTH = 200
 HIDDEN_LAYERS = 10
 NEURONS = 256
 MEMORY_BYTES = 4_000_000_000
-# Of a run's steps, and of the points that it has ever had. A float holds such counts exactly.
+# The most steps, and point ids, that a run may have. A float holds such counts exactly.
 COUNT = 10**12
-# Reading a table and making points of it holds each cell several times over.
+# A table's cell is allowed 80 bytes while it is read, since it is copied several times.
 CELLS = MEMORY_BYTES // 80
-# The rectangle that a sheet's cells span is held whole. This has room for a full xls sheet.
+# A sheet is loaded as the whole rectangle that its cells span. A full xls sheet fits in this.
 SHEET_CELLS = 17_000_000
 # Squares of numbers up to this size, and sums of such squares, stay finite.
 MAGNITUDE = 1e150
@@ -25,6 +25,15 @@ MAGNITUDE = 1e150
 def require_at_most(limit: int, count: int, things: str) -> None:
     if count > limit:
         raise NnsimError(f"There are {count:,} {things}, and the limit is {limit:,}.")
+
+
+def require_file_size(size: int, subject: str) -> None:
+    if size > FILE_BYTES:
+        raise NnsimError(f"{subject} is past the limit of {FILE_BYTES // 10**6} MB.")
+
+
+def too_many_rows() -> NnsimError:
+    return NnsimError(f"The table has more rows than the limit of {ROWS:,}.")
 
 
 def require_room(cells: int) -> None:

@@ -11,13 +11,13 @@ from pathlib import Path
 
 from nnsim import _limits as limits
 from nnsim._errors import NnsimError
-from nnsim.data.cells import quoted, shortened
+from nnsim.data.messages import excerpt, value_excerpt
 
 
 def as_path(value: object) -> Path:
     """The path that a Python program gave."""
     if not isinstance(value, str | os.PathLike):
-        raise NnsimError(f"“{quoted(value)}” is not the path of a file.")
+        raise NnsimError(f"“{value_excerpt(value)}” is not the path of a file.")
     return Path(os.fsdecode(value))
 
 
@@ -30,17 +30,16 @@ def same_file(one: Path, other: Path) -> bool:
 
 
 def read_bytes(path: Path) -> bytes:
-    with _failing_to("read", path), path.open("rb") as file:
-        too_large = os.fstat(file.fileno()).st_size > limits.FILE_BYTES
-        content = b"" if too_large else file.read(limits.FILE_BYTES + 1)
-    if too_large or len(content) > limits.FILE_BYTES:
-        raise NnsimError(f"{path.name} is past the limit of {limits.FILE_BYTES // 10**6} MB.")
+    with _file_errors("read", path), path.open("rb") as file:
+        limits.require_file_size(os.fstat(file.fileno()).st_size, path.name)
+        content = file.read(limits.FILE_BYTES + 1)
+    limits.require_file_size(len(content), path.name)  # a pipe has no size until it is read
     return content
 
 
 def require_writable(path: Path) -> Path:
     """Returns the file that the path leads to. Worth calling before long work, too."""
-    with _failing_to("save", path):
+    with _file_errors("save", path):
         target = Path(os.path.realpath(path))
         if not target.parent.is_dir():
             raise NnsimError(f"Cannot save {path}: there is no such folder.")
@@ -55,30 +54,31 @@ def require_writable(path: Path) -> Path:
 def write_atomically(path: Path, content: bytes) -> None:
     """Writes beside the file, then swaps, so a failure leaves any earlier file as it was."""
     target = require_writable(path)
-    draft = target.parent / f".nnsim-{secrets.token_hex(6)}.tmp"
+    temporary = target.parent / f".nnsim-{secrets.token_hex(6)}.tmp"
     try:
-        with _failing_to("save", path):
-            with draft.open("xb") as file:
+        with _file_errors("save", path):
+            with temporary.open("xb") as file:
                 file.write(content)
                 file.flush()
                 os.fsync(file.fileno())
             with contextlib.suppress(OSError):  # a new file, or a drive that has no permissions
-                shutil.copymode(target, draft)
-            draft.replace(target)
+                shutil.copymode(target, temporary)
+            temporary.replace(target)
     except BaseException:  # Ctrl-C included
         with contextlib.suppress(OSError):
-            draft.unlink()
+            temporary.unlink()
         raise
 
 
 @contextlib.contextmanager
-def _failing_to(verb: str, path: Path) -> Iterator[None]:
+def _file_errors(verb: str, path: Path) -> Iterator[None]:
+    """Turns the system's errors into messages such as “Cannot read x.csv: …”."""
     try:
         yield
     except OSError as error:
-        raise NnsimError(f"Cannot {verb} {shortened(str(path), 500)}: {error.strerror}.") from error
+        raise NnsimError(f"Cannot {verb} {excerpt(str(path), 500)}: {error.strerror}.") from error
     except ValueError as error:  # a null character, or one that the system cannot encode
-        raise NnsimError(f"“{quoted(path)}” is not the path of a file.") from error
+        raise NnsimError(f"“{value_excerpt(path)}” is not the path of a file.") from error
 
 
 def fingerprint(path: Path) -> bytes | None:

@@ -10,15 +10,15 @@ from numpy.typing import ArrayLike
 from nnsim import _limits as limits
 from nnsim._errors import NnsimError
 from nnsim._progress import not_stopped
-from nnsim.data.cells import quoted
 from nnsim.data.from_arrays import points_from_arrays
 from nnsim.data.generators import DATA_SETS, default_recipe, generate
+from nnsim.data.messages import value_excerpt
 from nnsim.data.points import TASKS, Points, Task
 from nnsim.data.real import REAL_DATA, read_real, real_points
 from nnsim.data.tables.from_table import points_from_table
-from nnsim.data.tables.layout import DECIMALS, SEPARATORS, Layout
+from nnsim.data.tables.parse_options import DECIMALS, SEPARATORS, ParseOptions
 from nnsim.data.tables.table import read_table
-from nnsim.data.targets import Reading, class_values, one_against_rest
+from nnsim.data.targets import ColumnOptions, class_values, one_against_rest
 from nnsim.experiment import changes
 from nnsim.experiment.config.presets import resolve
 from nnsim.experiment.config.settings import CLASSIFIERS, SPECS, Settings
@@ -107,7 +107,7 @@ def parsed(given: Mapping[str, object]) -> dict[str, Any]:
     """An option that is None counts as not given."""
     if unknown := [name for name in given if name not in OPTIONS]:
         raise NnsimError(
-            f"There is no option “{quoted(unknown[0])}”. Choose from {', '.join(OPTIONS)}."
+            f"There is no option “{value_excerpt(unknown[0])}”. Choose from {', '.join(OPTIONS)}."
         )
     return {
         name: parse(name, kind, value) if (kind := OPTIONS[name].kind) else value
@@ -116,8 +116,8 @@ def parsed(given: Mapping[str, object]) -> dict[str, Any]:
     }
 
 
-def layout_of(options: Mapping[str, Any]) -> Layout:
-    return Layout(**{name: options.get(name) for name in OF_FILES})
+def parse_options_of(options: Mapping[str, Any]) -> ParseOptions:
+    return ParseOptions(**{name: options.get(name) for name in OF_FILES})
 
 
 def prepare(source: Source, given: Mapping[str, object], default_epochs: int = 0) -> Job:
@@ -179,17 +179,19 @@ def _points(
         points, warnings = _generated(options, task), list[str]()
     else:
         _refuse(options, _OF_GENERATED, "a generated data set")
-        reading = Reading(task, options.get("inputs", ()), options.get("target", ()))
+        column_options = ColumnOptions(task, options.get("inputs", ()), options.get("target", ()))
         if source is None:
             if "target" not in options:
                 _require_classes(options["dataset"], real_points(options["dataset"]), task)
-            points, warnings = read_real(options["dataset"], reading)
+            points, warnings = read_real(options["dataset"], column_options)
         elif isinstance(source, Points):
             points, warnings = source, []
         elif isinstance(source, Path):
-            points, warnings = points_from_table(read_table(source, layout_of(options)), reading)
+            points, warnings = points_from_table(
+                read_table(source, parse_options_of(options)), column_options
+            )
         else:
-            points, warnings = points_from_arrays(*source, reading)
+            points, warnings = points_from_arrays(*source, column_options)
     if "positive_class" in options:
         points = one_against_rest(points, options["positive_class"])
     if "validation" in options:

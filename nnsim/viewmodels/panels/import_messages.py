@@ -2,7 +2,7 @@
 
 import re
 
-from nnsim.data.cells import listed
+from nnsim.data.messages import comma_list
 from nnsim.data.points import Points
 from nnsim.teaching.numbers import counted
 
@@ -31,7 +31,9 @@ def header_name(line: int) -> str:
     return f"Line {line}" if line else "None"
 
 
-def without_options(message: str) -> str:
+def with_control_names(message: str) -> str:
+    """Replaces each option in a message, such as --header 2, by the control that sets it."""
+
     def control(found: re.Match[str]) -> str:
         verb, option, value = found.groups()
         if not option:
@@ -46,7 +48,7 @@ def without_options(message: str) -> str:
 
 def summary(points: Points) -> str:
     text = f"{counted(len(points), 'point')} with {counted(len(points.columns.inputs), 'input')}"
-    target, classes = f"“{listed(points.columns.targets)}”", len(points.columns.classes)
+    target, classes = f"“{comma_list(points.columns.targets)}”", len(points.columns.classes)
     if classes:
         return f"{text}, in {classes} class{'es' * (classes > 1)} of {target}"
     return f"{text}, and the target {target}"

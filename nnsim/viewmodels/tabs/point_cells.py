@@ -8,9 +8,10 @@ import numpy as np
 
 from nnsim import _limits as limits
 from nnsim._errors import NnsimError
-from nnsim.data.cells import is_missing_label, numeral, shortened, to_number
+from nnsim.data.cells import is_missing_label, parse_formatted, to_number
+from nnsim.data.messages import excerpt
 from nnsim.data.points import Points
-from nnsim.data.tables.csv_text import undefused
+from nnsim.data.tables.csv_text import unescape_formula
 from nnsim.data.targets import number_name
 from nnsim.experiment import changes
 from nnsim.experiment.run import Run
@@ -64,14 +65,12 @@ def read_number(text: str) -> float:
     """Takes either decimal mark, but does not guess at 1,234."""
     if not math.isnan(value := to_number(text)):
         return value
-    found = numeral(text)
+    found = parse_formatted(text)
     if found is None or found.unit:
-        raise NnsimError(
-            f"“{shortened(text)}” is not a number." if text else "A number is missing."
-        )
+        raise NnsimError(f"“{excerpt(text)}” is not a number." if text else "A number is missing.")
     if found.marks == ".,":
         point, comma = number_name(found.with_point), number_name(found.with_comma)
-        raise NnsimError(f"“{shortened(text)}” may be {point} or {comma}. Write one of those.")
+        raise NnsimError(f"“{excerpt(text)}” may be {point} or {comma}. Write one of those.")
     return found.with_comma if found.marks == "," else found.with_point
 
 
@@ -97,7 +96,7 @@ def write_cells(
             try:
                 values[i, j] = read(row[j - left].strip())
             except NnsimError as error:
-                place = f"Row {top + i + 1:,}, {shortened(names[j])}"
+                place = f"Row {top + i + 1:,}, {excerpt(names[j])}"
                 raise NnsimError(f"{place}: {error} Nothing was changed.") from error
     return _with_values(classes.added_to(run), old, before, values)
 
@@ -119,7 +118,7 @@ def _with_values(run: Run, old: Points, before: Floats, values: Floats) -> Run:
 
 def _read_flag(text: str) -> float:
     if text.casefold() not in _FLAGS:
-        raise NnsimError(f"“{shortened(text)}” is neither yes nor no.")
+        raise NnsimError(f"“{excerpt(text)}” is neither yes nor no.")
     return _FLAGS[text.casefold()]
 
 
@@ -134,7 +133,7 @@ class _Classes:
 
     def read(self, text: str) -> float:
         if text not in self._labels:
-            self._labels[text] = self._find(undefused(text))
+            self._labels[text] = self._find(unescape_formula(text))
         return self._labels[text]
 
     def _find(self, text: str) -> int:

@@ -3,11 +3,12 @@
 import pytest
 
 from nnsim import NnsimError
+from nnsim._progress import Monitor, Stopped, monitored
 from nnsim.data.tables.csv_text import to_csv
 from nnsim.data.tables.from_table import points_from_table, select
-from nnsim.data.tables.layout import Layout, UnclearError
+from nnsim.data.tables.parse_options import AmbiguityError, ParseOptions
 from nnsim.data.tables.table import read_table, table_from_text
-from nnsim.data.targets import Reading
+from nnsim.data.targets import ColumnOptions
 
 CLEAN = "größe,weight,kind\n1.5,20,b\n-2.5,3000,a\n3.5,10,b\n"
 BODY = CLEAN.partition("\n")[2]
@@ -17,10 +18,12 @@ X = [[1.5, 20], [-2.5, 3000], [3.5, 10]]
 
 @pytest.fixture
 def read(tmp_path):
-    def read(content, layout=None, **reading):
+    def read(content, parse_options=None, **column_options):
         path = tmp_path / "table.csv"
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return points_from_table(read_table(path, layout or Layout()), Reading(**reading))
+        return points_from_table(
+            read_table(path, parse_options or ParseOptions()), ColumnOptions(**column_options)
+        )
 
     return read
 
@@ -154,11 +157,11 @@ def test_names_are_told_from_data(content, names, rows):
     ],
 )
 def test_an_ambiguous_table_names_the_cause_and_the_option(read, content, cause, settled, x):
-    with pytest.raises(UnclearError, match=cause) as refusal:
+    with pytest.raises(AmbiguityError, match=cause) as refusal:
         read(content)
     assert [refusal.value.option] == list(settled)
     assert f"--{refusal.value.option}" in str(refusal.value)
-    assert read(content, Layout(**settled))[0].x[:, 0].tolist() == x
+    assert read(content, ParseOptions(**settled))[0].x[:, 0].tolist() == x
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16"])
@@ -296,28 +299,26 @@ def test_a_text_input_with_too_many_values_is_refused(read):
 
 def test_a_table_says_what_was_understood():
     table = table_from_text("Plants\n\nId;size;note;kind\n1;1,5;tall;a\n2;;;b\n3;2,5;;a\n")
-    assert table.layout == Layout(header=3, separator=";", decimal=",")
+    assert table.parse_options == ParseOptions(header=3, separator=";", decimal=",")
     assert [column.kind for column in table.columns] == ["id", "number", "text", "text"]
     assert table.first_rows(2) == [("1", "1,5", "tall", "a"), ("2", "", "", "b")]
-    chosen = select(table, Reading())
+    chosen = select(table, ColumnOptions())
     assert (chosen.inputs, chosen.targets, chosen.task) == ((1,), (3,), "classification")
     assert chosen.left_out == (5,)
 
 
 def test_progress_rises_to_one_and_can_cancel():
-    class CancelledError(Exception):
-        pass
-
-    def cancel(share):
-        if share > 0.2:
-            raise CancelledError
+    def cancel(monitor):
+        if monitor.fraction > 0.2:
+            monitor.stop()
 
     text, shares = "x,y\n" + "1.234567890123,2.345678901234\n" * 30_000, []
-    table_from_text(text, on_progress=shares.append)
+    with monitored(Monitor(lambda monitor: shares.append(monitor.fraction))):
+        table_from_text(text)
     assert (shares == sorted(shares), shares[0], shares[-1]) == (True, 0, 1)
     assert len(shares) > 5
-    with pytest.raises(CancelledError):
-        table_from_text(text, on_progress=cancel)
+    with pytest.raises(Stopped), monitored(Monitor(cancel)):
+        table_from_text(text)
 
 
 def test_text_is_no_formula_in_a_spreadsheet():
@@ -332,5 +333,24 @@ def test_commas_within_quotes_do_not_outvote_the_blanks_between_cells():
 
 @pytest.mark.parametrize("gap", ["NA", "#N/A"])
 def test_a_first_row_without_its_numbers_is_left_out_rather_than_taken_for_a_title(gap):
-    points, _ = points_from_table(table_from_text(f"{gap},rare\n1.5,a\n2.5,b\n3.5,a\n"), Reading())
+    points, _ = points_from_table(
+        table_from_text(f"{gap},rare\n1.5,a\n2.5,b\n3.5,a\n"), ColumnOptions()
+    )
     assert (len(points), points.skipped_rows) == (3, 1)
+
+
+@pytest.mark.parametrize(
+    "rule", ["|-|-|", "|--|--|", "| - | - |", "|:-|-|", "|-|-:|", "|---|-|", "|---|---|"]
+)
+@pytest.mark.parametrize("edge", ["|", ""])
+def test_a_markdown_rule_of_any_length_is_passed_over_without_a_warning(read, rule, edge):
+    lines = ["x|y", rule.strip("|"), "1.5|2.5", "3.5|4.5", "5.5|7.5"]
+    points, warnings = read("".join(f"{edge}{line}{edge}\n" for line in lines))
+    assert (points.columns.inputs, points.x[:, 0].tolist()) == (("x",), [1.5, 3.5, 5.5])
+    assert warnings == []
+
+
+def test_dashes_that_are_no_markdown_rule_are_units_or_missing_values(read):
+    assert read("x,y\n-,-\n1.5,2.5\n3.5,4.5\n")[1] == ["Line 2 is taken for units."]
+    assert read("|x|y|\n|-|-|\n|-|-|\n|1.5|2.5|\n|3.5|4.5|\n")[0].skipped_rows == 1
+    assert read("x,y\n1.5,2.5\n-,:-\n3.5,4.5\n")[0].skipped_rows == 1

@@ -2,42 +2,43 @@
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from nnsim import _progress as progress
+from nnsim._progress import Monitor
 from nnsim.data.tables.preview import ImportOptions, Preview, Source, preview
+from nnsim.data.tables.rows import report_reading
 from nnsim.ui.session.command_queue import CommandQueue
 
 # A load that is over by the first tick never shows its progress, so nothing flickers.
 _TICK_MILLISECONDS = 120
 
 
-class Loader(QObject):
+class PreviewLoader(QObject):
     progressed = Signal(float)
     loaded = Signal(Preview)
-    lost = Signal()
-    """An unexpected error, which the queue has reported, left no answer."""
+    failed = Signal()
+    """An unexpected error, which the queue has reported, left no preview."""
 
     def __init__(self, queue: CommandQueue, source: Source, parent: QObject) -> None:
         super().__init__(parent)
-        self._queue, self._source, self._monitor = queue, source, progress.Monitor()
+        self._queue, self._source, self._monitor = queue, source, Monitor()
         self._timer = QTimer(self, interval=_TICK_MILLISECONDS)
         self._timer.timeout.connect(self._tick)
 
-    def load(self, wishes: ImportOptions, earlier: Preview | None) -> None:
+    def load(self, options: ImportOptions, earlier: Preview | None) -> None:
         self.cancel()
-        monitor = self._monitor = progress.Monitor()
-        source, found = self._source, list[Preview]()
+        monitor = self._monitor = Monitor()
+        source, results = self._source, list[Preview]()
 
         def read() -> None:
-            _report(0)
-            found.append(preview(source, wishes, _report, earlier))
+            report_reading(0)
+            results.append(preview(source, options, earlier))
 
-        def answer() -> None:
+        def deliver() -> None:
             if not monitor.stop_requested:
                 self._timer.stop()
-                self.loaded.emit(found.pop())
+                self.loaded.emit(results.pop())
 
         self._timer.start()
-        self._queue.run_task(read, answer, monitor)
+        self._queue.run_task(read, deliver, monitor)
 
     def cancel(self) -> None:
         self._monitor.stop()
@@ -47,9 +48,4 @@ class Loader(QObject):
         if self._queue.busy:
             self.progressed.emit(self._monitor.fraction or 0.0)
         else:
-            self.lost.emit()
-
-
-def _report(share: float) -> None:
-    progress.raise_if_stopped()
-    progress.report("Reading", share)
+            self.failed.emit()
