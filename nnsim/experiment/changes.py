@@ -27,6 +27,7 @@ from nnsim.experiment.experiment import InitialWeights, set_up
 from nnsim.experiment.playback import Goal, advance
 from nnsim.experiment.run import Run
 from nnsim.experiment.training.problem import Problem
+from nnsim.learning.activations import ACTIVATIONS
 from nnsim.learning.arrays import Floats
 from nnsim.learning.weights import layers_of
 
@@ -44,15 +45,16 @@ def restart(run: Run, points: Points | None = None, settings: Settings | None = 
     experiment, given = run.experiment, None
     if settings.init == "given":
         given = InitialWeights(layers_of(experiment.weights, run.problem.shape), experiment.scaling)
-        before = experiment.settings
         if given.shape != Problem(points, settings, None).shape:
             settings, given = adapt(settings, points, init=None), None
-        elif (settings.terms, settings.no_bias) != (before.terms, before.no_bias) or (
-            "identity" in {settings.output_activation} ^ {before.output_activation}
-        ):
+        elif _scaling_depends_on(settings) != _scaling_depends_on(experiment.settings):
             # The old scaling no longer describes what it scaled.
             given = InitialWeights(given.layers)
     return Run.start(set_up(points, settings, given))
+
+
+def _scaling_depends_on(settings: Settings) -> object:
+    return settings.terms, settings.no_bias, ACTIVATIONS[settings.output_activation].is_identity
 
 
 def restart_with(run: Run, /, **changes: object) -> Run:

@@ -25,8 +25,7 @@ def is_slow_to_score(run: Run) -> bool:
 def advance_unscored(run: Run, goal: Goal, keep_going: KeepGoing) -> Run:
     """Like `advance`, but it scores only an epoch's last step, and stops there."""
     problem, state, checkpoints = run.problem, run.state, run.checkpoints
-    left = -(-(problem.training_count - state.visited) // problem.batch)
-    stop = min(goal.step, state.step + left - 1)
+    stop = min(goal.step, state.step + problem.steps_left(state.visited) - 1)
     if run.rewound or run.status != "stopped" or stop <= state.step or goal.reached(state):
         return advance(
             scored(run), replace(goal, epoch=min(goal.epoch, state.epoch + 1)), keep_going

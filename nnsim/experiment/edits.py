@@ -11,7 +11,6 @@ from nnsim.experiment.config.settings import Settings
 from nnsim.experiment.training.problem import Problem
 from nnsim.experiment.training.state import State
 from nnsim.experiment.training.stepper import fresh_pocket
-from nnsim.learning.optimizers import OPTIMIZERS
 from nnsim.learning.order import visited_among
 from nnsim.learning.weights import layers_of, link_mask
 
@@ -173,8 +172,7 @@ def apply_edit(edit: Edit, before: Problem, state: State) -> tuple[Problem, Stat
     state = edit.on_state(after, state)
     settings = after.settings
     if settings.optimizer != before.settings.optimizer:
-        memory = np.zeros((OPTIMIZERS[settings.optimizer].memory_rows, len(state.weights)))
-        state = replace(state, memory=memory, updates=0)
+        state = replace(state, memory=after.optimizer.initial_memory(len(state.weights)), updates=0)
     if state.visited and isinstance(edit, AddPoints | RestorePoints | RemovePoints | HoldOut):
         done = before.training.ids[before.order(state.epoch)[: state.visited]]
         visited = visited_among(
@@ -182,9 +180,6 @@ def apply_edit(edit: Edit, before: Problem, state: State) -> tuple[Problem, Stat
         )
         finished = visited >= after.training_count
         state = replace(state, epoch=state.epoch + finished, visited=0 if finished else visited)
-    recount = after.rounds_ties != before.rounds_ties
-    if settings.rule.corrects_mistakes and (
-        recount or not isinstance(edit, ChangeSettings | TrainOn)
-    ):
+    if after.rounds_ties != before.rounds_ties or not isinstance(edit, ChangeSettings | TrainOn):
         state = replace(state, pocket=fresh_pocket(after, state.weights))
     return after, state

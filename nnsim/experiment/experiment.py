@@ -14,7 +14,6 @@ from nnsim.experiment.training.problem import Problem
 from nnsim.experiment.training.state import State
 from nnsim.experiment.training.stepper import fresh_pocket
 from nnsim.learning.arrays import Floats
-from nnsim.learning.optimizers import OPTIMIZERS
 from nnsim.learning.scaling import Scaling
 from nnsim.learning.weights import flatten, layers_of, link_mask, random_weights, weight_count
 
@@ -38,11 +37,8 @@ class Experiment:
     """False if the exact solver had many equally good fits to choose from."""
 
     def first_state(self, problem: Problem) -> State:
-        memory = np.zeros((OPTIMIZERS[self.settings.optimizer].memory_rows, len(self.weights)))
-        pocket = (
-            fresh_pocket(problem, self.weights) if self.settings.rule.corrects_mistakes else None
-        )
-        return State(self.weights, memory, pocket=pocket)
+        memory = problem.optimizer.initial_memory(len(self.weights))
+        return State(self.weights, memory, pocket=fresh_pocket(problem, self.weights))
 
     def entries_until(self, step: int) -> int:
         return bisect_right(self.log, step, key=lambda entry: entry.step)
@@ -103,11 +99,8 @@ def set_up(points: Points, settings: Settings, given: InitialWeights | None = No
     if settings.no_bias:
         weights = np.where(link_mask(problem.shape), weights, 0.0)
     experiment = Experiment(points, settings, scaling, weights)
-    return (
-        solved(experiment)
-        if not settings.rule.takes_steps and settings.init != "given"
-        else experiment
-    )
+    solves = not settings.rule.takes_steps and settings.init != "given"
+    return solved(experiment) if solves else experiment
 
 
 def solved(experiment: Experiment) -> Experiment:

@@ -41,6 +41,12 @@ class Activation:
     """The variance of a random starting weight, times the number of the neuron's inputs."""
     is_identity: bool = False
     is_threshold: bool = False
+    saturates: bool = False
+    """Whether it has the shape of tanh between its bounds, so that both ends are flat."""
+    can_die: bool = False
+    """Whether x and the slope are both 0 for s ≤ 0, so that a neuron can stop learning."""
+    substitute: str = "tanh"
+    """What a remedy puts in place of a threshold, or of an activation that has died."""
     gives_probabilities: bool = False
     """Whether x is the probability whose log-odds are k·s, as cross-entropy requires."""
     elementwise: bool = True
@@ -72,6 +78,7 @@ def _sigmoid(k: float) -> Activation:
         slope_text=f"{times_k}$x * (1 − $x)",
         symbol="σ",
         bounds=(0, 1),
+        saturates=True,
         gives_probabilities=True,
         steepness=k,
         with_steepness=_sigmoid,
@@ -95,6 +102,7 @@ _ENTRIES = (
         slope_text="(1 − $x^{2})",
         bounds=(-1, 1),
         low=-1.0,
+        saturates=True,
     ),
     _sigmoid(1.0),
     Activation(
@@ -104,6 +112,8 @@ _ENTRIES = (
         script="return np.maximum(s, 0)",
         text="max(0, $s)",
         start_variance=2.0,  # it silences half of its inputs' variance
+        can_die=True,
+        substitute="leaky-relu",
     ),
     Activation(
         "leaky-relu",
@@ -137,6 +147,7 @@ _ENTRIES = (
         script="return np.where(s > 0, 1.0, 0.0)",
         bounds=(0, 1),
         is_threshold=True,
+        substitute="sigmoid",
     ),
     Activation(
         "softmax",

@@ -11,8 +11,8 @@ import numpy as np
 
 from nnsim.learning.activations import Activation
 from nnsim.learning.arrays import Floats, Ints
+from nnsim.learning.exact.ties import round_ties
 from nnsim.learning.losses import Loss
-from nnsim.learning.ties import round_ties
 
 
 @dataclass(frozen=True, eq=False)

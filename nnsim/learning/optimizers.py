@@ -49,12 +49,11 @@ class Optimizer:
     """Whether it divides the gradient's size out, so that a steep loss needs no lower rate."""
 
     @property
-    def memory_rows(self) -> int:
-        return len(self.memory)
-
-    @property
     def counts_updates(self) -> bool:
         return "$t" in self.step_text
+
+    def initial_memory(self, weights: int) -> Floats:
+        return np.zeros((len(self.memory), weights))
 
     def update(self, w: Floats, g: Floats, memory: Floats, rate: float, t: int) -> None:
         """Changes the flat weights, and `memory` with its row for each Memory, in place."""

@@ -14,6 +14,7 @@ from ui.conftest import start  # noqa: F401
 
 import nnsim
 from nnsim.cli.main import commands
+from nnsim.experiment import changes
 from nnsim.experiment.io import report
 from nnsim.experiment.io.export_script import numpy_script
 from nnsim.experiment.io.loading import load
@@ -22,6 +23,7 @@ from nnsim.experiment.playback import seek
 from nnsim.experiment.training.scores import measure
 from nnsim.experiment.work import Work
 from nnsim.teaching.diagnostics import health_metrics
+from nnsim.teaching.diagnostics.diagnoses import diagnose
 from nnsim.teaching.worked.printing import as_latex, as_markdown
 from nnsim.teaching.worked.update import next_update
 from nnsim.teaching.worked.working import Working
@@ -162,3 +164,80 @@ def test_the_panel_offers_them_and_every_view_opens(start):  # noqa: F811
     assert form.choices["activation"].findText("sine") >= 0
     assert form.choices["loss"].findText("(h − y)⁴") >= 0
     form.reject()
+
+
+def weights_by_hand(run, solver, steps):
+    """From zero weights at η = 0.013, through the points in order."""
+    points = run.points.only(~run.points.held_out)
+    x, labels, outputs = points.x.tolist(), points.labels.tolist(), points.outputs
+    w = [[0.0] * outputs for _ in range(3)]
+    for step in range(steps):
+        inputs, label = [1, *x[step % len(x)]], labels[step % len(x)]
+        sums = [sum(w[i][j] * inputs[i] for i in range(3)) for j in range(outputs)]
+        answer = int(sums[0] > 0) if outputs == 1 else sums.index(max(sums))
+        for j, s in enumerate(sums):
+            y = 1 if label == (j if outputs > 1 else 1) else -1
+            d = {"hebb": y, "margin": y * (y * s < 1), "relax": (y - s) / 10 * (answer != label)}
+            for i in range(3):
+                w[i][j] += 0.013 * d[solver] * inputs[i]
+    return np.ravel(w)
+
+
+@pytest.mark.parametrize("solver", ["hebb", "margin", "relax"])
+@pytest.mark.parametrize(
+    ("dataset", "model"),
+    [("circle", "perceptron"), ("four-classes", "linear"), ("circle", "neuron")],
+)
+def test_a_rule_trains_reopens_and_is_explained_as_by_hand(tmp_path, solver, dataset, model):
+    choices = {"solver": solver, "init": "zero", "order": "in-order", "learning_rate": 0.013}
+    run = run_on(dataset, 300, model=model, **choices)
+    np.testing.assert_allclose(run.state.weights, weights_by_hand(run, solver, 300), atol=1e-12)
+    assert (run.state.pocket is not None) == (solver == "relax")
+    assert diagnose(run) is None
+
+    save(Work(run), tmp_path / "run.nnsim")
+    reopened = load(tmp_path / "run.nnsim").run
+    for step in (1, 137, 138, 139):
+        rewound = seek(reopened, step)
+        assert_same_state(rewound.state, run_on(dataset, step, model=model, **choices).state)
+        update = next_update(rewound)
+        np.testing.assert_array_equal(update.after.weights, seek(run, step + 1).state.weights)
+        change = rewound.state.weights - update.after.weights
+        np.testing.assert_allclose(change, 0.013 * update.gradient[0].ravel(), atol=1e-12)
+        assert_every_line_works_out(Working(update, whole=True), smooth=True)
+
+    script = {"__name__": "model"}
+    exec(numpy_script(run), script)
+    assert list(script["predict"](run.points.x)) == list(report.predict(run, run.points.x)[0])
+
+
+def test_the_commands_take_a_rule():
+    options = ["--dataset=circle", "--model=perceptron", "--solver=margin"]
+    trained = CliRunner().invoke(commands, ["train", *options, "--steps=50", "--json"])
+    expected = run_on("circle", 50, model="perceptron", solver="margin").state.weights
+    assert np.ravel(json.loads(trained.stdout)["weights"]).tolist() == expected.tolist()
+    explained = CliRunner().invoke(commands, ["explain", *options]).stdout
+    for words in ("learns by the margin rule", "η y step(1 − y s₁⁽¹⁾) x₁⁽⁰⁾", "pushes it away"):
+        assert words in explained
+
+
+def test_a_rule_needs_classes_and_one_layer():
+    for dataset, model in (("sine", "linear"), ("circle", "mlp")):
+        with pytest.raises(nnsim.NnsimError, match="Use Hebb's rule on classes"):
+            run_on(dataset, model=model, solver="hebb")
+    run = run_on("circle", model="neuron", solver="hebb")
+    assert changes.change_settings(run, model="mlp").settings.solver == "gradient"
+
+
+def test_the_panel_offers_a_rule_and_every_view_opens(start):  # noqa: F811
+    hands = start(model="perceptron")
+    assert hands.window.settings.fields["solver"].isVisible()
+    hands.pick("solver", "Margin")
+    hands.press("Right", "Right")
+    assert (hands.run.settings.rule.name, hands.run.state.step) == ("margin", 2)
+    for tab in offered_tabs(Work(hands.run)):
+        hands.session.set_view(tab=tab.key)
+        hands.settle()
+        assert hands.view(tab.key).isVisible() and not hands.picture(tab.key).isNull()
+    hands.pick("solver", "Perceptron")
+    assert hands.run.settings.rule.name == "perceptron"

@@ -1,4 +1,4 @@
-"""A setting, an activation, a loss and an optimizer are each one entry in one file.
+"""A setting, an activation, a loss, an optimizer and a learning rule are each one entry.
 
 The entries below are written into a copy of the source, and checks.py is run on that copy.
 """
@@ -11,7 +11,7 @@ from pathlib import Path
 
 import nnsim
 from nnsim.experiment.config import settings
-from nnsim.learning import activations, losses, optimizers
+from nnsim.learning import activations, losses, optimizers, rules
 
 ACTIVATION = """
     Activation(
@@ -46,6 +46,19 @@ OPTIMIZER = """
         memory=(Memory("r", "squares", lambda r, g: 0.9 * r + 0.1 * g**2, "0.9 * $r + 0.1 * $g^{2}"),),
     ),
 """  # noqa: E501
+RULE = """
+    PointRule(
+        "hebb", "Hebb", "Hebb's rule", direction=lambda s, y: y, update_words="Every point counts."
+    ),
+    PointRule(
+        "margin", "Margin", "the margin rule", direction=lambda s, y: y * (y * s < 1),
+        text="$y * step(1 − $y * $s)", update_words="A point inside the margin pushes it away.",
+    ),
+    PointRule(
+        "relax", "Relaxation", "relaxation", direction=lambda s, y: (y - s) / 10,
+        text="(($y − $s) / 10)", update_words="A worse mistake counts more.", corrects_mistakes=True,
+    ),
+"""  # noqa: E501
 SETTING = """
     typed: float = _setting(1.0, Number(0, 9), "Typed", "A bare number.")
     slid: float = _setting(1.0, Number(0, 9), "Slid", "With stops.", live=True, stops=(1, 2, 4))
@@ -60,6 +73,7 @@ def test_one_entry_in_one_file_is_all_that_an_addition_takes(tmp_path):
         (activations, ACTIVATION, "_ENTRIES = ("),
         (losses, LOSS, "_ENTRIES = ("),
         (optimizers, OPTIMIZER, "_ENTRIES = ("),
+        (rules, RULE, "_ENTRIES = ("),
         (settings, SETTING, 'and to the data."""'),
     ):
         path = tmp_path / Path(module.__file__).relative_to(root)

@@ -12,6 +12,7 @@ from nnsim.experiment.config.settings import SPECS, Settings
 from nnsim.experiment.config.value_types import parse
 from nnsim.learning.activations import ACTIVATIONS
 from nnsim.learning.losses import LOSSES
+from nnsim.learning.rules import PointRule
 
 _ONE_LAYER: dict[str, Any] = {"hidden": ()}
 _PRESETS: dict[str, dict[str, Any]] = {
@@ -65,6 +66,15 @@ def adapt(settings: Settings, points: Points, **changes: object) -> Settings:
             del choices[earlier[0]]
 
 
+def usable_solvers(settings: Settings, points: Points) -> dict[str, str]:
+    """From each solver to its label."""
+    return {
+        name: rule.label
+        for name, rule in settings.usable_rules.items()
+        if points.task == "classification" or not isinstance(rule, PointRule)
+    }
+
+
 def usable_outputs(settings: Settings, points: Points) -> tuple[str, ...]:
     if settings.is_linear:
         return ("identity",)
@@ -97,8 +107,12 @@ def check(settings: Settings, points: Points) -> None:
             f"Give one activation, or one for each of the {len(s.hidden)} hidden layers.",
             "activation",
         )
-    if s.solver == "exact" and not s.is_linear:
+    if not s.rule.takes_steps and not s.is_linear:
         raise ConflictError(f"{model} has no exact solution.", "solver")
+    if s.solver not in usable_solvers(s, points):
+        raise ConflictError(
+            f"Use {s.rule.words} on classes, with a model other than mlp.", "solver"
+        )
     if s.l1 and not s.rule.takes_steps:
         raise ConflictError("The penalty λ₁ needs the gradient solver.", "l1", "solver")
     loss = LOSSES[s.loss]

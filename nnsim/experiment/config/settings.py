@@ -10,7 +10,7 @@ from nnsim.learning.activations import ACTIVATIONS
 from nnsim.learning.losses import LOSSES
 from nnsim.learning.optimizers import OPTIMIZERS
 from nnsim.learning.order import ORDERS
-from nnsim.learning.rules import RULES, LearningRule
+from nnsim.learning.rules import RULES, LearningRule, PointRule
 
 T = TypeVar("T")
 Applies = Callable[["Settings"], bool]
@@ -19,6 +19,8 @@ MODELS = ("linear", "polynomial", "perceptron", "neuron", "mlp")
 CLASSIFIERS = ("perceptron", "neuron")
 HIDDEN_ACTIVATIONS = tuple(name for name, theta in ACTIVATIONS.items() if theta.elementwise)
 
+_PERCEPTRON = RULES["perceptron"]  # it is chosen as a model, and not as a solver
+# 1, 3, 10, 30 and so on, which lie about evenly on a logarithmic slider.
 _THIRDS = [float(f"{n}e{power}") for power in range(-5, 1) for n in (1, 3)]
 
 
@@ -33,6 +35,8 @@ class Spec:
     live: bool = False
     """Whether a change applies at the step on screen. Any other change restarts the run."""
     applies: Applies = lambda settings: True
+    goes_with_weights: bool = False
+    """Whether a run that starts from a saved run's weights, as the same model, takes it over."""
     section: Literal["model", "training", "more"] | None = "more"
     """Its place in the settings panel, if it has one there."""
     stops: Sequence[float] = ()
@@ -104,6 +108,7 @@ class Settings:
         "Hidden layers",
         "The number of neurons d in each hidden layer, such as 6,4.",
         applies=lambda settings: settings.model == "mlp",
+        goes_with_weights=True,
         section="model",
         offered=_as_typed("none", "2", "3", "4", "8", "4, 3", "6, 4", "8, 8", "12, 12"),
         label_alone="Hidden neurons",
@@ -114,6 +119,7 @@ class Settings:
         "Activation",
         "θ in x = θ(s): one for all hidden layers, or one for each.",
         applies=lambda settings: bool(settings.hidden),
+        goes_with_weights=True,
         section="model",
         offered=_as_typed(*HIDDEN_ACTIVATIONS),
     )
@@ -123,6 +129,7 @@ class Settings:
         "Output",
         "θ of the output layer. It also decides whether the classes are coded ±1 or 0/1.",
         applies=lambda settings: not settings.is_linear,
+        goes_with_weights=True,
         section="model",
     )
     steepness: float = _setting(
@@ -134,14 +141,16 @@ class Settings:
         applies=lambda settings: any(
             ACTIVATIONS[name].with_steepness for name in settings.layer_activations
         ),
+        goes_with_weights=True,
         stops=(0.25, 0.5, 1, 2, 3, 5, 10, 20, 50, 100),
     )
     solver: str = _choice(
         "gradient",
-        {name: rule.label for name, rule in RULES.items() if not rule.corrects_mistakes},
+        {name: rule.label for name, rule in RULES.items() if rule is not _PERCEPTRON},
         "Learns by",
         "Solve least squares for w at once, or descend the gradient step by step.",
-        applies=lambda settings: settings.is_linear,
+        applies=lambda settings: len(settings.usable_rules) > 1,
+        goes_with_weights=True,
         section="training",
     )
     learning_rate: float = _setting(
@@ -170,7 +179,8 @@ class Settings:
         "Error",
         "The error e on one point. The loss is its mean over the points.",
         live=True,
-        applies=lambda settings: not settings.rule.corrects_mistakes,
+        applies=lambda settings: settings.rule.minimizes_loss,
+        goes_with_weights=True,
         section="training",
     )
     optimizer: str = _choice(
@@ -204,7 +214,7 @@ class Settings:
         "Penalty λ₂",
         "Adds λ₂ Σw² to what is minimized, which keeps weights small. Biases are spared.",
         live=True,
-        applies=lambda settings: not settings.rule.corrects_mistakes,
+        applies=lambda settings: settings.rule.minimizes_loss,
         stops=(0, *_THIRDS, 10),
     )
     l1: float = _setting(
@@ -244,7 +254,23 @@ class Settings:
 
     @property
     def rule(self) -> LearningRule:
-        return RULES["perceptron" if self.model == "perceptron" else self.solver]
+        return self._rule_for(self.solver)
+
+    @property
+    def usable_rules(self) -> dict[str, LearningRule]:
+        """From each solver that this model can use to the rule that it stands for."""
+        rules = {name: self._rule_for(name) for name in SPECS["solver"].options}
+        return {
+            name: rule
+            for name, rule in rules.items()
+            if (rule.takes_steps or self.is_linear)
+            and not (isinstance(rule, PointRule) and self.model == "mlp")
+        }
+
+    def _rule_for(self, solver: str) -> LearningRule:
+        """A perceptron has no gradient, so for it the default solver means its own rule."""
+        rule = RULES[solver]
+        return _PERCEPTRON if rule.uses_gradient and self.model == "perceptron" else rule
 
     @property
     def is_linear(self) -> bool:

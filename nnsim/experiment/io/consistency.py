@@ -11,7 +11,6 @@ from nnsim.experiment.edits import ChangeSettings, Edit, HoldOut, TrainOn
 from nnsim.experiment.experiment import Experiment
 from nnsim.experiment.training.problem import Problem
 from nnsim.experiment.training.state import State
-from nnsim.learning.optimizers import OPTIMIZERS
 
 
 def require(holds: object, fault: str) -> None:
@@ -59,12 +58,12 @@ def _edited(problem: Problem, state: State, edit: Edit) -> Problem:
 
 
 def _check_state(problem: Problem, state: State) -> None:
-    rows, count = OPTIMIZERS[problem.settings.optimizer].memory_rows, problem.training_count
+    rows, count = len(problem.optimizer.memory), problem.training_count
     require(len(state.memory) == rows, "the optimizer's memory is incomplete")
     require(state.visited < max(1, count), "an epoch is past its end")
     require(state.updates <= state.step, "it counts more updates than steps")
     pocket = state.pocket
-    require(bool(pocket) == (problem.settings.rule.corrects_mistakes), "a pocket is amiss")
+    require(bool(pocket) == problem.settings.rule.corrects_mistakes, "a pocket is amiss")
     require(not pocket or pocket.fewest_wrong <= pocket.wrong_now <= count, "a pocket is amiss")
 
 
@@ -90,7 +89,7 @@ class _Clock:
 
     def check(self, state: State, problem: Problem) -> None:
         """Compares the state's epoch with the clock's, then sets the clock by it."""
-        steps_left = -(-(problem.training_count - state.visited) // problem.batch)
+        steps_left = problem.steps_left(state.visited)
         epochs = (
             state.epoch + 1 - steps_left / problem.steps_an_epoch if steps_left else state.epoch
         )

@@ -15,6 +15,7 @@ from nnsim.data.array_likes import plain_array, real_array
 from nnsim.data.files import as_path, read_bytes
 from nnsim.data.points import Points
 from nnsim.experiment.config.presets import adapt, resolve
+from nnsim.experiment.config.settings import SPECS
 from nnsim.experiment.experiment import InitialWeights, set_up
 from nnsim.experiment.io.loading import is_experiment, load
 from nnsim.experiment.run import Run
@@ -22,7 +23,6 @@ from nnsim.experiment.training.problem import Problem
 from nnsim.learning.weights import layers_of, shape_name
 
 _LAYOUT = "a list of matrices W[l][i][j], each with the biases in row 0"
-_OF_THE_MODEL = ("hidden", "activation", "output_activation", "steepness", "solver", "loss")
 
 
 def start_from(weights: object, points: Points, choices: dict[str, Any]) -> Run:
@@ -36,7 +36,7 @@ def start_from(weights: object, points: Points, choices: dict[str, Any]) -> Run:
         model = choices.get("model", before.model)
         names = ["scale", "terms" if before.terms else "degree"]
         if model == before.model:
-            names += _OF_THE_MODEL
+            names += [name for name, spec in SPECS.items() if spec.goes_with_weights]
         base = resolve({name: getattr(before, name) for name in names} | {"model": model}, points)
         settings = adapt(base, points, **choices, init="given")
     else:

@@ -17,6 +17,7 @@ from nnsim.learning.losses import LOSSES, Loss
 from nnsim.learning.network import Network, winners
 from nnsim.learning.optimizers import OPTIMIZERS, Optimizer
 from nnsim.learning.order import visiting_order
+from nnsim.learning.rules import PointRule
 from nnsim.learning.scaling import Scaling, Standard
 from nnsim.learning.terms import Term, evaluate, evaluate_finite, make_terms
 from nnsim.learning.weights import Shape, layers_of, weight_count
@@ -34,6 +35,10 @@ class Sample:
 
     def __len__(self) -> int:
         return len(self.ids)
+
+    @cached_property
+    def largest_x(self) -> float:
+        return float(np.abs(self.x).max(initial=1))
 
     def take(self, rows: Ints | slice) -> "Sample":
         return Sample(self.ids[rows], self.x[rows], self.y[rows], self.labels[rows])
@@ -84,12 +89,16 @@ class Problem:
 
     @cached_property
     def batch(self) -> int:
-        size = 1 if self.settings.rule.corrects_mistakes else self.settings.batch_size
+        size = 1 if isinstance(self.settings.rule, PointRule) else self.settings.batch_size
         return max(1, self.training_count if size == "all" else min(size, self.training_count))
 
     @cached_property
     def steps_an_epoch(self) -> int:
-        return -(-self.training_count // self.batch)
+        return self.steps_left(0)
+
+    def steps_left(self, visited: int) -> int:
+        """The steps to the end of an epoch that has visited that many points."""
+        return -(-(self.training_count - visited) // self.batch)
 
     @cached_property
     def training(self) -> Sample:
@@ -110,13 +119,12 @@ class Problem:
             terms, y = self.scaling.terms.apply(terms), self.scaling.targets.apply(y)
         return Sample(points.ids, np.column_stack([np.ones(len(terms)), terms]), y, labels)
 
-    def order(self, epoch: int) -> Ints:
-        """The rows of `training`, as that epoch visits them."""
-        return self._orders(epoch)
-
     @cached_property
-    def _orders(self) -> Callable[[int], Ints]:
-        """Remembers the latest, as a long epoch is played in many pieces."""
+    def order(self) -> Callable[[int], Ints]:
+        """From an epoch to the rows of `training` as it visits them.
+
+        The latest order is cached, because a long epoch is played in many pieces.
+        """
         settings = self.settings
         return lru_cache(1)(
             partial(visiting_order, settings.order, self.training.ids, settings.seed)

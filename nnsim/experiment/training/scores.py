@@ -9,7 +9,7 @@ from nnsim.experiment.training.problem import Problem, Sample
 from nnsim.learning.arrays import Floats, Ints
 from nnsim.learning.fast.passes import backward, forward, output_sums
 from nnsim.learning.network import Network, winners
-from nnsim.learning.perceptron import direction
+from nnsim.learning.rules import PointRule
 
 # The size of δ is measured on at most this many training points, evenly spread.
 _DELTA_POINTS = 256
@@ -48,7 +48,7 @@ def measure(problem: Problem, weights: Floats, for_history: bool = False) -> Sco
     network, training = problem.network(weights), problem.training
     with np.errstate(all="ignore"):
         held_out = _score(problem, network, problem.held_out)
-        few = 0 < len(training) <= _DELTA_POINTS and not problem.settings.rule.corrects_mistakes
+        few = 0 < len(training) <= _DELTA_POINTS and problem.settings.rule.minimizes_loss
         if not (for_history and few):
             return Scores(_score(problem, network, training), held_out)
         s, x = forward(network, training.x[:, 1:])
@@ -83,17 +83,13 @@ def r_squared(problem: Problem, sse: float) -> float | None:
 
 
 def deltas_of(problem: Problem, weights: Floats, sample: Sample) -> list[Floats]:
-    """δ for each layer, with a row for each point.
-
-    A threshold has no slope, so the perceptron's δ is the one that makes w ← w − η x δ its rule:
-    −y for a wrong point and 0 for a right one.
-    """
-    network = problem.network(weights)
+    """δ for each layer, with a row for each point."""
+    network, rule = problem.network(weights), problem.settings.rule
     with np.errstate(all="ignore"):
         s, x = forward(network, sample.x[:, 1:])
-        if not problem.settings.rule.corrects_mistakes:
-            return backward(network, problem.loss, s, x, sample.y)
-        return [0.0 - direction(s[0], sample.labels)]
+        if isinstance(rule, PointRule):
+            return [rule.delta(s[0], sample.labels)]
+        return backward(network, problem.loss, s, x, sample.y)
 
 
 def delta_sizes(problem: Problem, weights: Floats) -> list[float]:

@@ -7,11 +7,16 @@ from nnsim.learning.arrays import Floats
 
 @dataclass(frozen=True, eq=False)
 class Pocket:
-    """The perceptron's tally since the points or weights were last edited."""
+    """The pocket algorithm's record, since the points or weights were last edited."""
 
     wrong_now: int
     fewest_wrong: int
     best_weights: Floats
+
+    def updated(self, wrong: int, weights: Floats) -> "Pocket":
+        if wrong < self.fewest_wrong:
+            return Pocket(wrong, wrong, weights.copy())
+        return Pocket(wrong, self.fewest_wrong, self.best_weights)
 
 
 @dataclass(frozen=True, eq=False)

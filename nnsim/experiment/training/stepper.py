@@ -2,18 +2,20 @@
 
 import threading
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from functools import cached_property, lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from nnsim._errors import NnsimError
-from nnsim.experiment.training.problem import Problem
+from nnsim.experiment.training.problem import Problem, Sample
 from nnsim.experiment.training.state import Pocket, State
-from nnsim.learning import perceptron
 from nnsim.learning.activations import Activation
 from nnsim.learning.arrays import Floats, Ints
+from nnsim.learning.exact.ties import may_tie, round_ties
 from nnsim.learning.fast.descent import Descent, UpdateSettings
+from nnsim.learning.network import winners
+from nnsim.learning.rules import PointRule
 from nnsim.learning.weights import Shape, layers_of
 
 KeepGoing = Callable[[], bool]
@@ -45,7 +47,8 @@ class Stepper:
         """Takes from one to `steps` steps. It stops at the end of the epoch."""
         problem = self.problem
         rows, picked = self.next_rows(state, steps)
-        learn = self._correct if problem.settings.rule.corrects_mistakes else self._descend
+        by_point = isinstance(problem.settings.rule, PointRule)
+        learn = self._learn_by_point if by_point else self._descend
         used, weights, memory, updates, pocket = learn(state, rows, keep_going)
         epochs, visited = divmod(state.visited + (0 if picked else used), problem.training_count)
         return State(
@@ -79,35 +82,27 @@ class Stepper:
         used = descent.train(x, y, self.problem.batch, keep_going)
         return used, descent.weights.copy(), descent.memory.copy(), descent.updates, None
 
-    def _correct(
+    def _learn_by_point(
         self, state: State, rows: Ints, keep_going: KeepGoing
     ) -> tuple[int, Floats, Floats, int, Pocket | None]:
-        training, settings = self.problem.training, self.problem.settings
-        weights, mistakes, used = state.weights.copy(), state.updates, 0
-        pocket = state.pocket or fresh_pocket(self.problem, state.weights)
-        (w,) = layers_of(weights, self.problem.shape)
-        rate, train_biases = settings.learning_rate, settings.trains_biases
-        rounds_ties = self.problem.rounds_ties
-        suspects = np.ones(len(training), dtype=np.bool_)
+        problem, training = self.problem, self.problem.training
+        weights, updates, pocket, used = state.weights.copy(), state.updates, state.pocket, 0
+        (w,) = layers_of(weights, problem.shape)
+        may_update = np.ones(len(training), dtype=np.bool_)
         for row in rows.tolist():
             used += 1
-            if suspects[row] and perceptron.learn_point(
-                w, training.x[row], int(training.labels[row]), rate, train_biases, rounds_ties
-            ):
-                mistakes += 1
-                are_wrong = perceptron.are_wrong(w, training.x, training.labels, rounds_ties)
-                wrong = int(np.count_nonzero(are_wrong))
-                if wrong < pocket.fewest_wrong:
-                    pocket = Pocket(wrong, wrong, weights.copy())
-                else:
-                    pocket = replace(pocket, wrong_now=wrong)
-                # Right points need no second look. Without rounding they do, because the sum for
-                # one point alone can fall on the other side of a tie.
-                if rounds_ties:
-                    suspects = are_wrong
-            if pocket.wrong_now == 0 or not keep_going():
+            if may_update[row] and learn_point(problem, w, training, row):
+                updates += 1
+                if pocket:
+                    are_wrong = _are_wrong(problem, w)
+                    pocket = pocket.updated(int(np.count_nonzero(are_wrong)), weights)
+                    # Points that are right can be skipped until the next update. Without rounding
+                    # they cannot: one point's sum alone can fall on the other side of a tie.
+                    if problem.rounds_ties:
+                        may_update = are_wrong
+            if (pocket and pocket.wrong_now == 0) or not keep_going():
                 break
-        return used, weights, state.memory, mistakes, pocket
+        return used, weights, state.memory, updates, pocket
 
 
 @lru_cache(maxsize=4)
@@ -118,9 +113,32 @@ def _kept_descent(
     return Descent(shape, activations, update)
 
 
-def fresh_pocket(problem: Problem, weights: Floats) -> Pocket:
-    (w,), training = layers_of(weights, problem.shape), problem.training
+def learn_point(problem: Problem, w: Floats, sample: Sample, row: int) -> bool:
+    """Applies the problem's PointRule to its one layer `w`, in place. Returns whether w changed."""
+    settings, rule = problem.settings, problem.settings.rule
+    assert isinstance(rule, PointRule)
+    s = _sums(problem, w, sample.x[row : row + 1, 1:], sample.largest_x)
+    label, first = int(sample.labels[row]), 0 if settings.trains_biases else 1
+    return rule.learn(
+        w, sample.x[row], s, label, settings.learning_rate, first, problem.rounds_ties
+    )
+
+
+def fresh_pocket(problem: Problem, weights: Floats) -> Pocket | None:
+    """A pocket that holds these weights, if the rule keeps one."""
+    if not problem.settings.rule.corrects_mistakes:
+        return None
     with np.errstate(all="ignore"):
-        are_wrong = perceptron.are_wrong(w, training.x, training.labels, problem.rounds_ties)
-    wrong = int(np.count_nonzero(are_wrong))
+        wrong = int(np.count_nonzero(_are_wrong(problem, *layers_of(weights, problem.shape))))
     return Pocket(wrong, wrong, weights)
+
+
+def _are_wrong(problem: Problem, w: Floats) -> NDArray[np.bool_]:
+    training = problem.training
+    s = _sums(problem, w, training.x[:, 1:], training.largest_x)
+    return np.not_equal(winners(s), training.labels)
+
+
+def _sums(problem: Problem, w: Floats, x: Floats, largest_x: float) -> Floats:
+    s: Floats = w[0] + x @ w[1:]
+    return round_ties(s, w, x) if problem.rounds_ties and may_tie(s, w, largest_x) else s

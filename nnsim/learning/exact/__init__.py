@@ -1,1 +1,1 @@
-"""Least squares to the last digit, and the double-double arithmetic that it needs."""
+"""Arithmetic that undoes rounding: least squares to the last digit, and a perceptron's ties."""

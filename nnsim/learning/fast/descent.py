@@ -47,7 +47,7 @@ class Descent:
         self._gradient = np.empty(weight_count(shape))
         self._steps: dict[int, Callable[[Floats, Floats], None]] = {}
         self.weights = np.empty(weight_count(shape))
-        self.memory = np.zeros((self._optimizer.memory_rows, len(self.weights)))
+        self.memory = self._optimizer.initial_memory(len(self.weights))
         self.updates = 0
 
     def train(self, x: Floats, y: Floats, batch: int, keep_going: Callable[[], bool]) -> int:

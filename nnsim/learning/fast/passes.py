@@ -8,10 +8,10 @@ import numpy as np
 
 from nnsim import _progress as progress
 from nnsim.learning.arrays import Floats
+from nnsim.learning.exact.ties import round_ties
 from nnsim.learning.fast.activations import in_place
 from nnsim.learning.losses import Loss
 from nnsim.learning.network import Network
-from nnsim.learning.ties import round_ties
 
 # A layer of this many values stays in the processor's cache.
 _VALUES_AT_ONCE = 12_000

@@ -63,7 +63,7 @@ def diagnose(run: Run) -> Diagnosis | None:
     )
     with np.errstate(all="ignore"):
         trend = trend_of(run)
-        if run.settings.rule.corrects_mistakes:
+        if not run.settings.rule.uses_gradient:
             return _diverged(run, trend) or _cycling(run, trend)
         return next(filter(None, (check(run, trend) for check in checks)), None)
 
@@ -80,7 +80,7 @@ def _diverged(run: Run, trend: Trend) -> Diagnosis | None:
 
 def _no_slope(run: Run, trend: Trend) -> Diagnosis | None:
     names = run.settings.layer_activations
-    hard = [layer for layer, name in enumerate(names) if name in ("sign", "step")]
+    hard = [layer for layer, theta in enumerate(run.problem.activations) if theta.is_threshold]
     score = run.scores.training
     if not hard or run.state.step == 0 or not (score and score.loss):
         return None
@@ -98,7 +98,7 @@ def _alike_start(run: Run, trend: Trend) -> Diagnosis | None:
     shape, names = run.problem.shape, run.settings.layer_activations
     moments = [layers_of(weights, shape) for weights in (run.experiment.weights, run.state.weights)]
     hidden = range(len(names) - 1)
-    if run.state.step == 0 and {"sign", "step"} & set(names):
+    if run.state.step == 0 and any(theta.is_threshold for theta in run.problem.activations):
         return None  # zeros are a blank sheet for wiring by hand
     for layer in reversed(hidden):
         silent = not run.problem.activations[layer](np.zeros(1))[0]
@@ -132,18 +132,16 @@ def _alike(rows: Floats) -> bool:
 
 def _dead(run: Run, trend: Trend) -> Diagnosis | None:
     problem = run.problem
-    if "relu" not in run.settings.layer_activations or not _fits_poorly(run, trend):
+    if not any(theta.can_die for theta in problem.activations) or not _fits_poorly(run, trend):
         return None
     outputs = health_metrics.outputs_of(problem, run.state.weights)
     for layer, (_, lately) in enumerate(_lately(run, trend, health_metrics.dead_count)):
-        neurons, now = (
-            problem.shape[layer + 1],
-            health_metrics.dead_count(problem, layer, outputs[layer]),
-        )
+        neurons, name = problem.shape[layer + 1], problem.activations[layer].name
+        now = health_metrics.dead_count(problem, layer, outputs[layer])
         if 3 * lately >= 2 * neurons and 2 * now >= neurons:
-            subject = f"{now} of the {neurons} relu neurons in layer {layer + 1}"
+            subject = f"{now} of the {neurons} {name} neurons in layer {layer + 1}"
             if now == neurons:
-                subject = f"{'Every' if now > 1 else 'The'} relu neuron in layer {layer + 1}"
+                subject = f"{'Every' if now > 1 else 'The'} {name} neuron in layer {layer + 1}"
             sentence = (
                 f"{subject} {'are' if 1 < now < neurons else 'is'} dead: "
                 "s ≤ 0 on the training points, where the slope is 0 and nothing is learned."
@@ -154,7 +152,9 @@ def _dead(run: Run, trend: Trend) -> Diagnosis | None:
 
 def _saturated(run: Run, trend: Trend) -> Diagnosis | None:
     names = run.settings.layer_activations
-    if not {"tanh", "sigmoid"} & set(names) or not _fits_poorly(run, trend):
+    if not any(theta.saturates for theta in run.problem.activations) or not _fits_poorly(
+        run, trend
+    ):
         return None
     if not health_metrics.reaches_targets(run.problem):
         return None  # the flat ends are then the best that the output can do
@@ -202,7 +202,7 @@ def _fits_poorly(run: Run, trend: Trend) -> bool:
 
 def _tiny_rate(run: Run, trend: Trend) -> Diagnosis | None:
     rate = run.settings.learning_rate
-    if rate > _TINY_RATE * health_metrics.usual_rate(run.problem) or not _fits_poorly(run, trend):
+    if rate > _TINY_RATE * run.problem.optimizer.usual_rate or not _fits_poorly(run, trend):
         return None
     first, last = trend.rows[0], trend.spans[-1]
     steps, fall = last[STEP] - first[STEP], 1 - last[LOSS] / first[LOSS]

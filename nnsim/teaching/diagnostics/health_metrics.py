@@ -48,18 +48,20 @@ def guessing_loss(problem: Problem) -> float:
 
 
 def reaches_targets(problem: Problem) -> bool:
-    """Whether the targets lie within the range of a tanh or sigmoid output."""
+    """Whether the targets lie within the range of an output that saturates."""
     theta, y = problem.activations[-1], sample_of(problem).y
-    return theta.name not in ("tanh", "sigmoid") or bool(theta.low <= y.min() and y.max() <= 1)
+    if not (theta.saturates and theta.bounds):
+        return True
+    return bool(theta.bounds[0] <= y.min() and y.max() <= theta.bounds[1])
 
 
 def flat_share(problem: Problem, layer: int, x: Floats) -> float:
-    """The share of a layer's outputs that lie on a flat end of its tanh or sigmoid.
+    """The share of a layer's outputs that lie on a flat end of its activation.
 
     An output neuron is meant to end up flat, so there each point counts by its error.
     """
     theta = problem.activations[layer]
-    if theta.name not in ("tanh", "sigmoid"):
+    if not theta.saturates:
         return 0.0
     flat = 1 - theta.centered(x) ** 2 < _FLAT  # the slope, as a share of the steepest
     if layer < len(problem.activations) - 1:
@@ -73,13 +75,8 @@ def flat_share(problem: Problem, layer: int, x: Floats) -> float:
 
 
 def dead_count(problem: Problem, layer: int, x: Floats) -> int:
-    """The relu neurons of a layer that no point switches on."""
-    is_relu = problem.activations[layer].name == "relu"
-    return int(np.count_nonzero(~x.any(axis=0))) if is_relu else 0
-
-
-def usual_rate(problem: Problem) -> float:
-    return problem.optimizer.usual_rate
+    """How many of a layer's neurons no point switches on, if they are of a kind that can die."""
+    return int(np.count_nonzero(~x.any(axis=0))) if problem.activations[layer].can_die else 0
 
 
 def sound_rate(problem: Problem, weights: Floats) -> float:
@@ -89,7 +86,7 @@ def sound_rate(problem: Problem, weights: Floats) -> float:
     about e″ · Σ (∂s/∂w)² over all the weights, where s is an output's sum.
     """
     settings, network = problem.settings, problem.network(weights)
-    usual = usual_rate(problem)
+    usual = problem.optimizer.usual_rate
     if problem.optimizer.normalizes:
         return usual  # it divides the gradient's size out
     s, x = forward(network, sample_of(problem).x[:, 1:])

@@ -11,6 +11,7 @@ from nnsim.experiment.config.presets import adapt, resolve
 from nnsim.experiment.playback import seek
 from nnsim.experiment.run import Run
 from nnsim.experiment.training.history import LOSS, STEP
+from nnsim.learning.activations import ACTIVATIONS
 from nnsim.learning.arrays import Floats
 from nnsim.learning.weights import random_weights
 from nnsim.teaching.diagnostics.early_stopping import Lowest, rewound_to_best
@@ -18,7 +19,6 @@ from nnsim.teaching.diagnostics.health_metrics import round_rate, sample_of, sou
 from nnsim.teaching.diagnostics.trend import Trend
 from nnsim.teaching.numbers import significant
 
-_SMOOTH = {"sign": "tanh", "step": "sigmoid"}
 # The defaults are made for terms within about ±5.
 _LARGE_TERM = 15.0
 _SWELLING = 100
@@ -82,7 +82,11 @@ def smooth_thresholds(run: Run) -> Remedy:
     # Weights wired by hand rely on outputs of 0 and 1. From a random start, layers of tanh learn
     # far sooner than layers of sigmoids.
     fresh = settings.hidden and settings.init != "given"
-    swap = dict.fromkeys(_SMOOTH, "tanh") if fresh else _SMOOTH
+    swap = {
+        name: "tanh" if fresh else theta.substitute
+        for name, theta in ACTIVATIONS.items()
+        if theta.is_threshold
+    }
     smooth: dict[str, object] = {}
     if set(swap) & set(settings.activation):
         smooth["activation"] = tuple(swap.get(name, name) for name in settings.activation)
@@ -99,7 +103,7 @@ def unsaturate(run: Run) -> Remedy:
     cures: list[tuple[str, dict[str, object]]] = []
     if settings.scale == "none" and np.abs(sample_of(run.problem).x).max() > _LARGE_TERM:
         cures.append(("scaled inputs", {"scale": "standard", "init": "random"}))
-    if settings.steepness > 1 and "sigmoid" in settings.layer_activations:
+    if any(theta.steepness > 1 for theta in run.problem.activations):
         cures.append(("steepness k = 1", {"steepness": 1.0}))
     if settings.init == "given":
         cures.append(("small random weights", {"init": "random"}))
@@ -116,9 +120,10 @@ def unsaturate(run: Run) -> Remedy:
 def revive(run: Run, layer: int) -> Remedy:
     settings = run.settings
     cured: dict[str, object] = {"init": "random"}
-    if "relu" in settings.activation:
-        cured["activation"] = tuple("leaky-relu" if n == "relu" else n for n in settings.activation)
-    label = "Restart with leaky-relu"
+    swap = {name: theta.substitute for name, theta in ACTIVATIONS.items() if theta.can_die}
+    if set(swap) & set(settings.activation):
+        cured["activation"] = tuple(swap.get(name, name) for name in settings.activation)
+    label = f"Restart with {run.problem.activations[layer].substitute}"
     if layer == len(settings.hidden):
         cured["output_activation"], label = None, "Restart with the usual output"
     # Leaky neurons cannot die, so a rate that killed these would make those diverge.

@@ -28,8 +28,8 @@ _VERDICTS = WeakKeyDictionary[Problem, bool]()
 
 def draws_lines(problem: Problem) -> bool:
     """Whether the model's boundaries are lines. The output activation does not bend them."""
-    hidden = problem.settings.layer_activations[:-1]
-    return problem.points.task == "classification" and set(hidden) <= {"identity"}
+    linear = all(theta.is_identity for theta in problem.activations[:-1])
+    return problem.points.task == "classification" and linear
 
 
 def needs_more_than_a_line(problem: Problem) -> bool:

@@ -4,6 +4,7 @@ import numpy as np
 
 from nnsim.learning.arrays import Floats
 from nnsim.learning.optimizers import EPSILON
+from nnsim.learning.rules import PointRule, signed_targets
 from nnsim.teaching.names import weight_name
 from nnsim.teaching.numbers import counted
 from nnsim.teaching.worked.notation import (
@@ -124,27 +125,38 @@ class Changes:
         same = Equation(f"new {name}", name, None, new, "weight")
         if not self.moves(ref):
             return self._made("No update of", "The biases are not trained.", ref, same)
-        rate, sign = Operand(self.settings.learning_rate), -1
-        change: Part
-        if self.settings.rule.corrects_mistakes:
-            if not self.u.deltas[0].any():
-                return self._made("No update of", "A right point changes nothing.", ref, same)
-            y = Operand(0.0 - self.u.deltas[0][0, ref.j], Ref("error"))
-            general, sign = f"y {unit('x', 0, ref.i)}", 1
-            change = product(y, self.passes.x_into(0, 0, ref.i))
-            words = "A wrong point adds η y x to the weights, with y = ±1. That moves s towards y."
-            if self.u.problem.shape[-1] > 1:
-                words = (
-                    "Here y is 1 for the point's own class, −1 for the class that won, and else 0."
-                )
+        rule, rate = self.settings.rule, Operand(self.settings.learning_rate)
+        if not isinstance(rule, PointRule):
+            sign, (general, change, words) = -1, self._step(ref)
+        elif self.u.deltas[0].any():
+            sign, (general, change, words) = 1, self._point_step(rule, ref)
         else:
-            general, change, words = self._step(ref)
+            return self._made("No update of", rule.no_update_words, ref, same)
         mark = "+" if sign > 0 else "−"
         numbers = calc(
             f"{{}} {mark} {{}} · {{}}", lambda a, b, c: a + sign * b * c, w, rate, change
         )
         equation = Equation(f"new {name}", f"{name} {mark} η {general}", numbers, new, "weight")
         return self._made("The update of", words, ref, equation)
+
+    def _point_step(self, rule: PointRule, ref: Ref) -> tuple[str, Part, str]:
+        """The rule's step d x: in symbols, in numbers and in words."""
+        s, j = self.u.s[0], ref.j
+        d: Part = Operand(0.0 - self.u.deltas[0][0, j], Ref("error"))
+        if rule.text:
+            y = signed_targets(self.u.sample.labels, s.shape[1])
+            values = {
+                "s": Operand(s[0, j], Ref("neuron", j=j)),
+                "y": Operand(y[0, j], Ref("error")),
+            }
+            d = in_numbers(rule.text, lambda s, y: rule.direction(s[None], y[None])[0], values)
+        general = in_symbols(rule.text, s=unit("s", 1, j + 1)) or rule.letter
+        words = (s.shape[1] > 1 and rule.multiclass_words) or rule.update_words
+        return (
+            f"{general} {unit('x', 0, ref.i)}",
+            product(d, self.passes.x_into(0, 0, ref.i)),
+            words,
+        )
 
     def _step(self, ref: Ref) -> tuple[str, Part, str]:
         """The optimizer's step without η: in symbols, in numbers and in words."""

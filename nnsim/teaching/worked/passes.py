@@ -6,6 +6,7 @@ import numpy as np
 
 from nnsim.learning.activations import activation
 from nnsim.learning.network import winners
+from nnsim.learning.rules import PointRule
 from nnsim.learning.terms import evaluate
 from nnsim.teaching.formula import term_labels
 from nnsim.teaching.names import class_names
@@ -195,7 +196,7 @@ class Passes:
         return calc("{} / ({})", lambda a, b: a / b, power(ref.j), below)
 
     def error(self, ref: Ref) -> Explanation:
-        if self.settings.rule.corrects_mistakes:
+        if not self.settings.rule.minimizes_loss:
             return self._verdict(ref)
         p, loss, theta = ref.point, self.problem.loss, self.problem.activations[-1]
         outputs = [self._h_and_y(p, j) for j in range(self.problem.shape[-1])]
@@ -222,7 +223,8 @@ class Passes:
         reason = "The largest s is that of" if len(names) > 2 else by_sign
         meant = f"class {names[answer]}" if answer < len(names) else "another class"
         if answer == label:
-            words = f"{reason} {meant}, which is its class. So nothing changes."
+            words = f"{reason} {meant}, which is its class."
+            words += " So nothing changes." * self.settings.rule.corrects_mistakes
             return Explanation("The point is right", words)
         words = f"{reason} {meant}, but the point is of class {names[label]}."
         return Explanation("The point is wrong", words)
@@ -231,11 +233,8 @@ class Passes:
         _, p, layer, _, j = ref
         name, value = unit("δ", layer + 1, j + 1), self.u.deltas[layer][p, j]
         title = f"δ of {self._neuron_title(layer, j)}"
-        if self.settings.rule.corrects_mistakes:
-            words = (
-                "A threshold has no slope. The rule acts as if δ were −y on a wrong point, "
-                "and 0 on a right one."
-            )
+        if isinstance(self.settings.rule, PointRule):
+            words = self.settings.rule.delta_words
             return Explanation(title, words, [Equation(name, "", None, value, "delta")])
         links: list[tuple[int, int, int]] = []
         if layer == self.last:

@@ -64,7 +64,7 @@ class Scene:
     def error(self) -> str:
         update = self.working.update
         known = self.step.kind not in (*_BEFORE_FORWARD, "neuron")
-        if not known or update.run.settings.rule.corrects_mistakes:
+        if not known or not update.run.settings.rule.minimizes_loss:
             return ""
         return f"e = {self.working.text(update.errors[self.point])}"
 

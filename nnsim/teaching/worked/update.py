@@ -11,11 +11,11 @@ from nnsim.experiment.run import Run
 from nnsim.experiment.training.problem import Problem, Sample
 from nnsim.experiment.training.scores import deltas_of
 from nnsim.experiment.training.state import State
-from nnsim.experiment.training.stepper import Stepper
+from nnsim.experiment.training.stepper import Stepper, learn_point
 from nnsim.learning.arrays import Floats, Ints
 from nnsim.learning.fast.passes import forward
 from nnsim.learning.network import Network, gradients
-from nnsim.learning.perceptron import learn_point
+from nnsim.learning.rules import PointRule
 from nnsim.learning.weights import flatten, layers_of, link_mask
 
 _NUDGE = 1e-6
@@ -99,9 +99,8 @@ def next_update(run: Run, point: int | None = None) -> Update:
         gradient, links = gradients(x, deltas), link_mask(problem.shape)
         total = flatten(gradient) * (1 if settings.trains_biases else links)
         weights, memory, rate = state.weights.copy(), state.memory.copy(), settings.learning_rate
-        if settings.rule.corrects_mistakes:
-            (w,), label = layers_of(weights, problem.shape), int(sample.labels[0])
-            learn_point(w, sample.x[0], label, rate, settings.trains_biases, problem.rounds_ties)
+        if isinstance(settings.rule, PointRule):
+            learn_point(problem, layers_of(weights, problem.shape)[0], sample, 0)
         else:
             total += links * (2 * settings.l2 * weights + settings.l1 * np.sign(weights))
             problem.optimizer.update(weights, total, memory, rate, state.updates + 1)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from nnsim.learning.arrays import Floats
+from nnsim.learning.network import winners
 from nnsim.teaching.worked.changes import Changes
 from nnsim.teaching.worked.notation import Explanation, Kind, Ref, rounded
 from nnsim.teaching.worked.passes import Passes
@@ -98,10 +99,9 @@ class Working:
         title = f"Forward, layers 1 to {last + 1}" if last else "Forward"
         yield WorkedStage(title, forward, f"h = {self._listed(u.x[-1][0])}")
         one = [self.followed]
-        if settings.rule.corrects_mistakes:
-            yield WorkedStage(
-                "Right or wrong?", [Ref("error")], "wrong" if u.deltas[0].any() else "right"
-            )
+        if not settings.rule.minimizes_loss:
+            right = winners(u.s[-1])[0] == u.sample.labels[0]
+            yield WorkedStage("Right or wrong?", [Ref("error")], "right" if right else "wrong")
             column = [(0, i, self.followed[2]) for i in range(shape[0] + 1)]
             one = column if len(column) <= _NARROW and u.deltas[0].any() else one
         else:

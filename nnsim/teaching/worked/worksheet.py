@@ -56,8 +56,8 @@ class Worksheet:
         said = [f"The network is {shape_name(shape)}: {', '.join(layers)}."]
         steep = dict.fromkeys(theta.name for theta in u.problem.activations if theta.steepness != 1)
         said += [f"Each {name} has steepness k = {s.steepness:g}." for name in steep]
-        if s.rule.corrects_mistakes:
-            said.append(f"It learns by the perceptron rule, with η = {s.learning_rate:g}.")
+        if not s.rule.minimizes_loss:
+            said.append(f"It learns by {s.rule.words}, with η = {s.learning_rate:g}.")
         else:
             error, optimizer = u.problem.loss.label, u.problem.optimizer.label
             summed = ", summed over the outputs" if shape[-1] > 1 else ""

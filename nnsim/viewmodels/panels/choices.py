@@ -1,7 +1,7 @@
 """The values that the window offers for each setting, and what it calls them."""
 
 from nnsim.experiment.comparison import differences
-from nnsim.experiment.config.presets import usable_losses, usable_outputs
+from nnsim.experiment.config.presets import usable_losses, usable_outputs, usable_solvers
 from nnsim.experiment.config.settings import SPECS
 from nnsim.experiment.run import Run
 from nnsim.learning.activations import ACTIVATIONS
@@ -24,6 +24,8 @@ def options_for(name: str, run: Run) -> dict[str, str]:
             each: f"{each}, {'±1' if ACTIVATIONS[each].low else '0/1'}" if coded else each
             for each in usable_outputs(settings, points)
         }
+    if name == "solver":
+        return usable_solvers(settings, points)
     options = SPECS[name].options
     if name == "loss":
         return {each: options[each] for each in usable_losses(settings, points)}

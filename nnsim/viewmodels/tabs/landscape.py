@@ -108,7 +108,7 @@ def losses(problem: Problem, many: Floats, sample: Sample) -> Floats:
         y = np.tile(sample.y, (len(many), 1))
         errors = problem.loss.errors(problem.activations[-1], s.reshape(y.shape), y)
         total: Floats = errors.reshape(len(many), -1).mean(axis=1)
-        if not settings.rule.corrects_mistakes:
+        if settings.rule.minimizes_loss:
             links = many * link_mask(problem.shape)
             total += settings.l2 * (links**2).sum(axis=1) + settings.l1 * np.abs(links).sum(axis=1)
     return total

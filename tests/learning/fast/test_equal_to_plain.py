@@ -34,7 +34,7 @@ def test_an_activation_in_place_has_the_bits_of_its_formula(name, steepness):
 @pytest.mark.parametrize("optimizer", OPTIMIZERS.values(), ids=OPTIMIZERS)
 def test_an_optimizer_in_place_has_the_bits_of_its_formulas(optimizer):
     def trained(update):
-        w, memory = np.ones(30), np.zeros((optimizer.memory_rows, 30))
+        w, memory = np.ones(30), optimizer.initial_memory(30)
         for t, g in enumerate(np.random.default_rng(0).normal(size=(9, 30)), start=1):
             update(w, g, memory, 0.03, t)
         return np.vstack([w, memory])

@@ -69,7 +69,7 @@ class TruthTable(QWidget):
     def _regate(self, inputs: int, zero_one: bool) -> None:
         def change(run: Run) -> Run:
             changed = changes.replace_points(run, regated(run.points, inputs, zero_one))
-            if not run.settings.rule.corrects_mistakes:
+            if run.settings.model != "perceptron":
                 return changed
             return changes.change_settings(
                 changed, output_activation="step" if zero_one else "sign"

@@ -5,8 +5,6 @@ number, multiplying and adding each err by at most ε/2 of the result. So a sum 
 off by less than (n + 3) ε Σ|wᵢ xᵢ|, and a smaller s cannot be told from 0.
 """
 
-import math
-
 import numpy as np
 
 from nnsim.learning.arrays import Floats
@@ -28,12 +26,12 @@ def round_ties(s: Floats, w: Floats, x: Floats) -> Floats:
     return np.where(s[winner] - s < error + error[winner], s[winner], s)
 
 
-def may_tie(s: Floats, w: Floats, x: Floats) -> bool:
+def may_tie(s: Floats, w: Floats, largest_x: float) -> bool:
     """False if `round_ties` would change no point's class, which is far quicker to find out.
 
-    Here the rows of x begin with the bias input 1. No entry of x exceeds the length of all of x.
+    `largest_x` is at least 1, for the bias input, and at least the size of every other input.
     """
-    error = (len(w) + 3) * EPSILON * np.abs(w).sum() * math.sqrt(np.vdot(x, x))
+    error = (len(w) + 3) * EPSILON * float(np.abs(w).sum()) * 2 * largest_x  # 2 is a safety margin
     if s.shape[1] == 1:
         return bool(np.count_nonzero(np.abs(s) < error))
     ranked = np.sort(s, axis=1)

@@ -15,7 +15,7 @@ from nnsim.experiment.io import report
 from nnsim.experiment.io.export_script import numpy_script
 from nnsim.experiment.io.initial_weights import start_from
 from nnsim.experiment.run import Run
-from nnsim.learning.ties import add_as_decimals, round_ties
+from nnsim.learning.exact.ties import add_as_decimals, round_ties
 from nnsim.teaching.worked.printing import as_text
 from nnsim.teaching.worked.update import next_update, update_figures
 from nnsim.teaching.worked.worksheet import Worksheet
