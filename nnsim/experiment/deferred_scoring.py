@@ -1,7 +1,7 @@
 """Playing a run that is too large to score at every frame.
 
 Between scorings the weights move on while the scores stay as they were. The result is the same to
-the bit, since scoring only looks at the weights, and a divergence that it finds is retraced.
+the bit, since scoring only looks at the weights, and a divergence is found again by replaying.
 """
 
 from dataclasses import replace

@@ -147,7 +147,7 @@ class ChangeSettings(_Edit, frozen=True, tag="settings"):
         return replace(problem, settings=self.settings)
 
     def supersedes(self, earlier: "Edit") -> bool:
-        # Another optimizer leaves a trace even if it is changed back: the memory is wiped.
+        # A change of optimizer stays in the log even if it is changed back, as it wipes the memory.
         return (
             isinstance(earlier, ChangeSettings)
             and earlier.settings.optimizer == self.settings.optimizer

@@ -130,6 +130,7 @@ def to_next_correction(run: Run) -> Run:
 def _replay(
     run: Run, goal: Goal, keep_going: KeepGoing, each_step: Callable[[State], None] | None = None
 ) -> Run:
+    """Repeats steps that were trained before, with the edits that the log has among them."""
     experiment, problem, state = run.experiment, run.problem, run.state
     stepper, picks, checkpoints = None, experiment.picks(), run.checkpoints
     first, target = state.step, min(run.end.step, state.step + goal.steps_from(run))
@@ -170,10 +171,11 @@ def _next_extra(state: State, target: int) -> int:
 
 
 def _extend(run: Run, goal: Goal, keep_going: KeepGoing, record_steps: bool) -> Run:
+    """Trains beyond the run's end, scoring and recording it after each epoch."""
     problem, checkpoints = run.problem, run.checkpoints
     first, total = run.state.step, goal.steps_from(run)
     stepper = Stepper(problem, run.experiment.picks())
-    state = good = run.state
+    state = good = run.state  # `good` is the last state that is known not to have diverged
     scores, diverged = run.scores, False
     rows: list[list[float]] = []
     while True:
@@ -222,7 +224,7 @@ def stretch(
 def sound_scores(run: Run, state: State) -> Scores | None:
     if not (np.isfinite(state.weights).all() and np.isfinite(state.memory).all()):
         return None
-    with progress.monitored(None):  # the steps just trained would be lost without their scores
+    with progress.monitored(None):  # not stoppable, since steps without scores would be lost
         scores = measure(run.problem, state.weights, for_history=True)
     return scores if scores.below(run.ceiling) else None
 
@@ -230,7 +232,7 @@ def sound_scores(run: Run, state: State) -> Scores | None:
 def _last_sound(
     run: Run, stepper: Stepper, good: State, scores: Scores, bad_step: int
 ) -> tuple[State, Scores]:
-    """Halves the gap between a sound step and a diverged one until they are neighbors."""
+    """Bisects between a good step and a diverged one, and returns the last good one."""
     while bad_step - good.step > 1:
         middle = stepper.advance(good, (bad_step - good.step) // 2)
         if measured := sound_scores(run, middle):

@@ -22,7 +22,7 @@ from nnsim.experiment.training.state import State
 
 Status = Literal["stopped", "converged", "diverged"]
 
-_DIVERGENCE = 1e6
+_DIVERGENCE_FACTOR = 1e6  # a run has diverged when its loss has grown this many times
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,11 +31,11 @@ class Run:
     problem: Problem
     state: State
     scores: Scores
-    """These three describe the step on screen."""
+    """`problem`, `state` and `scores` describe the step on screen."""
     end: State
     """The furthest step that was trained."""
     newest: Problem
-    """The points and settings at the end."""
+    """The points and settings at the end, with every edit made. `problem` differs if rewound."""
     history: History
     checkpoints: Checkpoints
     ceiling: float
@@ -121,7 +121,7 @@ class Run:
         )
 
     def lightened(self) -> "Run":
-        """The same run without most of its caches, for keeping many."""
+        """The same run without most of its caches, so that the undo stack can hold many."""
         return replace(
             self,
             problem=replace(self.problem),
@@ -138,4 +138,6 @@ def finite_scores(problem: Problem, state: State) -> Scores:
 
 
 def _ceiling(scores: Scores) -> float:
-    return min(1e308, _DIVERGENCE * max(1.0, scores.training.loss if scores.training else 0.0))
+    return min(
+        1e308, _DIVERGENCE_FACTOR * max(1.0, scores.training.loss if scores.training else 0.0)
+    )

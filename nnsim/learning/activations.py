@@ -111,7 +111,7 @@ _ENTRIES = (
         lambda s, x: np.where(s > 0, 1.0, 0.0),
         script="return np.maximum(s, 0)",
         text="max(0, $s)",
-        start_variance=2.0,  # it silences half of its inputs' variance
+        start_variance=2.0,  # He initialization, since relu zeroes half of the sums
         can_die=True,
         substitute="leaky-relu",
     ),

@@ -19,7 +19,7 @@ class Standard:
         if len(values) == 0:
             return Standard.unit(values.shape[1])
         mean, spread = values.mean(axis=0), values.std(axis=0)
-        # A constant column has no spread, apart from rounding. Dividing by its size tames it.
+        # A constant column has no spread, apart from rounding. It is divided by its size instead.
         constant = spread <= 1e-13 * np.abs(mean)
         spread = np.where(constant, np.maximum(1.0, np.abs(mean)), spread)
         return Standard(mean if centered else np.zeros_like(mean), spread)

@@ -13,7 +13,7 @@ from nnsim.learning.arrays import Floats
 
 Shape = tuple[int, ...]
 
-_PURPOSE = 1  # keeps these draws apart from others made with the same seed
+_PURPOSE = 1  # part of the seed, so that the weights do not repeat the draws that made the points
 
 
 def shape_name(shape: Shape) -> str:

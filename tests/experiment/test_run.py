@@ -113,6 +113,11 @@ def test_history_has_a_row_each_epoch_or_each_slow_step():
     assert run.history.rows[2, history.LOSS] == seek(run, 32).scores.training.loss
 
 
+def test_a_model_without_biases_does_not_count_them():
+    assert run_on("circle", hidden=[3]).problem.parameter_count == (2 + 1) * 3 + (3 + 1)
+    assert run_on("circle", hidden=[3], no_bias=True).problem.parameter_count == 2 * 3 + 3
+
+
 def test_history_and_checkpoints_stay_bounded(monkeypatch):
     monkeypatch.setattr(history, "MOST_ROWS", 100)
     run = run_on("line", solver="gradient", batch_size=1)

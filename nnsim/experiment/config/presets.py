@@ -25,7 +25,7 @@ _PRESETS: dict[str, dict[str, Any]] = {
 
 
 class ConflictError(NnsimError):
-    """Settings that cannot hold together, with the names of those that could give way."""
+    """Settings that cannot hold together, with the names of those that could be dropped."""
 
     def __init__(self, message: str, *names: str) -> None:
         super().__init__(message)
@@ -54,7 +54,7 @@ def resolve(choices: Mapping[str, object], points: Points) -> Settings:
 
 
 def adapt(settings: Settings, points: Points, **changes: object) -> Settings:
-    """Makes the changes, None meaning the default. Earlier picks in their way are let go."""
+    """Makes the changes, None meaning the default. Earlier choices that conflict are dropped."""
     choices = {name: v for name, v in (settings.choices() | changes).items() if v is not None}
     while True:
         try:

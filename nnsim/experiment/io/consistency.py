@@ -88,7 +88,7 @@ class _Clock:
         self._doubt += 2
 
     def check(self, state: State, problem: Problem) -> None:
-        """Compares the state's epoch with the clock's, then sets the clock by it."""
+        """Compares the state's epoch with the count, then counts on from the state's."""
         steps_left = problem.steps_left(state.visited)
         epochs = (
             state.epoch + 1 - steps_left / problem.steps_an_epoch if steps_left else state.epoch

@@ -5,30 +5,29 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from numpy.typing import ArrayLike
-
 from nnsim import _limits as limits
 from nnsim._errors import NnsimError
 from nnsim._progress import not_stopped
 from nnsim.data.cells import quoted
-from nnsim.data.from_arrays import points_from_arrays
-from nnsim.data.generators import DATA_SETS, default_recipe, generate
-from nnsim.data.points import TASKS, Points, Task
-from nnsim.data.real import REAL_DATA, read_real, real_points
-from nnsim.data.tables.from_table import points_from_table
+from nnsim.data.generators import DATA_SETS
+from nnsim.data.points import TASKS
+from nnsim.data.real import REAL_DATA
 from nnsim.data.tables.layout import DECIMALS, SEPARATORS, Layout
-from nnsim.data.tables.table import read_table
-from nnsim.data.targets import Reading, class_values, one_against_rest
 from nnsim.experiment import changes
 from nnsim.experiment.config.presets import resolve
-from nnsim.experiment.config.settings import CLASSIFIERS, SPECS, Settings
+from nnsim.experiment.config.settings import SPECS, Settings
 from nnsim.experiment.config.value_types import Choice, Kind, Number, Several, Text, parse
 from nnsim.experiment.io.initial_weights import start_from
 from nnsim.experiment.io.loading import is_experiment, load
+from nnsim.experiment.io.point_sources import (
+    OF_GENERATED,
+    OF_TABLES,
+    PointSource,
+    load_points,
+    refuse_options,
+)
 from nnsim.experiment.playback import Goal, seek
 from nnsim.experiment.work import Work
-
-Source = Path | Work | Points | tuple[ArrayLike, ArrayLike] | None
 
 DEFAULT_EPOCHS = 200
 
@@ -86,13 +85,12 @@ OPTIONS = {
     "epochs": Option(_COUNT, "How many more epochs to train."),
     "steps": Option(_COUNT, "How many more updates to make."),
 }
-_OF_GENERATED, _OF_TABLES = ("points", "noise", "coding"), ("inputs", "target")
 OF_FILES = ("sheet", "separator", "decimal", "header")
 
 
 @dataclass(frozen=True, eq=False)
 class Job:
-    """Work that is ready to train, and how far."""
+    """A run, or a pair of runs, that is ready to train, and the goal to train it to."""
 
     work: Work
     goal: Goal
@@ -120,10 +118,12 @@ def layout_of(options: Mapping[str, Any]) -> Layout:
     return Layout(**{name: options.get(name) for name in OF_FILES})
 
 
-def prepare(source: Source, given: Mapping[str, object], default_epochs: int = 0) -> Job:
+def prepare(
+    source: PointSource | Work, given: Mapping[str, object], default_epochs: int = 0
+) -> Job:
     options = parsed(given)
     if not isinstance(source, Path) or is_experiment(source):
-        _refuse(options, OF_FILES, "a table in a file")
+        refuse_options(options, OF_FILES, "a table in a file")
     if (source is None) == ("dataset" not in options):
         raise NnsimError("Give one source of points: a table, a .nnsim file or a data set.")
     choices = {name: value for name, value in options.items() if name in SPECS}
@@ -132,8 +132,8 @@ def prepare(source: Source, given: Mapping[str, object], default_epochs: int = 0
     if isinstance(source, Work):
         work, warnings = _resumed(source, options, choices), [source.notice] * bool(source.notice)
     else:
-        _refuse(options, ("from_step",), "a saved run")
-        points, warnings = _points(source, options)
+        refuse_options(options, ("from_step",), "a saved run")
+        points, warnings = load_points(source, options, layout_of(options))
         if "weights" in options:
             work = Work(start_from(options["weights"], points, choices))
         else:
@@ -151,11 +151,7 @@ def prepare(source: Source, given: Mapping[str, object], default_epochs: int = 0
 
 def _idle_choices(settings: Settings) -> list[str]:
     """A warning for each chosen setting that the model does not use."""
-    hint = (
-        " Choose the gradient solver to train step by step."
-        if not settings.rule.takes_steps
-        else ""
-    )
+    hint = "" if settings.rule.takes_steps else " Choose the gradient solver to train step by step."
     return [
         f"{name.replace('_', '-')} has no effect on {settings.rule.words}.{hint}"
         for name in settings.chosen
@@ -163,73 +159,9 @@ def _idle_choices(settings: Settings) -> list[str]:
     ]
 
 
-def _refuse(options: Mapping[str, object], names: tuple[str, ...], needs: str) -> None:
-    for name in names:
-        if name in options:
-            raise NnsimError(f"{name.replace('_', '-')} applies only to {needs}.")
-
-
-def _points(
-    source: Path | Points | tuple[ArrayLike, ArrayLike] | None, options: dict[str, Any]
-) -> tuple[Points, list[str]]:
-    classifies = options.get("model") in CLASSIFIERS or "positive_class" in options
-    task = options.get("task", "classification" if classifies else None)
-    if options.get("dataset") in DATA_SETS:
-        _refuse(options, _OF_TABLES, "a table or real data")
-        points, warnings = _generated(options, task), list[str]()
-    else:
-        _refuse(options, _OF_GENERATED, "a generated data set")
-        reading = Reading(task, options.get("inputs", ()), options.get("target", ()))
-        if source is None:
-            if "target" not in options:
-                _require_classes(options["dataset"], real_points(options["dataset"]), task)
-            points, warnings = read_real(options["dataset"], reading)
-        elif isinstance(source, Points):
-            points, warnings = source, []
-        elif isinstance(source, Path):
-            points, warnings = points_from_table(read_table(source, layout_of(options)), reading)
-        else:
-            points, warnings = points_from_arrays(*source, reading)
-    if "positive_class" in options:
-        points = one_against_rest(points, options["positive_class"])
-    if "validation" in options:
-        points = points.split(options["validation"], options.get("seed", 0))
-    return points, warnings
-
-
-def _generated(options: dict[str, Any], task: Task | None) -> Points:
-    name = options["dataset"]
-    if DATA_SETS[name].is_gate:
-        _refuse(options, ("points", "noise"), "clouds and curves; a gate has its four points")
-    else:
-        _refuse(options, ("coding",), "a logic gate")
-    recipe = default_recipe(name, options.get("seed", 0))
-    points = generate(
-        replace(
-            recipe,
-            count=options.get("points", recipe.count),
-            noise=options.get("noise", recipe.noise),
-            zero_one=options.get("coding") == "zero-one",
-        )
-    )
-    _require_classes(name, points, task)
-    if task == "regression" and points.task == "classification":
-        values = class_values(points.columns)[points.labels][:, None].astype(float)
-        columns = replace(points.columns, classes=())
-        return replace(points, columns=columns, y=values, recipe=None)
-    return points
-
-
-def _require_classes(name: str, points: Points, task: Task | None) -> None:
-    if task == "classification" and points.task == "regression":
-        raise NnsimError(
-            f"“{name}” has values to fit, not classes. Choose linear, polynomial or mlp."
-        )
-
-
 def _resumed(work: Work, options: dict[str, Any], choices: dict[str, Any]) -> Work:
-    fixed = (*_OF_GENERATED, *_OF_TABLES, "task", "positive_class")
-    _refuse(options, fixed, "new data; a saved run has its points")
+    fixed = (*OF_GENERATED, *OF_TABLES, "task", "positive_class")
+    refuse_options(options, fixed, "new data; a saved run has its points")
     if options.get("from_step", 0) > work.leader.end.step:
         raise NnsimError(
             f"from-step is past the end of this run, at step {work.leader.end.step:,}."

@@ -20,7 +20,7 @@ class Checkpoints:
     extras: tuple[State, ...] = ()
     """States that replays passed, by ascending step. They are densest where the user last was.
 
-    A large network has room for few evenly spaced states, and its file for fewer still.
+    They keep stepping back quick in a large network, whose evenly spaced states lie far apart.
     """
 
     def at_or_before(self, step: int) -> State:

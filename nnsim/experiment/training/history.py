@@ -1,4 +1,4 @@
-"""The record of a run's losses. It is a value, and it stays small however long the run."""
+"""The record of a run's losses. It is immutable, and is thinned out as the run grows long."""
 
 import math
 from collections.abc import Sequence

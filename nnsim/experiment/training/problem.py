@@ -72,6 +72,11 @@ class Problem:
         return weight_count(self.shape) + 20 * sum(self.shape)
 
     @cached_property
+    def parameter_count(self) -> int:
+        """The weights, with the biases if the model has any."""
+        return weight_count(self.shape) - self.settings.no_bias * sum(self.shape[1:])
+
+    @cached_property
     def loss(self) -> Loss:
         return LOSSES[self.settings.loss]
 
@@ -168,7 +173,7 @@ class Problem:
 
     def _finite_terms(self, points: Points) -> Floats:
         # Scaling, shuffling and factoring each hold a copy or two of the terms.
-        copies = 10 if not self.settings.rule.takes_steps else 4
+        copies = 4 if self.settings.rule.takes_steps else 10
         table = copies * len(self.points) * (len(self.terms) + 1)
         needed = 8 * (table + 4 * self.batch * sum(self.shape[1:]))
         if needed > limits.MEMORY_BYTES:

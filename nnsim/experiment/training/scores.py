@@ -33,7 +33,7 @@ class Scores:
     training: Score | None
     held_out: Score | None
     delta_sizes: list[float] | None = None
-    """Present only where it came almost free."""
+    """Each layer's root mean square δ, if scoring could reuse its forward pass for it."""
 
     def below(self, ceiling: float) -> bool:
         if self.held_out and not math.isfinite(self.held_out.loss):

@@ -31,7 +31,7 @@ class State:
     visited: int = 0
     """How many points of this epoch have been trained on."""
     updates: int = 0
-    """Updates made by this optimizer, which is Adam's t. For the perceptron, its mistakes."""
+    """Updates made by this optimizer, which is Adam's t. For a PointRule, steps that changed w."""
     latest: int | None = None
     """The id of the point that was trained on last."""
     pocket: Pocket | None = None
@@ -43,5 +43,5 @@ class State:
 
     @property
     def size(self) -> int:
-        """The numbers that it holds."""
+        """How many numbers it holds."""
         return self.weights.size * (2 if self.pocket else 1) + self.memory.size

@@ -21,7 +21,7 @@ from nnsim.learning.weights import Shape, layers_of
 KeepGoing = Callable[[], bool]
 
 _SMALL = 100_000
-"""The work of a batch, in the units of Problem.cost."""
+"""Buffers are cached for batches of up to this much work, in the units of Problem.cost."""
 
 
 def always() -> bool:
@@ -109,7 +109,10 @@ class Stepper:
 def _kept_descent(
     thread: int, shape: Shape, activations: tuple[Activation, ...], update: UpdateSettings
 ) -> Descent:
-    """Laying out a small network's buffers takes longer than a frame's few steps."""
+    """Cached, because allocating a small network's buffers takes longer than a frame's few steps.
+
+    `thread` is only a key, so that no two threads share buffers.
+    """
     return Descent(shape, activations, update)
 
 

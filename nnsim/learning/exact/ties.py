@@ -1,4 +1,4 @@
-"""Makes a perceptron's arithmetic agree with a pencil's where a tie decides the answer.
+"""Makes a perceptron's arithmetic agree with one done on paper where a tie decides the answer.
 
 In floating point −0.3 + 0.1 + 0.2 is 5.6×10⁻¹⁷, which a threshold takes for positive. Storing a
 number, multiplying and adding each err by at most ε/2 of the result. So a sum of n products is
@@ -11,8 +11,10 @@ from nnsim.learning.arrays import Floats
 
 EPSILON = float(np.finfo(np.float64).eps)
 
-# A weight with more significant digits than this is not one that a pencil wrote.
-_PENCIL_DIGITS = 10
+# These are arrays because numpy would convert a plain number at each call, which takes as long as
+# the arithmetic on a small layer.
+_DECIMAL_DIGITS = np.array(10.0)  # a weight with more digits is not one that was worked on paper
+_ZERO, _TEN, _TINY, _TOLERANCE = map(np.array, (0.0, 10.0, 1e-12, 4 * EPSILON))
 
 
 def round_ties(s: Floats, w: Floats, x: Floats) -> Floats:
@@ -46,7 +48,7 @@ def add_as_decimals(w: Floats, change: Floats) -> Floats:
     """
     total, size = w + change, np.abs(w) + np.abs(change)
     # Powers of ten are exact from 10⁰ to 10²², so the division gives the decimal's nearest float.
-    places = np.maximum(_PENCIL_DIGITS - np.ceil(np.log10(size + 1e-12)), 0)
-    shift = 10.0**places
-    decimal = np.rint(total * shift) / shift + 0.0  # adding 0 turns −0 into 0
-    return np.where(np.abs(decimal - total) < 4 * EPSILON * size, decimal, total)
+    places = np.maximum(_DECIMAL_DIGITS - np.ceil(np.log10(size + _TINY)), _ZERO)
+    shift = _TEN**places
+    decimal = np.rint(total * shift) / shift + _ZERO  # adding 0 turns −0 into 0
+    return np.where(np.abs(decimal - total) < _TOLERANCE * size, decimal, total)

@@ -76,6 +76,7 @@ class Descent:
         """Lays out the buffers for batches of this size, and lists the calls of one update."""
         w, g = layers_of(self.weights, self._shape), layers_of(self._gradient, self._shape)
         theta, last = self._activations, len(w) - 1
+        # All layers share one array, and each starts at its offset with the row for the bias.
         tops = [0, *accumulate(neurons + 1 for neurons in self._shape[1:])]
         all_x, all_slopes, all_deltas = np.ones((3, tops[-1], size))
         x_with_ones = [all_x[tops[i] : tops[i + 1]] for i in range(len(w))]

@@ -31,11 +31,9 @@ def data_warning(run: Run) -> str | None:
 
 
 def _beyond_an_exact_line(run: Run) -> str | None:
-    """Models that train by steps get this as a diagnosis, once they have had their chance."""
-    score, solved = (
-        run.scores.training,
-        not run.settings.rule.takes_steps and run.status == "converged",
-    )
+    """For an exact fit. A model that trains by steps gets this as a diagnosis, after training."""
+    score = run.scores.training
+    solved = not run.settings.rule.takes_steps and run.status == "converged"
     if not (solved and score and score.wrong is not None):
         return None
     if len(score.wrong) <= POOR_WRONG * score.count or not needs_more_than_a_line(run.problem):

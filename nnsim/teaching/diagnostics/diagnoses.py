@@ -21,16 +21,16 @@ from nnsim.teaching.numbers import counted, percent, significant
 
 # Neither the rate nor the neurons are blamed before this much training since the last edit.
 _EVIDENCE_EPOCHS, _EVIDENCE_STEPS = 5, 64
-# A poor regression has this share of the loss of guessing.
+# A regression is poor above this share of the baseline loss, which is that of predicting the mean.
 _POOR_LOSS = 0.2
 _SATURATED, _STILL_SATURATED = 0.9, 0.75
 _RECENT_SPANS = 8
-_TINY_RATE = 0.02  # as a share of a sound rate
+_TINY_RATE = 0.02  # as a share of a stable rate
 _SLOW_FALL, _WORTHWHILE_FALL = 0.001, 0.0002  # as shares of the loss, in one step
 _CYCLING_EPOCHS, _CYCLING_STEPS = 100, 20_000
-# A single layer is a line on purpose, so it is left to settle before the line is blamed.
+# A one-layer model is meant to be linear, so it trains this long before that is called a fault.
 _SETTLING_EPOCHS, _SETTLING_STEPS = 150, 20_000
-# The rise of the held-out loss: as a share of its lowest value, and of the loss of guessing.
+# The rise of the held-out loss: as a share of its lowest value, and of the baseline loss.
 _RISE_OF_LOWEST, _RISE_OF_GUESSING = 0.25, 0.1
 _ENOUGH_HELD_OUT = 30  # with fewer points, a larger rise can be chance
 _TRAINING_FALL = 0.05
@@ -99,7 +99,7 @@ def _alike_start(run: Run, trend: Trend) -> Diagnosis | None:
     moments = [layers_of(weights, shape) for weights in (run.experiment.weights, run.state.weights)]
     hidden = range(len(names) - 1)
     if run.state.step == 0 and any(theta.is_threshold for theta in run.problem.activations):
-        return None  # zeros are a blank sheet for wiring by hand
+        return None  # the user is probably about to set these weights by hand
     for layer in reversed(hidden):
         silent = not run.problem.activations[layer](np.zeros(1))[0]
         if silent and not any(w[layer].any() or w[layer + 1][1:].any() for w in moments):
@@ -126,7 +126,7 @@ def _alike_start(run: Run, trend: Trend) -> Diagnosis | None:
 
 
 def _alike(rows: Floats) -> bool:
-    # Rounding in the matrix products can part identical neurons in their last digits.
+    # Rounding in the matrix products can make identical neurons differ in their last digits.
     return bool(np.abs(rows - rows[0]).max() <= 1e-6 * np.abs(rows).max())
 
 
@@ -157,11 +157,11 @@ def _saturated(run: Run, trend: Trend) -> Diagnosis | None:
     ):
         return None
     if not health_metrics.reaches_targets(run.problem):
-        return None  # the flat ends are then the best that the output can do
+        return None  # saturating is then the closest that the output can come
     for layer, (peak, share) in enumerate(_lately(run, trend, health_metrics.flat_share)):
         if peak >= _SATURATED and share >= _STILL_SATURATED:
             if _line_falls_short(run):
-                return _blame_the_line(run)  # the flat ends are its way of giving up on points
+                return _blame_the_line(run)  # it saturates on the points that it cannot fit
             subject = f"Layer {layer + 1} is saturated: {percent(share)} of its outputs lie"
             if layer == len(names) - 1:
                 subject = f"The output is saturated: {percent(share)} of the error lies"
@@ -211,7 +211,8 @@ def _tiny_rate(run: Run, trend: Trend) -> Diagnosis | None:
     )
     if rate > _TINY_RATE * sound or not fall < _SLOW_FALL * steps:
         return None
-    # At the bottom of the loss, no rate would do better. A rate lost in rounding shows no fall.
+    # At a minimum even the stable rate would gain little, so the rate is not at fault. That test is
+    # skipped for a rate so small that rounding swallows its updates.
     if rate > 1e-10 * sound and fall * sound / rate < _WORTHWHILE_FALL * steps:
         return None
     effect = f"lowered the loss by only {significant(100 * fall, 2)}%"
@@ -227,7 +228,7 @@ def _no_line(run: Run, trend: Trend) -> Diagnosis | None:
     settled = steps >= min(_SETTLING_EPOCHS * run.problem.steps_an_epoch, _SETTLING_STEPS)
     if not ((settled or run.settings.hidden) and _fits_poorly(run, trend)):
         return None
-    # One fair span settles it for good, or else a borderline fit would make this come and go.
+    # Every span must be poor, or else a borderline fit would make this diagnosis flicker.
     always_poor = 1 - trend.spans[:, ACCURACY].max() > POOR_WRONG
     return _blame_the_line(run) if always_poor and _line_falls_short(run) else None
 
@@ -258,7 +259,7 @@ def _overfitting(run: Run, trend: Trend) -> Diagnosis | None:
     best, rising = start, False
     for span in range(start + 2, len(held)):
         best = start + int(held[start : span + 1].argmin())
-        # It takes three spans of a full rise to begin, and ends only when half of that is gone.
+        # Hysteresis: it begins after three spans of a full rise, and ends once half of it is gone.
         needed = max(_RISE_OF_LOWEST * held[best], least_rise)
         recent = slice(span if rising else span - 2, span + 1)
         ease = 0.5 if rising else 1.0

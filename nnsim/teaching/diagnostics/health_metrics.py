@@ -25,7 +25,7 @@ def sample_of(problem: Problem) -> Sample:
     count = min(_MOST_POINTS, max(_FEWEST_POINTS, affordable))
     if len(training) <= count:
         return training
-    # An even stride could pick a single class from points whose classes take turns.
+    # Steps of the golden ratio, because an even stride could pick one of two alternating classes.
     return training.take((np.arange(count) * _GOLDEN % 1 * len(training)).astype(np.int64))
 
 
@@ -35,7 +35,7 @@ def outputs_of(problem: Problem, weights: Floats) -> list[Floats]:
 
 
 def guessing_loss(problem: Problem) -> float:
-    """The loss of answering every point with the mean target: the yardstick for other losses."""
+    """The loss of answering every point with the mean target."""
     y, loss = sample_of(problem).y, problem.loss
     if not loss.needs_probabilities:
         spread = problem.scaling.targets.spread if problem.scaling else 1.0

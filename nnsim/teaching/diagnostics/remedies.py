@@ -49,12 +49,12 @@ def lower_rate(run: Run, trend: Trend) -> Remedy:
 
 
 def _swollen(run: Run, weights: Floats) -> bool:
-    """Behind a bounded output, weights can blow up while the loss still looks sound."""
+    """With a bounded output, the weights can explode while the loss still looks normal."""
     return bool(np.abs(weights).max() > _SWELLING * max(1, np.abs(run.experiment.weights).max()))
 
 
 def _healthy_step(run: Run, trend: Trend) -> int:
-    """A step from before the damage. It is the last edit's or later, or else 0.
+    """A step from before the divergence began. It is the last edit's or later, or else 0.
 
     Going back to either keeps every edit to the points and settings.
     """
@@ -134,7 +134,7 @@ def revive(run: Run, layer: int) -> Remedy:
 
 
 def _fresh_rate(run: Run, cured: dict[str, object]) -> float:
-    """A sound rate for a random start with these settings changed."""
+    """A stable rate for a random start with these settings changed."""
     problem, settings = run.problem, run.settings
     if cured:
         # A few points stand in for all, since rescaling them all could take long.
@@ -150,7 +150,7 @@ def take_pocket() -> Remedy:
 
 
 def _with_pocket_weights(run: Run) -> Run:
-    # If the weights are the best already, they are set anyway: the edit marks the choice.
+    # If the weights are the best already, they are set anyway: an edit clears the diagnosis.
     pocket = run.state.pocket
     return changes.set_weights(run, pocket.best_weights) if pocket else run
 

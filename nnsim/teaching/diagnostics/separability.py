@@ -1,8 +1,8 @@
 """Whether a line can separate the classes. A line is any weighted sum of the terms, plus a bias.
 
 Write each point as z = ±(1, φ(x)), with the sign of its class. A line w separates the points if
-w·z > 0 for all of them. If some mixture of the z, with shares λ ≥ 0, adds up to 0, then the same
-mixture of the w·z is 0 as well, so they cannot all be positive. Such shares are a proof that no
+w·z > 0 for all of them. If some mixture of the z, with coefficients λ ≥ 0, adds up to 0, then the same
+mixture of the w·z is 0 as well, so they cannot all be positive. Such a λ is a proof that no
 line exists, and by Gordan's theorem there is always either a line or such a proof.
 """
 
@@ -19,7 +19,7 @@ from nnsim.learning.terms import evaluate
 POOR_WRONG = 0.1
 """A fit with more than this share of its points on the wrong side is poor."""
 
-# These bound the time. What no line can do on some of the points, none can do on all.
+# These bound the time. If no line separates a sample of the points, none separates them all.
 _MOST_POINTS, _MOST_TERMS, _MOST_PAIRS = 512, 64, 3
 _ROUNDING = 1e-12
 _ENOUGH_POINTS, _FAIR_WRONG = 30, 0.25
@@ -79,7 +79,7 @@ def _least_squares_guesses(x: Floats, labels: Ints) -> Ints:
 
 
 def _merely_overlap(x: Floats, labels: Ints, wrong_by_line: float) -> bool:
-    """Whether a line does fairly well, and asking each point's nearest neighbor is no cure."""
+    """Whether a line does fairly well, and a nearest-neighbor classifier does little better."""
     if len(x) < _ENOUGH_POINTS or wrong_by_line >= _FAIR_WRONG:
         return False
     squares = (x * x).sum(axis=1)
@@ -92,7 +92,7 @@ def inseparable(terms: Floats, positive: NDArray[np.bool_]) -> bool:
     """True only with a proof. Classes that a change in the 12th digit would join count as one."""
     z = _with_bias(terms) * np.where(positive, 1.0, -1.0)[:, None]
     z /= np.linalg.norm(z, axis=1, keepdims=True)
-    # The shares must mix z to 0, and add up to 1.
+    # The coefficients must mix z to 0, and add up to 1.
     shares = _nonnegative_fit(np.vstack([z.T, np.ones(len(z))]), np.eye(z.shape[1] + 1)[-1])
     shares[shares < _ROUNDING] = 0
     return bool(shares.any() and (np.abs(shares @ z) <= _ROUNDING * (shares @ np.abs(z))).all())
@@ -119,7 +119,7 @@ def _nonnegative_fit(a: Floats, b: Floats) -> Floats:
             if not (negative := np.flatnonzero(wanted < 0)).size:
                 shares = wanted
                 break
-            # Go towards the wanted shares until the first reaches 0, and drop that point.
+            # Go towards the wanted values until the first reaches 0, and drop that point.
             reach = shares[negative] / (shares[negative] - wanted[negative])
             shares = np.maximum(0.0, shares + reach.min() * (wanted - shares))
             dropped = negative[reach.argmin()]

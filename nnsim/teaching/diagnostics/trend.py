@@ -1,4 +1,4 @@
-"""How the losses have gone since the last edit, smoothed so that a verdict on them holds still.
+"""How the losses have gone since the last edit, smoothed so that a diagnosis does not flicker.
 
 The time since the edit is cut into spans of whole epochs, each ending about a quarter later than
 the one before. Only finished spans count, so the trend changes less and less often as a run goes

@@ -53,7 +53,7 @@ def write_lesson(lesson: Lesson, path: Path) -> None:
 
 
 def _without_spare_points(saved: Saved | None) -> Saved | None:
-    """A lesson is handed to others, and the other task's points may be a table of their marks."""
+    """A lesson is shared, and the points kept for the other task may be private, such as grades."""
     if isinstance(saved, SavedComparison):
         run, rival = (replace(each, spare_points=None) for each in (saved.run, saved.rival))
         return replace(saved, run=run, rival=rival)

@@ -22,7 +22,7 @@ from nnsim.teaching.lessons import schema
 from nnsim.teaching.lessons.schema import Action, Clicks, Lesson, Options, Stage
 
 _MOST_PREPARATION = 100_000
-"""Steps that a stage may train before it shows, so that no file keeps a class waiting."""
+"""Steps that a stage may train before it shows, so that every stage opens quickly."""
 
 
 def stage_of(lesson: Lesson, number: int) -> Stage:
@@ -68,7 +68,7 @@ def goal_of(action: schema.Train, run: Run) -> Goal:
 
 
 def acted(work: Work, action: Action, keep_going: KeepGoing = raise_if_stopped) -> Work:
-    """The work after an action, at once."""
+    """The work after an action, without the animation that the window gives it."""
     if isinstance(action, schema.Train):
         return work.advanced(goal_of(action, work.leader), keep_going)
     if isinstance(action, schema.Change):

@@ -19,20 +19,18 @@ from nnsim.teaching.worked.notation import (
     in_numbers,
     in_symbols,
     product,
+    sum_of,
     total,
 )
 from nnsim.teaching.worked.passes import Passes, link, unit
 
 
 class Changes:
-    """Each public method explains the numbers of the kind that it is named after."""
+    """The methods that return an Explanation each explain the Ref.kind of their name."""
 
     def __init__(self, passes: Passes) -> None:
         self.passes, self.u, self.settings = passes, passes.u, passes.settings
         self.batch, self.optimizer = len(self.u.rows), passes.problem.optimizer
-
-    def moves(self, ref: Ref) -> bool:
-        return ref.i > 0 or self.settings.trains_biases
 
     def point_gradients(self, ref: Ref) -> Floats:
         x = self.u.x[ref.layer][:, ref.i - 1] if ref.i else 1.0
@@ -103,7 +101,7 @@ class Changes:
             sign = Operand(float(np.sign(w.value)), w.source)
             general += f" + λ_{{1}} sign({name})"
             parts.append(product(Operand(l1), sign))
-        numbers = total([part.value for part in parts], parts.__getitem__)
+        numbers = sum_of(parts)
         words = "The penalty adds a slope that pulls the weight towards 0."
         words = words if ref.i else "Biases are never penalized."
         return self._made(
@@ -123,7 +121,7 @@ class Changes:
     def update(self, ref: Ref) -> Explanation:
         (name, w), new = self._w(ref), self._at(self.u.after.weights, ref)
         same = Equation(f"new {name}", name, None, new, "weight")
-        if not self.moves(ref):
+        if ref.i == 0 and not self.settings.trains_biases:
             return self._made("No update of", "The biases are not trained.", ref, same)
         rule, rate = self.settings.rule, Operand(self.settings.learning_rate)
         if not isinstance(rule, PointRule):

@@ -31,7 +31,10 @@ _GUARD_DIGITS = (1, 2, 3, 4, 6, 9, 12)
 
 
 class Ref(NamedTuple):
-    """Names one number of an update: of that point of the batch, in W[layer], all from 0."""
+    """Identifies one number of an update, by its point in the batch and its place in W[layer].
+
+    Every index counts from 0.
+    """
 
     kind: Kind
     point: int = 0
@@ -185,6 +188,10 @@ def total(values: Sequence[float], term: Callable[[int], Part]) -> Calc:
     return Calc(" + ".join(["{}"] * len(parts)) or "0", lambda *each: sum(each), parts, note)
 
 
+def sum_of(parts: Sequence[Part]) -> Calc:
+    return total([part.value for part in parts], parts.__getitem__)
+
+
 class Written(NamedTuple):
     """An equation, ready to print as: name = general = numbers ≈ result."""
 
@@ -218,7 +225,7 @@ class Equation:
 
 @dataclass(frozen=True)
 class Check:
-    """A slope found by finite differences."""
+    """A derivative from backpropagation, `value`, beside one found by finite differences."""
 
     nudged: str
     measured: float

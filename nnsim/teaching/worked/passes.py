@@ -25,6 +25,7 @@ from nnsim.teaching.worked.notation import (
     in_symbols,
     largest,
     product,
+    sum_of,
     total,
 )
 from nnsim.teaching.worked.update import Update
@@ -43,7 +44,7 @@ def link(letter: str, layer: int, i: int | str, j: int | str) -> str:
 
 
 class Passes:
-    """Each public method explains the numbers of the kind that it is named after."""
+    """The methods that take a Ref each explain the Ref.kind that they are named after."""
 
     def __init__(self, update: Update) -> None:
         self.u, self.problem, self.settings = update, update.problem, update.run.settings
@@ -205,7 +206,7 @@ class Passes:
             for output in outputs
             for text, term in loss.worked_terms(theta, output["y"].value)
         ]
-        numbers = total([part.value for part in parts], parts.__getitem__)
+        numbers = sum_of(parts)
         if loss.factor_text:
             pattern = loss.factor_text.replace("*", "·") + "{}"
             numbers = calc(pattern, lambda e: loss.factor * e, bracketed(numbers))
@@ -280,7 +281,7 @@ class Passes:
             return f"{first}{general} · {rule}", product(*factors, by_h, slope)
         outputs = [self._h_and_y(p, k) for k in range(self.problem.shape[-1])]
         parts = [product(in_numbers(text, loss.slope, each), each["h"]) for each in outputs]
-        shared = total([part.value for part in parts], parts.__getitem__)
+        shared = sum_of(parts)
         inner = calc("({} − ({}))", lambda a, b: a - b, by_h, shared)
         each = in_symbols(text, h="h_{k}", y="y_{k}")
         general = f"{first}{h_name} ({general} − Σ_{{k}} {each} h_{{k}})"

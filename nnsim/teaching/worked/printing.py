@@ -53,6 +53,7 @@ def as_text(sheet: Worksheet) -> str:
 
 
 def with_new_words(steps: list[Explanation]) -> Iterator[tuple[Explanation, bool]]:
+    """Each step, and whether its words differ from the step before's, and so need printing."""
     for index, step in enumerate(steps):
         yield step, index == 0 or step.words != steps[index - 1].words
 
@@ -154,12 +155,8 @@ def _tikz(scene: Scene) -> Iterator[str]:
         if count > rows:
             yield rf"\node at ({x}, {-0.8 * rows - 0.2:.2f}) {{and {count - rows} more}};"
     for layer, i, j, label in _links(scene):
-        text = (
-            rf" node[pos=0.27, fill=white, inner sep=1pt] {{\small {_latex(label)}}}"
-            if label
-            else ""
-        )
-        yield rf"\draw[->] (n{layer}-{i}) --{text} (n{layer + 1}-{j});"
+        node = rf" node[pos=0.27, fill=white, inner sep=1pt] {{\small {_latex(label)}}}"
+        yield rf"\draw[->] (n{layer}-{i}) --{node if label else ''} (n{layer + 1}-{j});"
     yield r"\end{tikzpicture}\end{center}"
 
 
@@ -206,6 +203,7 @@ def _latex(text: str) -> str:
 
 
 def _scripts(text: str, fence: str) -> str:
+    """Turns Unicode subscripts and superscripts into TeX's, each between two `fence` marks."""
     for small, mark in ((_LOW, "_"), (_HIGH, "^")):
         back = str.maketrans({tiny: usual for usual, tiny in small.items()})
         letters = "".join(tiny for tiny in small.values() if tiny != ",")

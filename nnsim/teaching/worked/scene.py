@@ -1,4 +1,4 @@
-"""What the diagram shows at one step of a working: which numbers are known yet, and what is lit."""
+"""What the diagram shows at one step of a worked update: the numbers so far, and highlights."""
 
 from dataclasses import dataclass
 
@@ -100,7 +100,7 @@ class Scene:
         return Neuron(j, s, x, delta if self._reached("delta", layer - 1, j) else "")
 
     def _reached(self, kind: Kind, layer: int, j: int) -> bool:
-        """A neuron that has no step of its own is worked out with the one that stands for it."""
+        """Whether that s or δ is known yet. A wide layer's are all known after its one step."""
         if (self.shown.kind, self.shown.layer, self.shown.j) == (kind, layer, j):
             return True
         steps = self.working.steps

@@ -15,10 +15,10 @@ from nnsim.teaching.worked.update import Update
 Place = tuple[int, int, int]
 
 _NARROW = 4
-"""In a wider layer, one neuron stands for all."""
+"""In a wider layer, only one neuron is worked out, as an example."""
 _MOST_POINTS = 10
 SMALL = 60
-"""Up to this many weights, a printed working covers every one."""
+"""Up to this many weights, a worksheet covers every one."""
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""A working as a document: an exercise with blanks, then its solution."""
+"""A worked update as a document: an exercise with blanks, then its solution."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ from nnsim.teaching.worked.working import SMALL, Working
 
 _MOST_ROWS, _MOST_COLUMNS = 12, 8
 _GIVEN_DECIMALS = 3
-"""More than the results have, so that what follows from the given numbers comes out alike."""
+"""Extra decimals in the given numbers, so that a student's results round to the solution's."""
 
 
 @dataclass(frozen=True)

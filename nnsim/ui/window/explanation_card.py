@@ -67,7 +67,7 @@ class ExplanationCard(Card):
         self.tabs.offer([Segment(tab.key, tab.title, tab.tip) for tab in in_row])
         self.tabs.show_choice(shown.key)
         sized = session.rival if shown.needs_rival and session.rival else session.run
-        self.size_note.setText(counted(len(sized.state.weights), "weight"))
+        self.size_note.setText(counted(sized.problem.parameter_count, "weight"))
         spare = self.width() - 120 - _width_of(in_row)
         self.size_note.setVisible(spare > self.size_note.sizeHint().width())
 
