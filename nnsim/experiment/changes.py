@@ -42,15 +42,17 @@ def restart(run: Run, points: Points | None = None, settings: Settings | None = 
     """Goes back to step 0, with the newest points and settings unless others are given."""
     points = run.newest.points if points is None else points
     settings = settings or adapt(run.newest.settings, points)
-    experiment, given = run.experiment, None
+    experiment, initial = run.experiment, None
     if settings.init == "given":
-        given = InitialWeights(layers_of(experiment.weights, run.problem.shape), experiment.scaling)
-        if given.shape != Problem(points, settings, None).shape:
-            settings, given = adapt(settings, points, init=None), None
+        initial = InitialWeights(
+            layers_of(experiment.weights, run.problem.shape), experiment.scaling
+        )
+        if initial.shape != Problem(points, settings, None).shape:
+            settings, initial = adapt(settings, points, init=None), None
         elif _scaling_depends_on(settings) != _scaling_depends_on(experiment.settings):
             # The old scaling no longer describes what it scaled.
-            given = InitialWeights(given.layers)
-    return Run.start(set_up(points, settings, given))
+            initial = InitialWeights(initial.layers)
+    return Run.start(set_up(points, settings, initial))
 
 
 def _scaling_depends_on(settings: Settings) -> object:
@@ -94,8 +96,8 @@ def start_from_weights(run: Run, weights: Floats) -> Run:
     problem = run.newest
     kept = {"scale": "standard"} if problem.scaling else {}
     settings = adapt(problem.settings, problem.points, init="given", **kept)
-    given = InitialWeights(layers_of(weights, problem.shape), problem.scaling)
-    return Run.start(set_up(problem.points, settings, given))
+    initial = InitialWeights(layers_of(weights, problem.shape), problem.scaling)
+    return Run.start(set_up(problem.points, settings, initial))
 
 
 def set_weights(run: Run, weights: Floats) -> Run:
@@ -131,18 +133,18 @@ def reshape(run: Run, hidden: Sequence[int]) -> Run:
 
 
 def add_points(run: Run, x: ArrayLike, y: ArrayLike) -> Run:
-    new, first = _fitting(run, x, y), run.newest.points.next_id
+    new, first = _checked_points(run, x, y), run.newest.points.next_id
     return edit(
         run, AddPoints(list(range(first, first + len(new))), new.x.tolist(), new.y.tolist())
     )
 
 
 def move_points(run: Run, ids: Sequence[int], x: ArrayLike, y: ArrayLike) -> Run:
-    moved = _fitting(run, x, y)
+    moved = _checked_points(run, x, y)
     return edit(run, MovePoints(list(ids), moved.x.tolist(), moved.y.tolist()))
 
 
-def _fitting(run: Run, x: ArrayLike, y: ArrayLike) -> Points:
+def _checked_points(run: Run, x: ArrayLike, y: ArrayLike) -> Points:
     count, points = len(np.asarray(x)), run.points
     if (np.size(x), np.size(y)) != (count * points.x.shape[1], count * points.y.shape[1]):
         raise NnsimError("Those points do not fit this data.")
@@ -190,19 +192,19 @@ def fit_model_to(run: Run, points: Points, settings: Settings) -> tuple[Run, str
     its place. The text that is returned then says so.
     """
     old = run.newest
-    alike = points.columns == old.points.columns and settings.model == old.settings.model
-    if settings.init == "given" and not alike:
+    same_model = points.columns == old.points.columns and settings.model == old.settings.model
+    if settings.init == "given" and not same_model:
         settings = adapt(settings, points, init=None, scale=None)
-    obstacle: NnsimError | None = None
+    first_error: NnsimError | None = None
     for simpler, outcome in _simpler_models(settings):
         try:
             started = restart(run, points, adapt(settings, points, **simpler))
         except NnsimError as error:
-            obstacle = obstacle or error
+            first_error = first_error or error
         else:
-            return started, f"{obstacle} So {outcome}." if obstacle else ""
-    assert obstacle is not None
-    raise obstacle
+            return started, f"{first_error} So {outcome}." if first_error else ""
+    assert first_error is not None
+    raise first_error
 
 
 def _simpler_models(settings: Settings) -> Iterator[tuple[dict[str, object], str]]:
@@ -212,8 +214,8 @@ def _simpler_models(settings: Settings) -> Iterator[tuple[dict[str, object], str
         yield {"terms": None}, "the typed terms were dropped"
     for degree in range(min(3, settings.degree - 1) if settings.degree > 1 else 1, 0, -1):
         yield {"terms": None, "degree": degree}, f"the degree is now {degree}"
-    usual: dict[str, object] = dict.fromkeys(settings.chosen)
-    yield usual | {"model": "mlp", "scale": "standard"}, "the model is now the usual MLP"
+    defaults: dict[str, object] = dict.fromkeys(settings.chosen)
+    yield defaults | {"model": "mlp", "scale": "standard"}, "the model is now the usual MLP"
 
 
 def regenerate(run: Run, recipe: Recipe) -> Run:

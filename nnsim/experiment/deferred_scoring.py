@@ -8,14 +8,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from nnsim.experiment.playback import Goal, advance, sound_scores, stretch
+from nnsim.experiment.playback import Goal, advance, scores_unless_diverged, train_to_checkpoint
 from nnsim.experiment.run import Run
 from nnsim.experiment.training.stepper import KeepGoing, Stepper
 
 # About five milliseconds of scoring, in the units of Problem.cost.
 _SLOW_TO_SCORE = 10_000_000
 # Weights this large may have diverged, so they are scored before anyone sees them.
-_SUSPECT = 1e4
+_SUSPECT_WEIGHT = 1e4
 
 
 def is_slow_to_score(run: Run) -> bool:
@@ -30,20 +30,20 @@ def advance_unscored(run: Run, goal: Goal, keep_going: KeepGoing) -> Run:
         return advance(
             scored(run), replace(goal, epoch=min(goal.epoch, state.epoch + 1)), keep_going
         )
-    stepper = Stepper(problem, run.experiment.picks())
+    stepper = Stepper(problem, run.experiment.chosen_points())
     with np.errstate(all="ignore"):
         while state is run.state or (state.step < stop and keep_going()):
-            state, checkpoints = stretch(stepper, state, checkpoints, stop, keep_going)
+            state, checkpoints = train_to_checkpoint(stepper, state, checkpoints, stop, keep_going)
     run = replace(
         run, state=state, end=state, checkpoints=checkpoints, last_scored=run.last_scored or run
     )
-    return run if np.abs(state.weights).max() < _SUSPECT else scored(run)
+    return run if np.abs(state.weights).max() < _SUSPECT_WEIGHT else scored(run)
 
 
 def scored(run: Run) -> Run:
     """The run with scores for the step on screen, or stopped where it diverged before that."""
     if run.last_scored is None:
         return run
-    if scores := sound_scores(run, run.state):
+    if scores := scores_unless_diverged(run, run.state):
         return replace(run, scores=scores, last_scored=None)
     return advance(run.last_scored, Goal(run.state.step))

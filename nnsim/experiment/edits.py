@@ -10,7 +10,7 @@ from nnsim._errors import NnsimError
 from nnsim.experiment.config.settings import Settings
 from nnsim.experiment.training.problem import Problem
 from nnsim.experiment.training.state import State
-from nnsim.experiment.training.stepper import fresh_pocket
+from nnsim.experiment.training.stepper import initial_pocket
 from nnsim.learning.order import visited_among
 from nnsim.learning.weights import layers_of, link_mask
 
@@ -181,5 +181,5 @@ def apply_edit(edit: Edit, before: Problem, state: State) -> tuple[Problem, Stat
         finished = visited >= after.training_count
         state = replace(state, epoch=state.epoch + finished, visited=0 if finished else visited)
     if after.rounds_ties != before.rounds_ties or not isinstance(edit, ChangeSettings | TrainOn):
-        state = replace(state, pocket=fresh_pocket(after, state.weights))
+        state = replace(state, pocket=initial_pocket(after, state.weights))
     return after, state

@@ -12,13 +12,13 @@ from nnsim.experiment.edits import Edit, TrainOn
 from nnsim.experiment.training import exact_fit
 from nnsim.experiment.training.problem import Problem
 from nnsim.experiment.training.state import State
-from nnsim.experiment.training.stepper import fresh_pocket
+from nnsim.experiment.training.stepper import initial_pocket
 from nnsim.learning.arrays import Floats
 from nnsim.learning.scaling import Scaling
 from nnsim.learning.weights import flatten, layers_of, link_mask, random_weights, weight_count
 
 
-class Entry(Struct, frozen=True, forbid_unknown_fields=True):
+class LogEntry(Struct, frozen=True, forbid_unknown_fields=True):
     """An edit, made after `step` updates."""
 
     step: int
@@ -32,18 +32,18 @@ class Experiment:
     scaling: Scaling | None
     weights: Floats
     """At step 0, in scaled units. For the exact solver, its solution."""
-    log: tuple[Entry, ...] = ()
+    log: tuple[LogEntry, ...] = ()
     unique: bool = True
     """False if the exact solver had many equally good fits to choose from."""
 
     def first_state(self, problem: Problem) -> State:
         memory = problem.optimizer.initial_memory(len(self.weights))
-        return State(self.weights, memory, pocket=fresh_pocket(problem, self.weights))
+        return State(self.weights, memory, pocket=initial_pocket(problem, self.weights))
 
     def entries_until(self, step: int) -> int:
         return bisect_right(self.log, step, key=lambda entry: entry.step)
 
-    def picks(self) -> dict[int, int]:
+    def chosen_points(self) -> dict[int, int]:
         """From a step to the id of the point that the user chose for the update after it."""
         return {e.step: e.change.id for e in self.log if isinstance(e.change, TrainOn)}
 
@@ -62,7 +62,7 @@ class Experiment:
         log = self.log[: self.entries_until(step)]
         if log and log[-1].step == step and edit.supersedes(log[-1].change):
             log = log[:-1]
-        return replace(self, log=(*log, Entry(step, edit)))
+        return replace(self, log=(*log, LogEntry(step, edit)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,18 +80,18 @@ class InitialWeights:
         return (len(self.layers[0]) - 1, *(w.shape[1] for w in self.layers))
 
 
-def set_up(points: Points, settings: Settings, given: InitialWeights | None = None) -> Experiment:
-    """Fixes the scaling and the starting weights. `given` is used when `settings.init` says so."""
+def set_up(points: Points, settings: Settings, initial: InitialWeights | None = None) -> Experiment:
+    """Fixes the scaling and the starting weights. `initial` is used if `settings.init` says so."""
     problem = Problem(points, settings, None)
-    if given and given.scaling and settings.scale == "standard":
-        scaling: Scaling | None = given.scaling
+    if initial and initial.scaling and settings.scale == "standard":
+        scaling: Scaling | None = initial.scaling
     else:
-        scaling, given = problem.fitted_scaling(), given and given.in_data_units()
-        if given and scaling:
-            given = InitialWeights(scaling.from_data_units(given.layers), scaling)
+        scaling, initial = problem.fitted_scaling(), initial and initial.in_data_units()
+        if initial and scaling:
+            initial = InitialWeights(scaling.from_data_units(initial.layers), scaling)
     if settings.init == "given":
-        assert given is not None and given.shape == problem.shape
-        weights = flatten(given.layers)
+        assert initial is not None and initial.shape == problem.shape
+        weights = flatten(initial.layers)
     elif settings.init == "random" and settings.rule.takes_steps:
         weights = random_weights(problem.shape, settings.layer_activations, settings.seed)
     else:

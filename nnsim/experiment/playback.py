@@ -65,7 +65,7 @@ def advance(
             return run
         limits.require_at_most(limits.COUNT, run.state.step + 1, "steps")
         goal = replace(goal, step=min(goal.step, limits.COUNT))
-        return _extend(run, goal, keep_going, record_steps)
+        return _train_further(run, goal, keep_going, record_steps)
 
 
 def seek(run: Run, step: int, keep_going: KeepGoing = progress.raise_if_stopped) -> Run:
@@ -128,32 +128,35 @@ def to_next_correction(run: Run) -> Run:
 
 
 def _replay(
-    run: Run, goal: Goal, keep_going: KeepGoing, each_step: Callable[[State], None] | None = None
+    run: Run, goal: Goal, keep_going: KeepGoing, on_step: Callable[[State], None] | None = None
 ) -> Run:
     """Repeats steps that were trained before, with the edits that the log has among them."""
     experiment, problem, state = run.experiment, run.problem, run.state
-    stepper, picks, checkpoints = None, experiment.picks(), run.checkpoints
+    stepper, chosen_points, checkpoints = None, experiment.chosen_points(), run.checkpoints
     first, target = state.step, min(run.end.step, state.step + goal.steps_from(run))
-    due = _next_extra(state, target)
+    next_checkpoint = _next_extra_checkpoint(state, target)
     while state.step < run.end.step and not goal.reached(state):
         if stepper is None or stepper.problem is not problem:
-            stepper = Stepper(problem, picks)
+            stepper = Stepper(problem, chosen_points)
         done = experiment.entries_until(state.step)
         stored = run.checkpoints.after(state.step) or run.end
         stop = min(
             goal.step, stored.step, *(entry.step for entry in experiment.log[done : done + 1])
         )
-        stop = state.step + 1 if each_step else min(stop, due)
+        stop = state.step + 1 if on_step else min(stop, next_checkpoint)
         state = stepper.advance(state, stop - state.step, keep_going)
         for entry in experiment.log[done : experiment.entries_until(state.step)]:
             problem, state = apply_edit(entry.change, problem, state)
         if state.step == stored.step:
             # The same bits, unless the run was saved with another numpy. Then the saved ones win.
             state = stored
-        if each_step:
-            each_step(state)
-        elif state.step >= due:
-            checkpoints, due = checkpoints.with_extras([state], target), _next_extra(state, target)
+        if on_step:
+            on_step(state)
+        elif state.step >= next_checkpoint:
+            checkpoints, next_checkpoint = (
+                checkpoints.with_extras([state], target),
+                _next_extra_checkpoint(state, target),
+            )
         progress.report("Replaying", (state.step - first) / (target - first))
         if not keep_going():
             break
@@ -162,7 +165,7 @@ def _replay(
     return replace(run, problem=problem, state=state, scores=scores, checkpoints=checkpoints)
 
 
-def _next_extra(state: State, target: int) -> int:
+def _next_extra_checkpoint(state: State, target: int) -> int:
     """The next step at which a replay leaves a checkpoint: a quarter of the way to its target.
 
     So they lie ever closer together, and a step back from the target replays almost nothing.
@@ -170,26 +173,26 @@ def _next_extra(state: State, target: int) -> int:
     return state.step + max(_SHORT_REPLAY, (target - state.step) // 4)
 
 
-def _extend(run: Run, goal: Goal, keep_going: KeepGoing, record_steps: bool) -> Run:
+def _train_further(run: Run, goal: Goal, keep_going: KeepGoing, record_steps: bool) -> Run:
     """Trains beyond the run's end, scoring and recording it after each epoch."""
     problem, checkpoints = run.problem, run.checkpoints
     first, total = run.state.step, goal.steps_from(run)
-    stepper = Stepper(problem, run.experiment.picks())
+    stepper = Stepper(problem, run.experiment.chosen_points())
     state = good = run.state  # `good` is the last state that is known not to have diverged
     scores, diverged = run.scores, False
     rows: list[list[float]] = []
     while True:
         stop = state.step + 1 if record_steps else goal.step
-        state, checkpoints = stretch(stepper, state, checkpoints, stop, keep_going)
+        state, checkpoints = train_to_checkpoint(stepper, state, checkpoints, stop, keep_going)
         progress.report("Training", (state.step - first) / total)
         recorded = record_steps or state.converged or state.visited == 0
         finished = state.converged or goal.reached(state) or not keep_going()
         if not (recorded or finished):
             continue
-        if measured := sound_scores(run, state):
-            good, scores = state, measured
+        if new_scores := scores_unless_diverged(run, state):
+            good, scores = state, new_scores
         else:
-            state, scores = _last_sound(run, stepper, good, scores, state.step)
+            state, scores = _last_before_divergence(run, stepper, good, scores, state.step)
             checkpoints, diverged = checkpoints.ending_with(state), True
             recorded = state.step > (rows[-1][STEP] if rows else run.history.last_step)
         if recorded:
@@ -210,18 +213,18 @@ def _extend(run: Run, goal: Goal, keep_going: KeepGoing, record_steps: bool) -> 
     )
 
 
-def stretch(
+def train_to_checkpoint(
     stepper: Stepper, state: State, checkpoints: Checkpoints, stop: int, keep_going: KeepGoing
 ) -> tuple[State, Checkpoints]:
     """Trains towards that step, up to the epoch's end or the next checkpoint, which it keeps."""
-    due = checkpoints.next_due(state.step)
+    next_checkpoint = checkpoints.next_due(state.step)
     if state.step - checkpoints.at_or_before(state.step).step >= _LONG_REPLAY:
         checkpoints = checkpoints.with_extras([state], state.step)
-    state = stepper.advance(state, min(stop, due) - state.step, keep_going)
-    return state, checkpoints.ending_with(state) if state.step == due else checkpoints
+    state = stepper.advance(state, min(stop, next_checkpoint) - state.step, keep_going)
+    return state, checkpoints.ending_with(state) if state.step == next_checkpoint else checkpoints
 
 
-def sound_scores(run: Run, state: State) -> Scores | None:
+def scores_unless_diverged(run: Run, state: State) -> Scores | None:
     if not (np.isfinite(state.weights).all() and np.isfinite(state.memory).all()):
         return None
     with progress.monitored(None):  # not stoppable, since steps without scores would be lost
@@ -229,14 +232,14 @@ def sound_scores(run: Run, state: State) -> Scores | None:
     return scores if scores.below(run.ceiling) else None
 
 
-def _last_sound(
+def _last_before_divergence(
     run: Run, stepper: Stepper, good: State, scores: Scores, bad_step: int
 ) -> tuple[State, Scores]:
     """Bisects between a good step and a diverged one, and returns the last good one."""
     while bad_step - good.step > 1:
         middle = stepper.advance(good, (bad_step - good.step) // 2)
-        if measured := sound_scores(run, middle):
-            good, scores = middle, measured
+        if new_scores := scores_unless_diverged(run, middle):
+            good, scores = middle, new_scores
         else:
             bad_step = middle.step
     return good, scores

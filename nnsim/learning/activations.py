@@ -67,11 +67,11 @@ class Activation:
 
 def _sigmoid(k: float) -> Activation:
     """x = 1 / (1 + e⁻ᵏˢ), so θ′ = k e⁻ᵏˢ / (1 + e⁻ᵏˢ)² = k x (1 − x)."""
-    reach = LARGEST_EXPONENT / k
+    limit = LARGEST_EXPONENT / k
     times_k, minus_k = ("", "-") if k == 1 else ("$k * ", f"-{k!r} * ")
     return Activation(
         "sigmoid",
-        lambda s: 1.0 / (1.0 + np.exp(-k * s.clip(-reach, reach))),
+        lambda s: 1.0 / (1.0 + np.exp(-k * s.clip(-limit, limit))),
         lambda s, x: x * (1.0 - x) * k,
         script=f"return 1 / (1 + np.exp(np.minimum({minus_k}s, 700)))  # exp overflows past 709",
         text=f"1 / (1 + exp(−{times_k}$s))",

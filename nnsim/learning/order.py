@@ -23,8 +23,8 @@ def visiting_order(order: str, ids: Ints, seed: int, epoch: int) -> Ints:
     if order == "in-order":
         return np.arange(len(ids))
     if order == "random":
-        picks = _hash(np.arange(len(ids)), seed, epoch)
-        return (picks % np.uint64(len(ids))).astype(np.int64)
+        draws = _hash(np.arange(len(ids)), seed, epoch)
+        return (draws % np.uint64(len(ids))).astype(np.int64)
     return _hash(ids, seed, epoch).argsort()
 
 

@@ -8,25 +8,25 @@ from nnsim.learning.arrays import Floats
 
 
 @dataclass(frozen=True, eq=False)
-class Standard:
+class Standardizer:
     """Maps each column v to (v − center) / spread."""
 
     center: Floats
     spread: Floats
 
     @staticmethod
-    def of(values: Floats, centered: bool) -> "Standard":
+    def of(values: Floats, centered: bool) -> "Standardizer":
         if len(values) == 0:
-            return Standard.unit(values.shape[1])
+            return Standardizer.unit(values.shape[1])
         mean, spread = values.mean(axis=0), values.std(axis=0)
         # A constant column has no spread, apart from rounding. It is divided by its size instead.
         constant = spread <= 1e-13 * np.abs(mean)
         spread = np.where(constant, np.maximum(1.0, np.abs(mean)), spread)
-        return Standard(mean if centered else np.zeros_like(mean), spread)
+        return Standardizer(mean if centered else np.zeros_like(mean), spread)
 
     @staticmethod
-    def unit(columns: int) -> "Standard":
-        return Standard(np.zeros(columns), np.ones(columns))
+    def unit(columns: int) -> "Standardizer":
+        return Standardizer(np.zeros(columns), np.ones(columns))
 
     def apply(self, values: Floats) -> Floats:
         return (values - self.center) / self.spread
@@ -37,8 +37,8 @@ class Standard:
 
 @dataclass(frozen=True, eq=False)
 class Scaling:
-    terms: Standard
-    targets: Standard
+    terms: Standardizer
+    targets: Standardizer
 
     def to_data_units(self, weights: list[Floats]) -> list[Floats]:
         """Weights that compute from raw terms what these compute from scaled ones."""

@@ -37,7 +37,7 @@ FUNCTIONS: dict[str, np.ufunc] = {
     "min": np.minimum,
     "max": np.maximum,
 }
-_ROWS_AT_ONCE = 16_384
+_ROWS_PER_CHUNK = 16_384
 _CONSTANTS = {"pi": math.pi, "e": math.e}
 _OPERATORS: dict[type[ast.AST], np.ufunc] = {
     ast.Add: np.add,
@@ -48,8 +48,10 @@ _OPERATORS: dict[type[ast.AST], np.ufunc] = {
     ast.USub: np.negative,
     ast.UAdd: np.positive,
 }
-_DIGITS, _LOW, _HIGH = "0123456789", "₀₁₂₃₄₅₆₇₈₉", "⁰¹²³⁴⁵⁶⁷⁸⁹"
-_TO_KEYBOARD = str.maketrans(_LOW + _HIGH + "−×·", _DIGITS * 2 + "-**") | {ord("π"): "pi"}
+_DIGITS, _SUBSCRIPTS, _SUPERSCRIPTS = "0123456789", "₀₁₂₃₄₅₆₇₈₉", "⁰¹²³⁴⁵⁶⁷⁸⁹"
+_TO_ASCII = str.maketrans(_SUBSCRIPTS + _SUPERSCRIPTS + "−×·", _DIGITS * 2 + "-**") | {
+    ord("π"): "pi"
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,16 +67,18 @@ class Term:
         label = re.sub(r"(?<![a-z])x(\d+)", lambda m: "x" + subscript(m[1]), self.text)
         label = re.sub(r"\^(\d+)(?![\d.^e])", lambda m: superscript(m[1]), label)
         return (
-            re.sub(rf"(?<=[{_LOW}{_HIGH}])\*(?=x)", "", label).replace("*", "·").replace("-", "−")
+            re.sub(rf"(?<=[{_SUBSCRIPTS}{_SUPERSCRIPTS}])\*(?=x)", "", label)
+            .replace("*", "·")
+            .replace("-", "−")
         )
 
 
 def subscript(number: int | str) -> str:
-    return str(number).translate(str.maketrans(_DIGITS, _LOW))
+    return str(number).translate(str.maketrans(_DIGITS, _SUBSCRIPTS))
 
 
 def superscript(number: int | str) -> str:
-    return str(number).translate(str.maketrans(_DIGITS + "-", _HIGH + "⁻"))
+    return str(number).translate(str.maketrans(_DIGITS + "-", _SUPERSCRIPTS + "⁻"))
 
 
 @lru_cache(maxsize=32)
@@ -95,8 +99,8 @@ def evaluate(terms: tuple[Term, ...], x: Floats) -> Floats:
     """A column for each term. Where a term has no value, the result is not finite."""
     values = np.empty((len(x), len(terms)))
     with np.errstate(all="ignore"):
-        for start in progress.tracked("Computing the terms", range(0, len(x), _ROWS_AT_ONCE)):
-            rows = slice(start, start + _ROWS_AT_ONCE)
+        for start in progress.tracked("Computing the terms", range(0, len(x), _ROWS_PER_CHUNK)):
+            rows = slice(start, start + _ROWS_PER_CHUNK)
             for column, term in enumerate(terms):
                 values[rows, column] = term.formula(x[rows])
     return values
@@ -130,7 +134,7 @@ def _parse(text: str, inputs: int) -> Term:
         raise NnsimError(
             f"The term “{text[:20]}…” is longer than the limit of {limits.TERM_LENGTH} characters."
         )
-    plain = re.sub(f"[{_HIGH}]+", r"^\g<0>", text).translate(_TO_KEYBOARD).lower()
+    plain = re.sub(f"[{_SUPERSCRIPTS}]+", r"^\g<0>", text).translate(_TO_ASCII).lower()
     plain = re.sub(r"(?<=\d)(?=x)", "*", plain).replace("**", "^").strip()
     try:
         with warnings.catch_warnings(action="ignore"):

@@ -13,7 +13,9 @@ from nnsim.learning.arrays import Floats
 
 Shape = tuple[int, ...]
 
-_PURPOSE = 1  # part of the seed, so that the weights do not repeat the draws that made the points
+_RANDOM_STREAM = (
+    1  # part of the seed, so that the weights do not repeat the draws that made the points
+)
 
 
 def shape_name(shape: Shape) -> str:
@@ -50,7 +52,7 @@ def random_weights(shape: Shape, activations: Sequence[str], seed: int) -> Float
     """A sum of n inputs has n times their variance, so weights of variance 1/n keep its size."""
     flat = np.empty(weight_count(shape))
     for layer, (w, name) in enumerate(zip(layers_of(flat, shape), activations, strict=True)):
-        random = np.random.default_rng([seed, _PURPOSE, layer])
+        random = np.random.default_rng([seed, _RANDOM_STREAM, layer])
         variance = ACTIVATIONS[name].start_variance / max(1, len(w) - 1)
         w[0] = random.uniform(-0.5, 0.5, w.shape[1])
         w[1:] = random.normal(0, np.sqrt(variance), w[1:].shape)

@@ -6,7 +6,7 @@ from nnsim.experiment.run import Run
 from nnsim.learning.terms import subscript
 from nnsim.teaching.numbers import significant
 
-_MOST_TERMS = 14
+_MAX_TERMS = 14
 
 
 def formulas(run: Run, digits: int = 4, thresholds: bool = False) -> tuple[str, str] | None:
@@ -26,8 +26,8 @@ def formulas(run: Run, digits: int = 4, thresholds: bool = False) -> tuple[str, 
         parts += [("−t", value, "") for _, value, _ in constant]
     else:
         parts = constant + parts
-    more = " + …" if len(parts) > _MOST_TERMS else ""
-    parts = parts[:_MOST_TERMS]
+    more = " + …" if len(parts) > _MAX_TERMS else ""
+    parts = parts[:_MAX_TERMS]
     symbols = " + ".join(symbol + label for symbol, _, label in parts).replace("+ −", "− ") or "0"
     numbers = " + ".join(
         significant(value, digits) + ("\u202f" + label if label else "")

@@ -11,7 +11,7 @@ from nnsim.experiment.document import Document
 from nnsim.experiment.edits import SetWeight
 from nnsim.experiment.playback import Goal, advance, back_to_epoch, seek
 from nnsim.experiment.training import history
-from nnsim.experiment.training.checkpoints import MOST_STATES
+from nnsim.experiment.training.checkpoints import MAX_STATES
 from nnsim.experiment.work import Work
 
 
@@ -127,7 +127,7 @@ def test_history_and_checkpoints_stay_bounded(monkeypatch):
     assert len(steps) <= 100
     assert (steps[0], steps[-1]) == (0, 24_000)
     assert np.diff(steps).max() < 1000
-    assert MOST_STATES / 2 <= len(run.checkpoints.states) <= MOST_STATES
+    assert MAX_STATES / 2 <= len(run.checkpoints.states) <= MAX_STATES
 
 
 def test_going_back_an_epoch_lands_on_its_start():

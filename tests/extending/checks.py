@@ -119,9 +119,9 @@ def test_the_exported_script_runs(tmp_path):
 
 def test_the_measurements_behind_diagnoses_take_them():
     run = run_on("circle", **NEW)
-    assert 0 < health_metrics.sound_rate(run.problem, run.state.weights) <= 0.01
+    assert 0 < health_metrics.stable_rate(run.problem, run.state.weights) <= 0.01
     y = run.problem.training.y
-    assert health_metrics.guessing_loss(run.problem) == pytest.approx(((y - y.mean()) ** 4).mean())
+    assert health_metrics.baseline_loss(run.problem) == pytest.approx(((y - y.mean()) ** 4).mean())
 
 
 def test_the_panel_offers_them_and_every_view_opens(start):  # noqa: F811

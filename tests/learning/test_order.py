@@ -22,6 +22,6 @@ def test_a_new_point_leaves_the_others_in_their_order():
 
 
 def test_random_picks_repeat_some_points():
-    picks = visiting_order("random", IDS, 0, 0)
-    assert len(picks) == 50
-    assert 20 < len(set(picks)) < 45
+    chosen_points = visiting_order("random", IDS, 0, 0)
+    assert len(chosen_points) == 50
+    assert 20 < len(set(chosen_points)) < 45

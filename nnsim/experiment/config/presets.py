@@ -33,19 +33,19 @@ class ConflictError(NnsimError):
 
 
 def resolve(choices: Mapping[str, object], points: Points) -> Settings:
-    picked = {name: parse(name, SPECS[name].kind, value) for name, value in choices.items()}
-    if "model" not in picked:
-        layered = picked.get("hidden") or "activation" in picked
-        picked["model"] = "linear" if points.task == "regression" and not layered else "mlp"
-    if picked.get("terms") and "degree" in picked:
+    chosen = {name: parse(name, SPECS[name].kind, value) for name, value in choices.items()}
+    if "model" not in chosen:
+        layered = chosen.get("hidden") or "activation" in chosen
+        chosen["model"] = "linear" if points.task == "regression" and not layered else "mlp"
+    if chosen.get("terms") and "degree" in chosen:
         raise ConflictError("Give either a degree or terms, not both.", "degree", "terms")
-    settings = Settings(**(_PRESETS[picked["model"]] | picked), chosen=tuple(sorted(picked)))
-    if "output_activation" not in picked:
-        output = _usual_output(settings, points)
+    settings = Settings(**(_PRESETS[chosen["model"]] | chosen), chosen=tuple(sorted(chosen)))
+    if "output_activation" not in chosen:
+        output = _default_output(settings, points)
         settings = replace(settings, output_activation=output)
-    if "loss" not in picked:
-        settings = replace(settings, loss=_usual_loss(settings, points))
-    if "scale" not in picked:
+    if "loss" not in chosen:
+        settings = replace(settings, loss=_default_loss(settings, points))
+    if "scale" not in chosen:
         plain = not points.measured and settings.degree <= 1 and not settings.terms
         off = plain or not settings.rule.takes_steps or settings.init == "given"
         settings = replace(settings, scale="none" if off else "standard")
@@ -81,7 +81,9 @@ def usable_outputs(settings: Settings, points: Points) -> tuple[str, ...]:
     if settings.model == "perceptron":
         return tuple(name for name, theta in ACTIVATIONS.items() if theta.is_threshold)
     return tuple(
-        name for name, theta in ACTIVATIONS.items() if theta.elementwise or _are_shares(points)
+        name
+        for name, theta in ACTIVATIONS.items()
+        if theta.elementwise or _targets_sum_to_one(points)
     )
 
 
@@ -92,7 +94,7 @@ def usable_losses(settings: Settings, points: Points) -> tuple[str, ...]:
     return tuple(
         name
         for name, loss in LOSSES.items()
-        if not loss.needs_probabilities or _within_unit(points)
+        if not loss.needs_probabilities or _targets_within_0_and_1(points)
     )
 
 
@@ -134,7 +136,7 @@ def check(settings: Settings, points: Points) -> None:
         )
 
 
-def _usual_output(settings: Settings, points: Points) -> str:
+def _default_output(settings: Settings, points: Points) -> str:
     if settings.model not in ("neuron", "mlp"):
         return usable_outputs(settings, points)[0]
     if len(points.columns.classes) > 2:
@@ -144,19 +146,21 @@ def _usual_output(settings: Settings, points: Points) -> str:
     return "identity" if points.task == "regression" else "tanh"
 
 
-def _usual_loss(settings: Settings, points: Points) -> str:
+def _default_loss(settings: Settings, points: Points) -> str:
     output = ACTIVATIONS[settings.output_activation]
     logistic = output.gives_probabilities and (settings.model == "neuron" or not output.elementwise)
     usable = "cross-entropy" in usable_losses(settings, points)
     return "cross-entropy" if logistic and usable else "squared"
 
 
-def _within_unit(points: Points) -> bool:
+def _targets_within_0_and_1(points: Points) -> bool:
     return points.task == "classification" or bool(((points.y >= 0) & (points.y <= 1)).all())
 
 
-def _are_shares(points: Points) -> bool:
+def _targets_sum_to_one(points: Points) -> bool:
     """Whether there are several targets that add up to 1, as a softmax's outputs do."""
     if points.outputs == 1 or points.task == "classification":
         return points.outputs > 1
-    return _within_unit(points) and bool((np.abs(points.y.sum(axis=1) - 1) < 1e-12).all())
+    return _targets_within_0_and_1(points) and bool(
+        (np.abs(points.y.sum(axis=1) - 1) < 1e-12).all()
+    )

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, fields
 from typing import Any, Literal, TypeVar
 
 from nnsim import _limits as limits
-from nnsim.experiment.config.value_types import Choice, Flag, Kind, Number, Several, Text
+from nnsim.experiment.config.value_types import Choice, Flag, Number, Several, Text, ValueType
 from nnsim.learning.activations import ACTIVATIONS
 from nnsim.learning.losses import LOSSES
 from nnsim.learning.optimizers import OPTIMIZERS
@@ -21,7 +21,7 @@ HIDDEN_ACTIVATIONS = tuple(name for name, theta in ACTIVATIONS.items() if theta.
 
 _PERCEPTRON = RULES["perceptron"]  # it is chosen as a model, and not as a solver
 # 1, 3, 10, 30 and so on, which lie about evenly on a logarithmic slider.
-_THIRDS = [float(f"{n}e{power}") for power in range(-5, 1) for n in (1, 3)]
+_LOG_STOPS = [float(f"{n}e{power}") for power in range(-5, 1) for n in (1, 3)]
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Spec:
     """Its control is a check box for a Flag, a slider if it has stops, a list if it offers
     values, and otherwise a text field."""
 
-    kind: Kind
+    kind: ValueType
     label: str
     help: str
     live: bool = False
@@ -53,7 +53,7 @@ class Spec:
         return dict(self.offered) or _as_typed(*own)
 
 
-def _setting(default: T, kind: Kind, label: str, help: str, **more: Any) -> T:
+def _setting(default: T, kind: ValueType, label: str, help: str, **more: Any) -> T:
     """`more` gives further fields of the Spec."""
     return field(default=default, metadata={"spec": Spec(kind, label, help, **more)})
 
@@ -67,7 +67,7 @@ def _choice(default: str, labels: Mapping[str, str], label: str, help: str, **mo
     return _setting(default, Choice(tuple(labels)), label, help, offered=labels, **more)
 
 
-def _descends(settings: "Settings") -> bool:
+def _uses_gradient(settings: "Settings") -> bool:
     return settings.rule.uses_gradient
 
 
@@ -161,7 +161,7 @@ class Settings:
         live=True,
         applies=_takes_steps,
         section="training",
-        stops=(*_THIRDS[2:], 10),
+        stops=(*_LOG_STOPS[2:], 10),
     )
     batch_size: int | Literal["all"] = _setting(
         10,
@@ -169,7 +169,7 @@ class Settings:
         "Batch",
         "The points whose mean gradient makes one update: 1 is SGD, all is batch descent.",
         live=True,
-        applies=_descends,
+        applies=_uses_gradient,
         section="training",
         offered=_as_typed("1", "2", "5", "10", "20", "50", "100", "all"),
     )
@@ -189,7 +189,7 @@ class Settings:
         "Optimizer",
         "How a gradient becomes a change in w: directly, through a velocity v, or by Adam.",
         live=True,
-        applies=_descends,
+        applies=_uses_gradient,
         section="training",
     )
     init: str = _choice(
@@ -215,7 +215,7 @@ class Settings:
         "Adds λ₂ Σw² to what is minimized, which keeps weights small. Biases are spared.",
         live=True,
         applies=lambda settings: settings.rule.minimizes_loss,
-        stops=(0, *_THIRDS, 10),
+        stops=(0, *_LOG_STOPS, 10),
     )
     l1: float = _setting(
         0.0,
@@ -223,8 +223,8 @@ class Settings:
         "Penalty λ₁",
         "Adds λ₁ Σ|w| to what is minimized, which drives weights to 0. Biases are spared.",
         live=True,
-        applies=_descends,
-        stops=(0, *_THIRDS[:-1]),
+        applies=_uses_gradient,
+        stops=(0, *_LOG_STOPS[:-1]),
     )
     scale: str = _choice(
         "none",

@@ -14,7 +14,7 @@ from nnsim._errors import NnsimError
 from nnsim.data.cells import is_storable, quoted
 
 
-class Kind(Protocol):
+class ValueType(Protocol):
     @property
     def expects(self) -> str: ...
 
@@ -22,7 +22,7 @@ class Kind(Protocol):
         """Raises ValueError for a value that it does not take."""
 
 
-def parse(name: str, kind: Kind, value: object) -> Any:
+def parse(name: str, kind: ValueType, value: object) -> Any:
     try:
         return kind.parse(value)
     except (ValueError, TypeError, OverflowError, RecursionError):
@@ -102,7 +102,7 @@ class Text:
 class Several:
     """A list, or text with commas between the items."""
 
-    item: Kind
+    item: ValueType
     most: int
 
     @property

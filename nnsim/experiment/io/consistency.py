@@ -31,19 +31,19 @@ def check_log(experiment: Experiment, states: list[State], last_step: int) -> No
     # Other edits at step 0 are folded into the setup.
     folded = all(entry.step or isinstance(entry.change, TrainOn) for entry in experiment.log)
     require(folded and all(a <= b for a, b in pairwise(steps)), "its edits are out of order")
-    problem, done, clock = experiment.problem_at(0), 0, _Clock()
-    picks = experiment.picks()
+    problem, done, counter = experiment.problem_at(0), 0, _EpochCounter()
+    chosen_points = experiment.chosen_points()
     for state in sorted(states, key=lambda state: state.step):
         start, done = done, experiment.entries_until(state.step)
         for entry in progress.tracked("Opening", experiment.log[start:done]):
-            clock.run_to(entry.step, problem)
-            clock.allow_for_an_edit()
+            counter.run_to(entry.step, problem)
+            counter.allow_for_an_edit()
             problem = _edited(problem, state, entry.change)
-        clock.run_to(state.step, problem)
+        counter.run_to(state.step, problem)
         _check_state(problem, state)
-        clock.check(state, problem)
-        if state.step in picks:
-            clock.allow_for_an_edit()
+        counter.check(state, problem)
+        if state.step in chosen_points:
+            counter.allow_for_an_edit()
 
 
 def _edited(problem: Problem, state: State, edit: Edit) -> Problem:
@@ -67,7 +67,7 @@ def _check_state(problem: Problem, state: State) -> None:
     require(not pocket or pocket.fewest_wrong <= pocket.wrong_now <= count, "a pocket is amiss")
 
 
-class _Clock:
+class _EpochCounter:
     """Works out the epoch at each step from the sizes of the batches, without any training.
 
     The runs of a comparison keep in step by their epochs, so a false one would set a run training
@@ -75,7 +75,7 @@ class _Clock:
     """
 
     def __init__(self) -> None:
-        self._step, self._epochs, self._doubt = 0, 0.0, 0.0
+        self._step, self._epochs, self._tolerance = 0, 0.0, 0.0
 
     def run_to(self, step: int, problem: Problem) -> None:
         if step > self._step:
@@ -85,7 +85,7 @@ class _Clock:
 
     def allow_for_an_edit(self) -> None:
         """An edit can end the epoch early, and a step on a chosen point does not advance it."""
-        self._doubt += 2
+        self._tolerance += 2
 
     def check(self, state: State, problem: Problem) -> None:
         """Compares the state's epoch with the count, then counts on from the state's."""
@@ -93,5 +93,7 @@ class _Clock:
         epochs = (
             state.epoch + 1 - steps_left / problem.steps_an_epoch if steps_left else state.epoch
         )
-        require(abs(epochs - self._epochs) < 0.5 + self._doubt, "its epochs do not fit its steps")
-        self._epochs, self._doubt = epochs, 0.0
+        require(
+            abs(epochs - self._epochs) < 0.5 + self._tolerance, "its epochs do not fit its steps"
+        )
+        self._epochs, self._tolerance = epochs, 0.0

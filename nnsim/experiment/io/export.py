@@ -58,13 +58,13 @@ def points_csv(run: Run) -> str:
     points, table, j = run.points, list[_NamedCells](), 0
     for name, text in sources(points.columns):
         if text:
-            hot = points.x[:, j : j + len(text.values)]
+            one_hot = points.x[:, j : j + len(text.values)]
             j += len(text.values)
             # A point that was dragged or typed may lie between the values.
-            if np.isin(hot, (0, 1)).all() and (hot.sum(axis=1) == 1).all():
-                table.append((name, [text.values[i] for i in hot.argmax(axis=1)]))
+            if np.isin(one_hot, (0, 1)).all() and (one_hot.sum(axis=1) == 1).all():
+                table.append((name, [text.values[i] for i in one_hot.argmax(axis=1)]))
             else:
-                table += zip(text.input_names, map(_cells, hot.T), strict=True)
+                table += zip(text.input_names, map(_cells, one_hot.T), strict=True)
         else:
             table.append((name, _cells(points.x[:, j])))
             j += 1
@@ -114,8 +114,8 @@ def write_export(path: Path, text: str) -> None:
 
 def _predictions(run: Run, x: Floats) -> list[_NamedCells]:
     """Cells stay empty in a row that misses an input."""
-    columns, whole = run.points.columns, ~np.isnan(x).any(axis=1)
-    predictions, probabilities = report.predict(run, x[whole])
+    columns, complete = run.points.columns, ~np.isnan(x).any(axis=1)
+    predictions, probabilities = report.predict(run, x[complete])
     if predictions.ndim == 1:
         added = [("prediction", predictions)]
     else:
@@ -126,7 +126,9 @@ def _predictions(run: Run, x: Floats) -> list[_NamedCells]:
         added += [(f"p_{name}", probabilities[:, j]) for j, name in enumerate(columns.classes)]
     cells = np.full((len(added), len(x)), "", dtype=object)
     for row, (_, values) in zip(cells, added, strict=True):
-        row[whole] = [number_name(v) if isinstance(v, float) else str(v) for v in values.tolist()]
+        row[complete] = [
+            number_name(v) if isinstance(v, float) else str(v) for v in values.tolist()
+        ]
     return [(name, row.tolist()) for (name, _), row in zip(added, cells, strict=True)]
 
 

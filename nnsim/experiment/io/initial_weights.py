@@ -32,7 +32,7 @@ def start_from(weights: object, points: Points, choices: dict[str, Any]) -> Run:
     if isinstance(weights, str | os.PathLike) and is_experiment(as_path(weights)):
         earlier = load(as_path(weights)).run
         problem, before = earlier.problem, earlier.settings
-        given = InitialWeights(layers_of(earlier.state.weights, problem.shape), problem.scaling)
+        initial = InitialWeights(layers_of(earlier.state.weights, problem.shape), problem.scaling)
         model = choices.get("model", before.model)
         names = ["scale", "terms" if before.terms else "degree"]
         if model == before.model:
@@ -40,19 +40,19 @@ def start_from(weights: object, points: Points, choices: dict[str, Any]) -> Run:
         base = resolve({name: getattr(before, name) for name in names} | {"model": model}, points)
         settings = adapt(base, points, **choices, init="given")
     else:
-        given = given_numbers(
+        initial = parse_weights(
             _read(as_path(weights)) if isinstance(weights, str | os.PathLike) else weights
         )
-        shaped = {"hidden": given.shape[1:-1]}
+        shaped = {"hidden": initial.shape[1:-1]}
         settings = resolve(shaped | choices | {"init": "given"}, points)
     wanted = Problem(points, settings, None).shape
-    if given.shape != wanted:
-        have, need = shape_name(given.shape), shape_name(wanted)
-        raise NnsimError(f"The weights are for a {have} network, but this one is {need}.")
-    return Run.start(set_up(points, settings, given))
+    if initial.shape != wanted:
+        found, expected = shape_name(initial.shape), shape_name(wanted)
+        raise NnsimError(f"The weights are for a {found} network, but this one is {expected}.")
+    return Run.start(set_up(points, settings, initial))
 
 
-def given_numbers(matrices: Any) -> InitialWeights:
+def parse_weights(matrices: Any) -> InitialWeights:
     try:
         # One layer too many is enough for the limit on hidden layers to refuse.
         first = islice(matrices, limits.HIDDEN_LAYERS + 2)

@@ -32,7 +32,7 @@ from nnsim.experiment.training.problem import Problem
 from nnsim.experiment.training.state import Pocket, State
 from nnsim.experiment.work import Work
 from nnsim.learning.arrays import Floats
-from nnsim.learning.scaling import Scaling, Standard
+from nnsim.learning.scaling import Scaling, Standardizer
 from nnsim.learning.weights import Shape, flatten, weight_count
 
 T = TypeVar("T")
@@ -103,8 +103,8 @@ def work_from(saved: schema.Saved) -> Work:
         return work
     # 0.1.0 could leave an edit in the rival's log that had been dropped from the other's.
     points = work.run.newest.points
-    mendable = saved.format == 1 and points.columns == rival.points.columns
-    require(mendable, "its two runs have different points")
+    repairable = saved.format == 1 and points.columns == rival.points.columns
+    require(repairable, "its two runs have different points")
     run, rival = comparison.after_edit(work.run, rival)
     notice = (
         "The two runs in this file had different points. Both now go on with the left run's "
@@ -166,20 +166,20 @@ def _points(saved: schema.SavedPoints) -> Points:
     require(not columns.classes or len(columns.targets) == 1, "its classes have several targets")
     numeric = not any(math.isnan(to_number(name)) for name in columns.classes)
     require(numeric or columns.label_type != "number", "its classes are not numbers")
-    free = 0
+    next_input = 0
     for text in columns.text_inputs:
         own = columns.inputs[text.first : text.first + len(text.values)]
-        sound = 0 < len(set(text.values)) == len(text.values) and own == text.input_names
-        require(sound and text.first >= free, "its text inputs do not fit its inputs")
-        free = text.first + len(text.values)
+        valid = 0 < len(set(text.values)) == len(text.values) and own == text.input_names
+        require(valid and text.first >= next_input, "its text inputs do not fit its inputs")
+        next_input = text.first + len(text.values)
     require(len(saved.ids) == len(saved.x) == len(saved.y), "its points are incomplete")
     require(all(len(row) == len(columns.inputs) for row in saved.x), "a point is incomplete")
     require(
         all(a < b for a, b in pairwise([*saved.ids, saved.next_id])), "its ids are not in order"
     )
     if recipe:
-        sound = 1 <= recipe.count <= limits.ROWS and 0 <= recipe.noise <= 1e3 and recipe.seed >= 0
-        require(sound and recipe.name in DATA_SETS, "its data set is unknown")
+        valid = 1 <= recipe.count <= limits.ROWS and 0 <= recipe.noise <= 1e3 and recipe.seed >= 0
+        require(valid and recipe.name in DATA_SETS, "its data set is unknown")
     ids = np.array(saved.ids, dtype=np.int64)
     return replace(
         Points.of(columns, saved.x, saved.y),
@@ -220,9 +220,9 @@ def _state(saved: schema.SavedState, shape: Shape) -> State:
 
 
 def _scaling(saved: schema.SavedScaling | None, shape: Shape) -> Scaling | None:
-    def standard(part: schema.SavedStandard, size: int) -> Standard:
+    def standard(part: schema.SavedStandard, size: int) -> Standardizer:
         require(len(part.center) == len(part.spread) == size, "its scaling does not fit its model")
-        return Standard(np.array(part.center), np.array(part.spread))
+        return Standardizer(np.array(part.center), np.array(part.spread))
 
     if saved is None:
         return None

@@ -5,7 +5,7 @@ from dataclasses import replace
 from msgspec import structs
 
 from nnsim.experiment.edits import ChangeSettings
-from nnsim.experiment.experiment import Entry
+from nnsim.experiment.experiment import LogEntry
 from nnsim.experiment.io.schema import SavedExperiment
 
 
@@ -18,10 +18,12 @@ def _from_format_1(saved: SavedExperiment) -> SavedExperiment:
     if saved.settings.model != "perceptron" or saved.end.step == 0:
         return saved
 
-    def unrounded(entry: Entry) -> Entry:
+    def unrounded(entry: LogEntry) -> LogEntry:
         if not isinstance(entry.change, ChangeSettings):
             return entry
-        return Entry(entry.step, ChangeSettings(replace(entry.change.settings, rounds_ties=False)))
+        return LogEntry(
+            entry.step, ChangeSettings(replace(entry.change.settings, rounds_ties=False))
+        )
 
     settings = replace(saved.settings, rounds_ties=False)
     return structs.replace(saved, settings=settings, log=list(map(unrounded, saved.log)))

@@ -16,7 +16,7 @@ from nnsim.data.tables.layout import DECIMALS, SEPARATORS, Layout
 from nnsim.experiment import changes
 from nnsim.experiment.config.presets import resolve
 from nnsim.experiment.config.settings import SPECS, Settings
-from nnsim.experiment.config.value_types import Choice, Kind, Number, Several, Text, parse
+from nnsim.experiment.config.value_types import Choice, Number, Several, Text, ValueType, parse
 from nnsim.experiment.io.initial_weights import start_from
 from nnsim.experiment.io.loading import is_experiment, load
 from nnsim.experiment.io.point_sources import (
@@ -33,21 +33,21 @@ DEFAULT_EPOCHS = 200
 
 _COUNT = Number(0, 10**15, whole=True)
 _NAMES = Several(Text(), limits.COLUMNS)
-_OTHER_NAMES = {"dot": "point", "period": "point", "pipe": "bar", "spaces": "space"}
+_ALIASES = {"dot": "point", "period": "point", "pipe": "bar", "spaces": "space"}
 
 
 @dataclass(frozen=True)
 class Option:
-    kind: Kind | None
+    kind: ValueType | None
     help: str
 
 
 @dataclass(frozen=True)
-class _Mark:
+class _Character:
     """A character, typed as it is or by its name."""
 
     names: Mapping[str, str]
-    any_sign: bool = False
+    any_symbol: bool = False
 
     @property
     def expects(self) -> str:
@@ -55,9 +55,9 @@ class _Mark:
 
     def parse(self, value: object) -> str:
         text = str(value).replace("\\t", "\t")
-        mark = self.names.get(_OTHER_NAMES.get(name := text.lower(), name), text)
-        sign = len(mark) == 1 and mark.isprintable() and not mark.isalnum() and mark != '"'
-        if mark not in self.names.values() and not (self.any_sign and sign):
+        mark = self.names.get(_ALIASES.get(name := text.lower(), name), text)
+        is_symbol = len(mark) == 1 and mark.isprintable() and not mark.isalnum() and mark != '"'
+        if mark not in self.names.values() and not (self.any_symbol and is_symbol):
             raise ValueError(value)
         return mark
 
@@ -71,9 +71,9 @@ OPTIONS = {
     "inputs": Option(_NAMES, "Input columns, by name or by number from 1."),
     "target": Option(_NAMES, "Target columns. By default, the last."),
     "sheet": Option(Text(), "A spreadsheet's sheet, by name or by number from 1."),
-    "separator": Option(_Mark(SEPARATORS, True), f"Between columns: {', '.join(SEPARATORS)}."),
+    "separator": Option(_Character(SEPARATORS, True), f"Between columns: {', '.join(SEPARATORS)}."),
     "decimal": Option(
-        _Mark(DECIMALS), "The decimal mark, point or comma, for a number like 1,234."
+        _Character(DECIMALS), "The decimal mark, point or comma, for a number like 1,234."
     ),
     "header": Option(Number(0, 10**7, whole=True), "The line that names the columns; 0 for none."),
     "positive_class": Option(Text(), "Set this class against all the rest."),
@@ -138,7 +138,7 @@ def prepare(
             work = Work(start_from(options["weights"], points, choices))
         else:
             work = Work(changes.new_run(points, **choices))
-    warnings += _idle_choices(replace(work.run.settings, chosen=tuple(choices)))
+    warnings += _unused_setting_warnings(replace(work.run.settings, chosen=tuple(choices)))
     if "epochs" not in options and "steps" not in options:
         options["epochs"] = default_epochs
     goal, state = Goal(), work.leader.state
@@ -149,7 +149,7 @@ def prepare(
     return Job(work, goal, warnings)
 
 
-def _idle_choices(settings: Settings) -> list[str]:
+def _unused_setting_warnings(settings: Settings) -> list[str]:
     """A warning for each chosen setting that the model does not use."""
     hint = "" if settings.rule.takes_steps else " Choose the gradient solver to train step by step."
     return [

@@ -11,7 +11,7 @@ from nnsim.experiment.run import Run
 from nnsim.learning.arrays import Floats
 from nnsim.learning.terms import evaluate_finite
 
-_ROWS_AT_ONCE = 8192
+_ROWS_PER_CHUNK = 8192
 
 
 def figures(run: Run) -> dict[str, Any]:
@@ -41,9 +41,9 @@ def predict(run: Run, x: Floats) -> tuple[NDArray[Any], Floats | None]:
     """Returns labels or values, and each class's probability if the output is one."""
     problem, columns = run.problem, run.points.columns
     s = np.empty((len(x), problem.shape[-1]))
-    for start in range(0, len(x), _ROWS_AT_ONCE):
+    for start in range(0, len(x), _ROWS_PER_CHUNK):
         report("Predicting", start / len(x))
-        rows = slice(start, start + _ROWS_AT_ONCE)
+        rows = slice(start, start + _ROWS_PER_CHUNK)
         evaluate_finite(problem.terms, x[rows])
         s[rows] = problem.output_sums(run.state.weights, x[rows])
     h = problem.outputs(s)

@@ -113,10 +113,8 @@ def _state(state: State, shape: Shape) -> schema.SavedState:
         return [w.tolist() for w in layers_of(weights, shape)]
 
     pocket = None
-    if tally := state.pocket:
-        pocket = schema.SavedPocket(
-            tally.wrong_now, tally.fewest_wrong, matrices(tally.best_weights)
-        )
+    if kept := state.pocket:
+        pocket = schema.SavedPocket(kept.wrong_now, kept.fewest_wrong, matrices(kept.best_weights))
     return schema.SavedState(
         step=state.step,
         epoch=state.epoch,

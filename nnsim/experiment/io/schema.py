@@ -7,7 +7,7 @@ from msgspec import Meta, Struct
 from nnsim import _limits as limits
 from nnsim.data.points import Columns, Recipe
 from nnsim.experiment.config.settings import Settings
-from nnsim.experiment.experiment import Entry
+from nnsim.experiment.experiment import LogEntry
 
 FORMAT = 2
 
@@ -72,7 +72,7 @@ class SavedExperiment(_Strict, tag_field="kind", tag="experiment"):
     settings: Settings
     scaling: SavedScaling | None
     unique: bool
-    log: list[Entry]
+    log: list[LogEntry]
     checkpoints: Annotated[list[SavedState], Meta(min_length=1)]
     checkpoint_spacing: Annotated[int, Meta(ge=1, le=2 * limits.COUNT)]
     shown: SavedState

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 
 from nnsim.experiment.training.state import State
 
-MOST_STATES = 256
-_MOST_NUMBERS = 8_000_000
-_MOST_EXTRA_STATES = 64
-_MOST_NUMBERS_WITH_EXTRAS = 12_000_000
+MAX_STATES = 256
+_MAX_NUMBERS = 8_000_000
+_MAX_EXTRA_STATES = 64
+_MAX_NUMBERS_WITH_EXTRAS = 12_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,11 +40,11 @@ class Checkpoints:
         earlier, extras = (_until(each, state.step - 1) for each in (self.states, self.extras))
         due = state.step % self.spacing == 0
         kept = Checkpoints((*earlier, state) if due else earlier, self.spacing)
-        return kept.within(_MOST_NUMBERS).with_extras(extras, state.step)
+        return kept.within(_MAX_NUMBERS).with_extras(extras, state.step)
 
     def within(self, numbers: int) -> "Checkpoints":
         """Spaced out until the states hold at most that many numbers, or only the first is left."""
-        most = max(1, min(MOST_STATES, numbers // max(1, self.states[-1].size)))
+        most = max(1, min(MAX_STATES, numbers // max(1, self.states[-1].size)))
         states, spacing = self.states, self.spacing
         while len(states) > most:
             spacing *= 2
@@ -55,17 +55,17 @@ class Checkpoints:
         """Adds states. To make room, it drops those least useful for seeks near step `focus`."""
         by_step = {state.step: state for state in (*self.extras, *new)}
         steps = sorted(step for step in by_step if step % self.spacing)
-        room = _MOST_NUMBERS_WITH_EXTRAS // max(1, self.states[-1].size) - len(self.states)
+        room = _MAX_NUMBERS_WITH_EXTRAS // max(1, self.states[-1].size) - len(self.states)
 
-        def use(index: int) -> float:
+        def usefulness(index: int) -> float:
             """The gap that dropping this state would leave. Gaps far from the focus count less."""
             step = steps[index]
             before = max(steps[index - 1] if index else 0, step - step % self.spacing)
             after = min([*steps[index + 1 : index + 2], self.next_due(step)])
             return (after - before) / (1 + abs(step - focus))
 
-        while len(steps) > max(0, min(_MOST_EXTRA_STATES, room)):
-            del steps[min(range(len(steps)), key=use)]
+        while len(steps) > max(0, min(_MAX_EXTRA_STATES, room)):
+            del steps[min(range(len(steps)), key=usefulness)]
         return replace(self, extras=tuple(by_step[step] for step in steps))
 
 

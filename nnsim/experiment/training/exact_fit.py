@@ -8,7 +8,7 @@ from nnsim.learning.arrays import Floats
 from nnsim.learning.exact.double_double import product_error
 from nnsim.learning.exact.least_squares import ACTIVITY, Fit, least_squares
 
-_ROWS_AT_ONCE = 4096
+_ROWS_PER_CHUNK = 4096
 
 
 def solve(problem: Problem, biases: Floats) -> Fit:
@@ -20,8 +20,8 @@ def solve(problem: Problem, biases: Floats) -> Fit:
     if problem.scaling is None:
         inputs = problem.points.x[~problem.points.held_out]
         with progress.part(0, 0.4):
-            for start in progress.tracked(ACTIVITY, range(0, len(a), _ROWS_AT_ONCE)):
-                rows = slice(start, start + _ROWS_AT_ONCE)
+            for start in progress.tracked(ACTIVITY, range(0, len(a), _ROWS_PER_CHUNK)):
+                rows = slice(start, start + _ROWS_PER_CHUNK)
                 for column, term in enumerate(problem.terms, start=1):
                     if term.factors:
                         a_low[rows, column] = product_error(inputs[rows], term.factors)

@@ -25,15 +25,15 @@ def epoch_of(problem: Problem, state: State) -> float:
 
 def row_of(problem: Problem, state: State, scores: Scores) -> list[float]:
     both = scores.training, scores.held_out
-    measured = [score.loss if score else None for score in both]
-    measured += [score.accuracy if score else None for score in both]
+    values = [score.loss if score else None for score in both]
+    values += [score.accuracy if score else None for score in both]
     sizes = [math.nan] * (len(problem.shape) - 1)
     if scores.training:
         sizes = scores.delta_sizes or delta_sizes(problem, state.weights)
     return [
         state.step,
         epoch_of(problem, state),
-        *(math.nan if value is None else value for value in measured),
+        *(math.nan if value is None else value for value in values),
         *sizes,
     ]
 

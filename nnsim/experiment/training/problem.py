@@ -18,7 +18,7 @@ from nnsim.learning.network import Network, winners
 from nnsim.learning.optimizers import OPTIMIZERS, Optimizer
 from nnsim.learning.order import visiting_order
 from nnsim.learning.rules import PointRule
-from nnsim.learning.scaling import Scaling, Standard
+from nnsim.learning.scaling import Scaling, Standardizer
 from nnsim.learning.terms import Term, evaluate, evaluate_finite, make_terms
 from nnsim.learning.weights import Shape, layers_of, weight_count
 
@@ -166,10 +166,10 @@ class Problem:
         if self.settings.scale == "none":
             return None
         points, centered = self.points.only(~self.points.held_out), self.settings.trains_biases
-        targets = Standard.unit(points.outputs)
+        targets = Standardizer.unit(points.outputs)
         if points.task == "regression" and self.activations[-1].is_identity:
-            targets = Standard.of(points.y, centered)
-        return Scaling(Standard.of(self._finite_terms(points), centered), targets)
+            targets = Standardizer.of(points.y, centered)
+        return Scaling(Standardizer.of(self._finite_terms(points), centered), targets)
 
     def _finite_terms(self, points: Points) -> Floats:
         # Scaling, shuffling and factoring each hold a copy or two of the terms.

@@ -20,7 +20,7 @@ from nnsim.learning.weights import Shape, layers_of
 
 KeepGoing = Callable[[], bool]
 
-_SMALL = 100_000
+_MAX_CACHED_COST = 100_000
 """Buffers are cached for batches of up to this much work, in the units of Problem.cost."""
 
 
@@ -31,26 +31,28 @@ def always() -> bool:
 class Stepper:
     """Holds working memory, so each thread makes its own."""
 
-    def __init__(self, problem: Problem, picks: Mapping[int, int] | None = None) -> None:
+    def __init__(self, problem: Problem, chosen_points: Mapping[int, int] | None = None) -> None:
         if problem.training_count == 0:
             raise NnsimError("There are no points to train on.")
-        self.problem, self._picks = problem, picks or {}
+        self.problem, self._chosen_points = problem, chosen_points or {}
 
     def next_rows(self, state: State, steps: int) -> tuple[Ints, bool]:
         """The rows of `training` for those steps, and whether it is one that the user picked."""
-        problem, pick = self.problem, self._picks.get(state.step)
-        if pick is not None and pick in problem.training.ids:
-            return np.flatnonzero(problem.training.ids == pick), True
+        problem, chosen = self.problem, self._chosen_points.get(state.step)
+        if chosen is not None and chosen in problem.training.ids:
+            return np.flatnonzero(problem.training.ids == chosen), True
         return problem.order(state.epoch)[state.visited :][: steps * problem.batch], False
 
     def advance(self, state: State, steps: int, keep_going: KeepGoing = always) -> State:
         """Takes from one to `steps` steps. It stops at the end of the epoch."""
         problem = self.problem
-        rows, picked = self.next_rows(state, steps)
+        rows, was_chosen = self.next_rows(state, steps)
         by_point = isinstance(problem.settings.rule, PointRule)
         learn = self._learn_by_point if by_point else self._descend
         used, weights, memory, updates, pocket = learn(state, rows, keep_going)
-        epochs, visited = divmod(state.visited + (0 if picked else used), problem.training_count)
+        epochs, visited = divmod(
+            state.visited + (0 if was_chosen else used), problem.training_count
+        )
         return State(
             weights,
             memory,
@@ -68,9 +70,9 @@ class Stepper:
         update = UpdateSettings(
             problem.loss, s.learning_rate, s.optimizer, s.l1, s.l2, s.trains_biases
         )
-        if problem.batch * problem.cost > _SMALL:
+        if problem.batch * problem.cost > _MAX_CACHED_COST:
             return Descent(problem.shape, problem.activations, update)
-        return _kept_descent(threading.get_ident(), problem.shape, problem.activations, update)
+        return _cached_descent(threading.get_ident(), problem.shape, problem.activations, update)
 
     def _descend(
         self, state: State, rows: Ints, keep_going: KeepGoing
@@ -106,7 +108,7 @@ class Stepper:
 
 
 @lru_cache(maxsize=4)
-def _kept_descent(
+def _cached_descent(
     thread: int, shape: Shape, activations: tuple[Activation, ...], update: UpdateSettings
 ) -> Descent:
     """Cached, because allocating a small network's buffers takes longer than a frame's few steps.
@@ -127,7 +129,7 @@ def learn_point(problem: Problem, w: Floats, sample: Sample, row: int) -> bool:
     )
 
 
-def fresh_pocket(problem: Problem, weights: Floats) -> Pocket | None:
+def initial_pocket(problem: Problem, weights: Floats) -> Pocket | None:
     """A pocket that holds these weights, if the rule keeps one."""
     if not problem.settings.rule.corrects_mistakes:
         return None

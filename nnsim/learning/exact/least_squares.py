@@ -16,8 +16,8 @@ from nnsim.learning.exact.double_double import sum_rows, two_product, two_sum
 ACTIVITY = "Fitting"
 
 _EPSILON = float(np.finfo(np.float64).eps)
-_MOST_REFINEMENTS = 8
-_CELLS_AT_ONCE = 32_768
+_MAX_REFINEMENTS = 8
+_CELLS_PER_CHUNK = 32_768
 # Rows times the square of the columns. One QR of this size takes about a fifth of a second.
 _FACTORED_AT_ONCE = 250_000_000
 
@@ -44,28 +44,28 @@ def least_squares(a: Floats, y: Floats, ridge: Floats, a_low: Floats) -> Fit:
     sizes = np.ldexp(1.0, np.frexp(largest)[1].clip(min=-500))
     a, a_low = _divided(a, sizes), _divided(a_low, sizes)
     with progress.part(0, 0.5):
-        q, r = _factored(a)
+        q, r = _blocked_qr(a)
     singular = np.linalg.svd(r, compute_uv=False)
     rank = int(np.count_nonzero(singular > singular[0] * 2 * _EPSILON * np.sqrt(max(a.shape))))
     if rank < a.shape[1]:
-        return Fit(_smallest(r, q.T @ y, sizes, rank), unique=False)
+        return Fit(_minimum_norm(r, q.T @ y, sizes, rank), unique=False)
     columns = []
     for j, target in enumerate(y.T):
         with progress.part(0.5 + 0.5 * j / y.shape[1], 0.5 + 0.5 * (j + 1) / y.shape[1]):
-            columns.append(_refined(a, a_low, q, r, target))
+            columns.append(_iterative_refinement(a, a_low, q, r, target))
     return Fit(np.column_stack(columns) / sizes[:, None], unique=True)
 
 
 def _divided(a: Floats, sizes: Floats) -> Floats:
     """a / sizes. Merely filling the memory of a large result takes long enough to need stopping."""
-    result, block = np.empty_like(a), max(1, 32 * _CELLS_AT_ONCE // a.shape[1])
+    result, block = np.empty_like(a), max(1, 32 * _CELLS_PER_CHUNK // a.shape[1])
     with progress.part(0, 0):
         for start in progress.tracked(ACTIVITY, range(0, len(a), block)):
             result[start : start + block] = a[start : start + block] / sizes
     return result
 
 
-def _factored(a: Floats) -> tuple[Floats, Floats]:
+def _blocked_qr(a: Floats) -> tuple[Floats, Floats]:
     """a = q r. A tall matrix goes by blocks of rows, so that the user can stop between them.
 
     If each block is qᵢ rᵢ, and the rᵢ stacked are p r, then block i of q is qᵢ times its rows of p.
@@ -79,7 +79,7 @@ def _factored(a: Floats) -> tuple[Floats, Floats]:
         pieces = progress.tracked(ACTIVITY, np.array_split(a, count))
         blocks = [np.linalg.qr(rows) for rows in pieces]
     with progress.part(0.8, 0.9):
-        p, r = _factored(np.vstack([block.R for block in blocks]))
+        p, r = _blocked_qr(np.vstack([block.R for block in blocks]))
     q = np.empty(a.shape)
     places, own_rows = np.array_split(q, count), np.split(p, count)
     with progress.part(0.9, 1):
@@ -88,14 +88,14 @@ def _factored(a: Floats) -> tuple[Floats, Floats]:
     return q, r
 
 
-def _refined(a: Floats, a_low: Floats, q: Floats, r: Floats, y: Floats) -> Floats:
+def _iterative_refinement(a: Floats, a_low: Floats, q: Floats, r: Floats, y: Floats) -> Floats:
     """Solves residual + a·w = y and aᵀ·residual = 0, then corrects both for what is left over."""
     w = np.linalg.solve(r, q.T @ y).astype(np.float64)
     residual = y - a @ w
-    for done in range(_MOST_REFINEMENTS):
+    for done in range(_MAX_REFINEMENTS):
         # Two or three rounds are usual, so each gets half of what is left of the progress bar.
         with progress.part(1 - 0.5**done, 1 - 0.5 ** (done + 1)):
-            unexplained, slope = _left_over(a, a_low, w, residual, y)
+            unexplained, slope = _system_residuals(a, a_low, w, residual, y)
         inside = q.T @ unexplained + np.linalg.solve(r.T, slope)
         correction = np.linalg.solve(r, inside)
         w, residual = w + correction, residual + unexplained - q @ inside
@@ -104,12 +104,12 @@ def _refined(a: Floats, a_low: Floats, q: Floats, r: Floats, y: Floats) -> Float
     return w
 
 
-def _left_over(
+def _system_residuals(
     a: Floats, a_low: Floats, w: Floats, residual: Floats, y: Floats
 ) -> tuple[Floats, Floats]:
     """Returns y − residual − a·w and aᵀ·residual, both of which should be zero."""
     unexplained, slopes, slopes_low = np.empty_like(y), [], []
-    block = max(1, _CELLS_AT_ONCE // len(w))
+    block = max(1, _CELLS_PER_CHUNK // len(w))
     for start in progress.tracked(ACTIVITY, range(0, len(y), block)):
         rows = slice(start, start + block)
         parts, lost = two_product(a[rows], w)
@@ -124,7 +124,7 @@ def _left_over(
     return unexplained, slope + slope_low
 
 
-def _smallest(r: Floats, y: Floats, sizes: Floats, rank: int) -> Floats:
+def _minimum_norm(r: Floats, y: Floats, sizes: Floats, rank: int) -> Floats:
     """Among the weights that fit r·(sizes·w) = y equally well, those of the smallest norm."""
     u, singular, vt = np.linalg.svd(r, full_matrices=False)
     wanted = (u[:, :rank].T @ y) / singular[:rank, None]

@@ -32,11 +32,11 @@ def _tanh_slope(x: Floats, out: Floats) -> None:
 
 
 def _sigmoid(k: float) -> InPlace:
-    reach = LARGEST_EXPONENT / k
+    limit = LARGEST_EXPONENT / k
 
     def fill(s: Floats, out: Floats) -> None:
-        np.maximum(s, -reach, out=out)
-        np.minimum(out, reach, out=out)
+        np.maximum(s, -limit, out=out)
+        np.minimum(out, limit, out=out)
         out *= -k
         np.exp(out, out)
         out += _ONE

@@ -77,11 +77,11 @@ class Descent:
         w, g = layers_of(self.weights, self._shape), layers_of(self._gradient, self._shape)
         theta, last = self._activations, len(w) - 1
         # All layers share one array, and each starts at its offset with the row for the bias.
-        tops = [0, *accumulate(neurons + 1 for neurons in self._shape[1:])]
-        all_x, all_slopes, all_deltas = np.ones((3, tops[-1], size))
-        x_with_ones = [all_x[tops[i] : tops[i + 1]] for i in range(len(w))]
+        offsets = [0, *accumulate(neurons + 1 for neurons in self._shape[1:])]
+        all_x, all_slopes, all_deltas = np.ones((3, offsets[-1], size))
+        x_with_ones = [all_x[offsets[i] : offsets[i + 1]] for i in range(len(w))]
         x, slope, delta = (
-            [block[tops[i] + 1 : tops[i + 1]] for i in range(len(w))]
+            [block[offsets[i] + 1 : offsets[i + 1]] for i in range(len(w))]
             for block in (all_x, all_slopes, all_deltas)
         )
         # x overwrites s, unless the slope will need it.
@@ -108,7 +108,7 @@ class Descent:
         for each, group in groupby(range(last + output_slope), theta.__getitem__):
             layers = list(group)
             if fill_slope := in_place(each).fill_slope:
-                rows = slice(tops[layers[0]], tops[layers[-1] + 1])
+                rows = slice(offsets[layers[0]], offsets[layers[-1] + 1])
                 backward.append(partial(fill_slope, all_x[rows], all_slopes[rows]))
             else:
                 backward += [partial(_fill, each.slope, s[i], x[i], slope[i]) for i in layers]

@@ -14,7 +14,7 @@ from nnsim.learning.losses import Loss
 from nnsim.learning.network import Network
 
 # A layer of this many values stays in the processor's cache.
-_VALUES_AT_ONCE = 12_000
+_VALUES_PER_CHUNK = 12_000
 
 
 def forward(network: Network, inputs: Floats) -> tuple[list[Floats], list[Floats]]:
@@ -44,7 +44,7 @@ def backward(
 
 def output_sums(network: Network, inputs: Floats) -> Floats:
     """The output layer's s for any number of points, in bounded memory."""
-    at_once = max(256, _VALUES_AT_ONCE // max(w.shape[1] for w in network.weights))
+    at_once = max(256, _VALUES_PER_CHUNK // max(w.shape[1] for w in network.weights))
     if len(inputs) > at_once:
         starts = progress.tracked("Computing the outputs", range(0, len(inputs), at_once))
         return np.vstack([output_sums(network, inputs[i : i + at_once]) for i in starts])

@@ -4,7 +4,7 @@ import numpy as np
 
 from nnsim.experiment.run import Run
 from nnsim.experiment.training.problem import Problem
-from nnsim.teaching.diagnostics.separability import POOR_WRONG, needs_more_than_a_line
+from nnsim.teaching.diagnostics.separability import POOR_ERROR_RATE, needs_more_than_a_line
 
 
 def data_warning(run: Run) -> str | None:
@@ -36,15 +36,15 @@ def _beyond_an_exact_line(run: Run) -> str | None:
     solved = not run.settings.rule.takes_steps and run.status == "converged"
     if not (solved and score and score.wrong is not None):
         return None
-    if len(score.wrong) <= POOR_WRONG * score.count or not needs_more_than_a_line(run.problem):
+    if len(score.wrong) <= POOR_ERROR_RATE * score.count or not needs_more_than_a_line(run.problem):
         return None
     return (
-        f"{no_line_words(run.problem)}: {len(score.wrong):,} of {score.count:,} are on the wrong "
-        "side. Add terms, or choose mlp."
+        f"{no_line_sentence(run.problem)}: {len(score.wrong):,} of {score.count:,} are on the "
+        "wrong side. Add terms, or choose mlp."
     )
 
 
-def no_line_words(problem: Problem) -> str:
+def no_line_sentence(problem: Problem) -> str:
     """With other terms than the inputs, the model's line is a curve on the canvas."""
     plain = not problem.settings.terms and problem.settings.degree == 1
     return "No line separates these points" + ("" if plain else " in the model's terms")

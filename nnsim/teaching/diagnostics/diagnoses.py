@@ -12,10 +12,14 @@ from nnsim.experiment.training.problem import Problem
 from nnsim.learning.arrays import Floats
 from nnsim.learning.weights import layers_of
 from nnsim.teaching.diagnostics import health_metrics, remedies
-from nnsim.teaching.diagnostics.data_warnings import no_line_words
+from nnsim.teaching.diagnostics.data_warnings import no_line_sentence
 from nnsim.teaching.diagnostics.early_stopping import lowest_recorded
 from nnsim.teaching.diagnostics.remedies import Remedy
-from nnsim.teaching.diagnostics.separability import POOR_WRONG, draws_lines, needs_more_than_a_line
+from nnsim.teaching.diagnostics.separability import (
+    POOR_ERROR_RATE,
+    has_linear_boundary,
+    needs_more_than_a_line,
+)
 from nnsim.teaching.diagnostics.trend import Trend, trend_of
 from nnsim.teaching.numbers import counted, percent, significant
 
@@ -31,7 +35,7 @@ _CYCLING_EPOCHS, _CYCLING_STEPS = 100, 20_000
 # A one-layer model is meant to be linear, so it trains this long before that is called a fault.
 _SETTLING_EPOCHS, _SETTLING_STEPS = 150, 20_000
 # The rise of the held-out loss: as a share of its lowest value, and of the baseline loss.
-_RISE_OF_LOWEST, _RISE_OF_GUESSING = 0.25, 0.1
+_RISE_OF_LOWEST, _RISE_OF_BASELINE = 0.25, 0.1
 _ENOUGH_HELD_OUT = 30  # with fewer points, a larger rise can be chance
 _TRAINING_FALL = 0.05
 _GAP = 0.5  # by which the held-out loss exceeds the training loss
@@ -54,7 +58,7 @@ def diagnose(run: Run) -> Diagnosis | None:
     checks = (
         _diverged,
         _no_slope,
-        _alike_start,
+        _symmetric_start,
         _dead,
         _saturated,
         _tiny_rate,
@@ -80,11 +84,13 @@ def _diverged(run: Run, trend: Trend) -> Diagnosis | None:
 
 def _no_slope(run: Run, trend: Trend) -> Diagnosis | None:
     names = run.settings.layer_activations
-    hard = [layer for layer, theta in enumerate(run.problem.activations) if theta.is_threshold]
+    thresholds = [
+        layer for layer, theta in enumerate(run.problem.activations) if theta.is_threshold
+    ]
     score = run.scores.training
-    if not hard or run.state.step == 0 or not (score and score.loss):
+    if not thresholds or run.state.step == 0 or not (score and score.loss):
         return None
-    last = hard[-1]
+    last = thresholds[-1]
     if last == len(names) - 1:
         effect = "every δ is 0 and backpropagation cannot train any weight"
     else:
@@ -94,15 +100,17 @@ def _no_slope(run: Run, trend: Trend) -> Diagnosis | None:
     return Diagnosis("no-slope", sentence, remedies.smooth_thresholds(run))
 
 
-def _alike_start(run: Run, trend: Trend) -> Diagnosis | None:
+def _symmetric_start(run: Run, trend: Trend) -> Diagnosis | None:
     shape, names = run.problem.shape, run.settings.layer_activations
-    moments = [layers_of(weights, shape) for weights in (run.experiment.weights, run.state.weights)]
+    start_and_now = [
+        layers_of(weights, shape) for weights in (run.experiment.weights, run.state.weights)
+    ]
     hidden = range(len(names) - 1)
     if run.state.step == 0 and any(theta.is_threshold for theta in run.problem.activations):
         return None  # the user is probably about to set these weights by hand
     for layer in reversed(hidden):
         silent = not run.problem.activations[layer](np.zeros(1))[0]
-        if silent and not any(w[layer].any() or w[layer + 1][1:].any() for w in moments):
+        if silent and not any(w[layer].any() or w[layer + 1][1:].any() for w in start_and_now):
             effect = "no weight can ever move"
             if layer < hidden[-1]:
                 effect = f"layer {layer + 1} can never learn"
@@ -115,7 +123,9 @@ def _alike_start(run: Run, trend: Trend) -> Diagnosis | None:
             return Diagnosis("zero-start", sentence, remedies.random_start())
     for layer in hidden:
         neurons = shape[layer + 1]
-        if neurons > 1 and all(_alike(w[layer].T) and _alike(w[layer + 1][1:]) for w in moments):
+        if neurons > 1 and all(
+            _rows_are_equal(w[layer].T) and _rows_are_equal(w[layer + 1][1:]) for w in start_and_now
+        ):
             start = "with the same weights" if run.experiment.weights.any() else "at 0"
             sentence = (
                 f"The {neurons} neurons of layer {layer + 1} all started {start}, "
@@ -125,7 +135,7 @@ def _alike_start(run: Run, trend: Trend) -> Diagnosis | None:
     return None
 
 
-def _alike(rows: Floats) -> bool:
+def _rows_are_equal(rows: Floats) -> bool:
     # Rounding in the matrix products can make identical neurons differ in their last digits.
     return bool(np.abs(rows - rows[0]).max() <= 1e-6 * np.abs(rows).max())
 
@@ -134,11 +144,11 @@ def _dead(run: Run, trend: Trend) -> Diagnosis | None:
     problem = run.problem
     if not any(theta.can_die for theta in problem.activations) or not _fits_poorly(run, trend):
         return None
-    outputs = health_metrics.outputs_of(problem, run.state.weights)
-    for layer, (_, lately) in enumerate(_lately(run, trend, health_metrics.dead_count)):
+    outputs = health_metrics.layer_outputs(problem, run.state.weights)
+    for layer, (_, recent) in enumerate(_recent_medians(run, trend, health_metrics.dead_count)):
         neurons, name = problem.shape[layer + 1], problem.activations[layer].name
         now = health_metrics.dead_count(problem, layer, outputs[layer])
-        if 3 * lately >= 2 * neurons and 2 * now >= neurons:
+        if 3 * recent >= 2 * neurons and 2 * now >= neurons:
             subject = f"{now} of the {neurons} {name} neurons in layer {layer + 1}"
             if now == neurons:
                 subject = f"{'Every' if now > 1 else 'The'} {name} neuron in layer {layer + 1}"
@@ -146,7 +156,7 @@ def _dead(run: Run, trend: Trend) -> Diagnosis | None:
                 f"{subject} {'are' if 1 < now < neurons else 'is'} dead: "
                 "s ≤ 0 on the training points, where the slope is 0 and nothing is learned."
             )
-            return Diagnosis("dead-neurons", sentence, remedies.revive(run, layer))
+            return Diagnosis("dead-neurons", sentence, remedies.revive_dead_neurons(run, layer))
     return None
 
 
@@ -158,19 +168,21 @@ def _saturated(run: Run, trend: Trend) -> Diagnosis | None:
         return None
     if not health_metrics.reaches_targets(run.problem):
         return None  # saturating is then the closest that the output can come
-    for layer, (peak, share) in enumerate(_lately(run, trend, health_metrics.flat_share)):
+    for layer, (peak, share) in enumerate(
+        _recent_medians(run, trend, health_metrics.saturated_share)
+    ):
         if peak >= _SATURATED and share >= _STILL_SATURATED:
-            if _line_falls_short(run):
-                return _blame_the_line(run)  # it saturates on the points that it cannot fit
+            if _needs_nonlinear_boundary(run):
+                return _no_line_diagnosis(run)  # it saturates on the points that it cannot fit
             subject = f"Layer {layer + 1} is saturated: {percent(share)} of its outputs lie"
             if layer == len(names) - 1:
                 subject = f"The output is saturated: {percent(share)} of the error lies"
             sentence = f"{subject} on the flat ends of {names[layer]}, where δ is nearly 0."
-            return Diagnosis("saturated", sentence, remedies.unsaturate(run))
+            return Diagnosis("saturated", sentence, remedies.avoid_saturation(run))
     return None
 
 
-def _lately(
+def _recent_medians(
     run: Run, trend: Trend, measure: Callable[[Problem, int, Floats], float]
 ) -> list[tuple[float, float]]:
     """For each layer, the measure's median over three spans: its recent peak, and its latest.
@@ -180,14 +192,14 @@ def _lately(
     """
     states = [run.checkpoints.at_or_before(int(end)) for end in trend.ends[-_RECENT_SPANS:]]
     states = [state for state in states if state.step > trend.since] or [run.state]
-    measured = {
+    by_state = {
         state: [
             measure(run.problem, layer, x)
-            for layer, x in enumerate(health_metrics.outputs_of(run.problem, state.weights))
+            for layer, x in enumerate(health_metrics.layer_outputs(run.problem, state.weights))
         ]
         for state in set(states)
     }
-    values = np.array([measured[state] for state in [states[0]] * (3 - len(states)) + states])
+    values = np.array([by_state[state] for state in [states[0]] * (3 - len(states)) + states])
     medians = np.sort([values[:-2], values[1:-1], values[2:]], axis=0)[1]
     return list(zip(medians.max(axis=0).tolist(), medians[-1].tolist(), strict=True))
 
@@ -196,8 +208,8 @@ def _fits_poorly(run: Run, trend: Trend) -> bool:
     if len(trend.spans) < _EVIDENCE_EPOCHS or trend.ends[-1] - trend.since < _EVIDENCE_STEPS:
         return False
     if run.points.task == "classification":
-        return bool(1 - trend.spans[-1, ACCURACY] > POOR_WRONG)
-    return bool(trend.spans[-1, LOSS] > _POOR_LOSS * health_metrics.guessing_loss(run.problem) > 0)
+        return bool(1 - trend.spans[-1, ACCURACY] > POOR_ERROR_RATE)
+    return bool(trend.spans[-1, LOSS] > _POOR_LOSS * health_metrics.baseline_loss(run.problem) > 0)
 
 
 def _tiny_rate(run: Run, trend: Trend) -> Diagnosis | None:
@@ -206,21 +218,21 @@ def _tiny_rate(run: Run, trend: Trend) -> Diagnosis | None:
         return None
     first, last = trend.rows[0], trend.spans[-1]
     steps, fall = last[STEP] - first[STEP], 1 - last[LOSS] / first[LOSS]
-    sound = health_metrics.sound_rate(
+    stable = health_metrics.stable_rate(
         run.problem, run.checkpoints.at_or_before(trend.since).weights
     )
-    if rate > _TINY_RATE * sound or not fall < _SLOW_FALL * steps:
+    if rate > _TINY_RATE * stable or not fall < _SLOW_FALL * steps:
         return None
     # At a minimum even the stable rate would gain little, so the rate is not at fault. That test is
     # skipped for a rate so small that rounding swallows its updates.
-    if rate > 1e-10 * sound and fall * sound / rate < _WORTHWHILE_FALL * steps:
+    if rate > 1e-10 * stable and fall * stable / rate < _WORTHWHILE_FALL * steps:
         return None
     effect = f"lowered the loss by only {significant(100 * fall, 2)}%"
     sentence = (
         f"The rate η = {significant(rate)} is too small to matter: "
         f"{counted(int(steps), 'step')} {effect if fall > 1e-12 else 'left the loss as it was'}."
     )
-    return Diagnosis("tiny-rate", sentence, remedies.raise_rate(sound))
+    return Diagnosis("tiny-rate", sentence, remedies.raise_rate(stable))
 
 
 def _no_line(run: Run, trend: Trend) -> Diagnosis | None:
@@ -229,22 +241,22 @@ def _no_line(run: Run, trend: Trend) -> Diagnosis | None:
     if not ((settled or run.settings.hidden) and _fits_poorly(run, trend)):
         return None
     # Every span must be poor, or else a borderline fit would make this diagnosis flicker.
-    always_poor = 1 - trend.spans[:, ACCURACY].max() > POOR_WRONG
-    return _blame_the_line(run) if always_poor and _line_falls_short(run) else None
+    always_poor = 1 - trend.spans[:, ACCURACY].max() > POOR_ERROR_RATE
+    return _no_line_diagnosis(run) if always_poor and _needs_nonlinear_boundary(run) else None
 
 
-def _line_falls_short(run: Run) -> bool:
-    return draws_lines(run.problem) and needs_more_than_a_line(run.problem)
+def _needs_nonlinear_boundary(run: Run) -> bool:
+    return has_linear_boundary(run.problem) and needs_more_than_a_line(run.problem)
 
 
-def _blame_the_line(run: Run) -> Diagnosis:
+def _no_line_diagnosis(run: Run) -> Diagnosis:
     limit = "one neuron draws only a line"
     if run.settings.hidden:
         limit = "identity layers add up to just one line"
     elif run.problem.shape[-1] > 1 or run.settings.is_linear:
         limit = "this model draws only lines"
-    sentence = f"{no_line_words(run.problem)}, and {limit}: some points will stay wrong."
-    return Diagnosis("no-line", sentence, remedies.bend_boundary(run))
+    sentence = f"{no_line_sentence(run.problem)}, and {limit}: some points will stay wrong."
+    return Diagnosis("no-line", sentence, remedies.add_nonlinear_layers(run))
 
 
 def _overfitting(run: Run, trend: Trend) -> Diagnosis | None:
@@ -253,23 +265,23 @@ def _overfitting(run: Run, trend: Trend) -> Diagnosis | None:
     if run.scores.held_out is None or len(trend.spans) < start + _EVIDENCE_EPOCHS:
         return None
     held, training = trend.spans[:, HELD_OUT_LOSS], trend.spans[:, LOSS]
-    doubt = math.sqrt(max(1, _ENOUGH_HELD_OUT / run.scores.held_out.count))
-    guessing = health_metrics.guessing_loss(run.problem)
-    least_rise = doubt * _RISE_OF_GUESSING * guessing
+    noise = math.sqrt(max(1, _ENOUGH_HELD_OUT / run.scores.held_out.count))
+    baseline = health_metrics.baseline_loss(run.problem)
+    least_rise = noise * _RISE_OF_BASELINE * baseline
     best, rising = start, False
     for span in range(start + 2, len(held)):
         best = start + int(held[start : span + 1].argmin())
         # Hysteresis: it begins after three spans of a full rise, and ends once half of it is gone.
         needed = max(_RISE_OF_LOWEST * held[best], least_rise)
         recent = slice(span if rising else span - 2, span + 1)
-        ease = 0.5 if rising else 1.0
+        hysteresis = 0.5 if rising else 1.0
         rising = bool(
-            held[recent].min() - held[best] > ease * needed
-            and training[recent].max() < (1 - ease * _TRAINING_FALL) * training[best]
-            and (held[recent] > (1 + ease * _GAP) * training[recent]).all()
+            held[recent].min() - held[best] > hysteresis * needed
+            and training[recent].max() < (1 - hysteresis * _TRAINING_FALL) * training[best]
+            and (held[recent] > (1 + hysteresis * _GAP) * training[recent]).all()
         )
     # A model that has not fitted half of its training data is not fitting it too well.
-    if not rising or training[start:].min() > guessing / 2:
+    if not rising or training[start:].min() > baseline / 2:
         return None
     lowest = lowest_recorded(run)
     sentence = (
@@ -288,9 +300,9 @@ def _cycling(run: Run, trend: Trend) -> Diagnosis | None:
         return None
     straight = run.problem.shape == (2, 1) and len(run.points.columns.inputs) == 2
     boundary = "line" if straight and not run.settings.terms else "boundary it can draw"
-    doubt = "" if needs_more_than_a_line(run.problem) else "probably "
+    hedge = "" if needs_more_than_a_line(run.problem) else "probably "
     sentence = (
         f"The perceptron keeps cycling, with {counted(pocket.fewest_wrong, 'point')} wrong at "
-        f"best: {doubt}no {boundary} separates the classes."
+        f"best: {hedge}no {boundary} separates the classes."
     )
-    return Diagnosis("cycling", sentence, remedies.take_pocket())
+    return Diagnosis("cycling", sentence, remedies.use_pocket_weights())

@@ -13,11 +13,11 @@ from nnsim.experiment.training.history import HELD_OUT_LOSS, STEP
 
 # In the units of Problem.cost: what a search may spend, and what any step costs on top of its size.
 _SEARCH_WORK, _STEP_OVERHEAD = 20_000_000_000, 400_000
-_FEWEST_STEPS = 128
+_MIN_STEPS = 128
 
 
 @dataclass(frozen=True)
-class Lowest:
+class LowestLoss:
     """The lowest held-out loss that the history has recorded."""
 
     step: int
@@ -26,7 +26,7 @@ class Lowest:
     """False if the history has no row for some steps, one of which may be lower still."""
 
 
-def lowest_recorded(run: Run) -> Lowest:
+def lowest_recorded(run: Run) -> LowestLoss:
     since, rows = _comparable_since(run), run.history.rows
     steps = rows[:, STEP]
     # An edit leaves two rows at its step, of which only the later can be shown again.
@@ -37,7 +37,7 @@ def lowest_recorded(run: Run) -> Lowest:
     if not len(steps) or steps[-1] < run.state.step:
         steps, losses = np.append(steps, run.state.step), np.append(losses, _held_out_loss(run))
     best = int(losses.argmin())
-    return Lowest(int(steps[best]), float(losses[best]), len(steps) > run.state.step - since)
+    return LowestLoss(int(steps[best]), float(losses[best]), len(steps) > run.state.step - since)
 
 
 def rewound_to_best(run: Run) -> Run:
@@ -46,7 +46,7 @@ def rewound_to_best(run: Run) -> Run:
     if lowest.certain:
         return seek(run, lowest.step)
     each_step = len(run.points) * run.problem.cost + _STEP_OVERHEAD
-    affordable = max(_FEWEST_STEPS, _SEARCH_WORK // each_step)
+    affordable = max(_MIN_STEPS, _SEARCH_WORK // each_step)
     first = min(lowest.step - affordable // 2, run.state.step - affordable)
     first = max(first, _comparable_since(run))
     steps = range(first, min(first + affordable, run.state.step) + 1)

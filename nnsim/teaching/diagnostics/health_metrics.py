@@ -10,7 +10,7 @@ from nnsim.learning.fast.passes import forward
 from nnsim.learning.optimizers import OPTIMIZERS
 from nnsim.learning.weights import weight_count
 
-_MOST_POINTS, _FEWEST_POINTS = 512, 64
+_MAX_POINTS, _MIN_POINTS = 512, 64
 _MULTIPLICATIONS = 2_000_000
 _GOLDEN = (math.sqrt(5) - 1) / 2
 
@@ -22,19 +22,19 @@ _SMALL_ERROR = 0.01
 def sample_of(problem: Problem) -> Sample:
     training = problem.training
     affordable = _MULTIPLICATIONS // weight_count(problem.shape)
-    count = min(_MOST_POINTS, max(_FEWEST_POINTS, affordable))
+    count = min(_MAX_POINTS, max(_MIN_POINTS, affordable))
     if len(training) <= count:
         return training
     # Steps of the golden ratio, because an even stride could pick one of two alternating classes.
     return training.take((np.arange(count) * _GOLDEN % 1 * len(training)).astype(np.int64))
 
 
-def outputs_of(problem: Problem, weights: Floats) -> list[Floats]:
+def layer_outputs(problem: Problem, weights: Floats) -> list[Floats]:
     """x for layers 1…L, with a row for each point of the sample."""
     return forward(problem.network(weights), sample_of(problem).x[:, 1:])[1][1:]
 
 
-def guessing_loss(problem: Problem) -> float:
+def baseline_loss(problem: Problem) -> float:
     """The loss of answering every point with the mean target."""
     y, loss = sample_of(problem).y, problem.loss
     if not loss.needs_probabilities:
@@ -55,7 +55,7 @@ def reaches_targets(problem: Problem) -> bool:
     return bool(theta.bounds[0] <= y.min() and y.max() <= theta.bounds[1])
 
 
-def flat_share(problem: Problem, layer: int, x: Floats) -> float:
+def saturated_share(problem: Problem, layer: int, x: Floats) -> float:
     """The share of a layer's outputs that lie on a flat end of its activation.
 
     An output neuron is meant to end up flat, so there each point counts by its error.
@@ -79,7 +79,7 @@ def dead_count(problem: Problem, layer: int, x: Floats) -> int:
     return int(np.count_nonzero(~x.any(axis=0))) if problem.activations[layer].can_die else 0
 
 
-def sound_rate(problem: Problem, weights: Floats) -> float:
+def stable_rate(problem: Problem, weights: Floats) -> float:
     """A round rate that trains from these weights without overshooting.
 
     Descent is stable while η times the loss's curvature stays below 2. One point's curvature is
@@ -99,8 +99,8 @@ def sound_rate(problem: Problem, weights: Floats) -> float:
             by_s = slope * (by_s @ network.weights[layer][1:].T)
     steepest = max(float(squares.mean()), float(squares.max()) / problem.batch)
     curvature = 2 * steepest * network.activations[-1].steepness ** 2 + 2 * settings.l2
-    stable = usual / OPTIMIZERS["sgd"].usual_rate / curvature
-    return round_rate(min(usual, stable) if math.isfinite(curvature) else 0.0)
+    limit = usual / OPTIMIZERS["sgd"].usual_rate / curvature
+    return round_rate(min(usual, limit) if math.isfinite(curvature) else 0.0)
 
 
 def round_rate(rate: float) -> float:

@@ -14,14 +14,14 @@ from nnsim.experiment.training.history import LOSS, STEP
 from nnsim.learning.activations import ACTIVATIONS
 from nnsim.learning.arrays import Floats
 from nnsim.learning.weights import random_weights
-from nnsim.teaching.diagnostics.early_stopping import Lowest, rewound_to_best
-from nnsim.teaching.diagnostics.health_metrics import round_rate, sample_of, sound_rate
+from nnsim.teaching.diagnostics.early_stopping import LowestLoss, rewound_to_best
+from nnsim.teaching.diagnostics.health_metrics import round_rate, sample_of, stable_rate
 from nnsim.teaching.diagnostics.trend import Trend
 from nnsim.teaching.numbers import significant
 
 # The defaults are made for terms within about ±5.
 _LARGE_TERM = 15.0
-_SWELLING = 100
+_EXPLOSION_FACTOR = 100
 _KEPT_FOR_A_NETWORK = ("degree", "terms", "scale", "seed")
 
 
@@ -34,23 +34,25 @@ class Remedy:
 
 def lower_rate(run: Run, trend: Trend) -> Remedy:
     step = _healthy_step(run, trend)
-    if _swollen(run, run.checkpoints.at_or_before(step).weights):
+    if _weights_exploded(run, run.checkpoints.at_or_before(step).weights):
         step = 0
     weights = run.checkpoints.at_or_before(step).weights
-    rate = min(sound_rate(run.problem, weights), round_rate(run.settings.learning_rate / 3))
+    rate = min(stable_rate(run.problem, weights), round_rate(run.settings.learning_rate / 3))
 
     def apply(run: Run) -> Run:
         earlier = seek(run, step)
-        if step == 0 or _swollen(run, earlier.state.weights):
+        if step == 0 or _weights_exploded(run, earlier.state.weights):
             return changes.restart_with(run, learning_rate=rate)
         return changes.change_settings(earlier, learning_rate=rate)
 
     return Remedy(f"Rewind and use η = {significant(rate)}", apply)
 
 
-def _swollen(run: Run, weights: Floats) -> bool:
+def _weights_exploded(run: Run, weights: Floats) -> bool:
     """With a bounded output, the weights can explode while the loss still looks normal."""
-    return bool(np.abs(weights).max() > _SWELLING * max(1, np.abs(run.experiment.weights).max()))
+    return bool(
+        np.abs(weights).max() > _EXPLOSION_FACTOR * max(1, np.abs(run.experiment.weights).max())
+    )
 
 
 def _healthy_step(run: Run, trend: Trend) -> int:
@@ -97,55 +99,55 @@ def smooth_thresholds(run: Run) -> Remedy:
     return Remedy(label, partial(changes.restart_with, **smooth))
 
 
-def unsaturate(run: Run) -> Remedy:
+def avoid_saturation(run: Run) -> Remedy:
     """Restarts without any of the things that drive s far from 0, and names the likeliest."""
     settings = run.settings
-    cures: list[tuple[str, dict[str, object]]] = []
+    fixes: list[tuple[str, dict[str, object]]] = []
     if settings.scale == "none" and np.abs(sample_of(run.problem).x).max() > _LARGE_TERM:
-        cures.append(("scaled inputs", {"scale": "standard", "init": "random"}))
+        fixes.append(("scaled inputs", {"scale": "standard", "init": "random"}))
     if any(theta.steepness > 1 for theta in run.problem.activations):
-        cures.append(("steepness k = 1", {"steepness": 1.0}))
+        fixes.append(("steepness k = 1", {"steepness": 1.0}))
     if settings.init == "given":
-        cures.append(("small random weights", {"init": "random"}))
-    cured = {name: value for _, cure in cures for name, value in cure.items()}
-    rate = _fresh_rate(run, cured)
+        fixes.append(("small random weights", {"init": "random"}))
+    changed = {name: value for _, fix in fixes for name, value in fix.items()}
+    rate = _rate_for_restart(run, changed)
     if settings.learning_rate > 3 * rate:
-        cures.append((f"η = {significant(rate)}", {}))
-        cured["learning_rate"] = rate
-    if not cures:
+        fixes.append((f"η = {significant(rate)}", {}))
+        changed["learning_rate"] = rate
+    if not fixes:
         return Remedy("Draw new weights", changes.draw_new_weights)
-    return Remedy(f"Restart with {cures[0][0]}", partial(changes.restart_with, **cured))
+    return Remedy(f"Restart with {fixes[0][0]}", partial(changes.restart_with, **changed))
 
 
-def revive(run: Run, layer: int) -> Remedy:
+def revive_dead_neurons(run: Run, layer: int) -> Remedy:
     settings = run.settings
-    cured: dict[str, object] = {"init": "random"}
+    changed: dict[str, object] = {"init": "random"}
     swap = {name: theta.substitute for name, theta in ACTIVATIONS.items() if theta.can_die}
     if set(swap) & set(settings.activation):
-        cured["activation"] = tuple(swap.get(name, name) for name in settings.activation)
+        changed["activation"] = tuple(swap.get(name, name) for name in settings.activation)
     label = f"Restart with {run.problem.activations[layer].substitute}"
     if layer == len(settings.hidden):
-        cured["output_activation"], label = None, "Restart with the usual output"
+        changed["output_activation"], label = None, "Restart with the usual output"
     # Leaky neurons cannot die, so a rate that killed these would make those diverge.
-    rate = _fresh_rate(run, {})
+    rate = _rate_for_restart(run, {})
     if settings.learning_rate > 3 * rate:
-        cured["learning_rate"], label = rate, f"{label}, η = {significant(rate)}"
-    return Remedy(label, partial(changes.restart_with, **cured))
+        changed["learning_rate"], label = rate, f"{label}, η = {significant(rate)}"
+    return Remedy(label, partial(changes.restart_with, **changed))
 
 
-def _fresh_rate(run: Run, cured: dict[str, object]) -> float:
+def _rate_for_restart(run: Run, changed: dict[str, object]) -> float:
     """A stable rate for a random start with these settings changed."""
     problem, settings = run.problem, run.settings
-    if cured:
+    if changed:
         # A few points stand in for all, since rescaling them all could take long.
         few = problem.points.only(problem.points.among(sample_of(problem).ids.tolist()))
-        problem = replace(problem, points=few, settings=adapt(settings, few, **cured))
+        problem = replace(problem, points=few, settings=adapt(settings, few, **changed))
         problem = replace(problem, scaling=problem.fitted_scaling())
     weights = random_weights(problem.shape, settings.layer_activations, settings.seed)
-    return sound_rate(problem, weights)
+    return stable_rate(problem, weights)
 
 
-def take_pocket() -> Remedy:
+def use_pocket_weights() -> Remedy:
     return Remedy("Take the best weights so far", _with_pocket_weights)
 
 
@@ -155,7 +157,7 @@ def _with_pocket_weights(run: Run) -> Run:
     return changes.set_weights(run, pocket.best_weights) if pocket else run
 
 
-def bend_boundary(run: Run) -> Remedy:
+def add_nonlinear_layers(run: Run) -> Remedy:
     """Gives a model that draws only lines the hidden layers that can bend them."""
     if run.settings.hidden:
         tanh = partial(changes.restart_with, activation="tanh", init="random")
@@ -170,6 +172,6 @@ def bend_boundary(run: Run) -> Remedy:
     return Remedy("Restart with hidden layers", apply)
 
 
-def stop_early(lowest: Lowest) -> Remedy:
+def stop_early(lowest: LowestLoss) -> Remedy:
     label = f"Rewind to step {lowest.step:,}" if lowest.certain else "Rewind to the best step"
     return Remedy(label, rewound_to_best)

@@ -15,7 +15,7 @@ from nnsim.experiment.training.history import STEP
 from nnsim.learning.arrays import Floats
 
 _GROWTH = 1.25
-_ROWS_A_SPAN = 9
+_ROWS_PER_SPAN = 9
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +48,7 @@ def trend_of(run: Run) -> Trend:
     while (edge := max(edges[-1] + 1, math.floor(edges[-1] * _GROWTH))) <= elapsed:
         edges.append(edge)
     steps = since + epoch * np.array(edges, dtype=np.float64)
-    shares = np.arange(1, _ROWS_A_SPAN + 1) / _ROWS_A_SPAN
-    moments = steps[:-1, None] + epoch * np.ceil(np.diff(edges)[:, None] * shares)
-    picked = np.maximum(0, np.searchsorted(rows[:, STEP], moments, side="right") - 1)
-    return Trend(since, rows, steps[1:], np.sort(rows[picked], axis=1)[:, _ROWS_A_SPAN // 2])
+    shares = np.arange(1, _ROWS_PER_SPAN + 1) / _ROWS_PER_SPAN
+    sampled_steps = steps[:-1, None] + epoch * np.ceil(np.diff(edges)[:, None] * shares)
+    picked = np.maximum(0, np.searchsorted(rows[:, STEP], sampled_steps, side="right") - 1)
+    return Trend(since, rows, steps[1:], np.sort(rows[picked], axis=1)[:, _ROWS_PER_SPAN // 2])

@@ -66,7 +66,7 @@ def _xor() -> Run:
     return _wired(points, [[[-0.5, -1.5], [1, 1], [1, 1]], [[-0.5], [1], [-1]]])
 
 
-def _fence(lines: int) -> Run:
+def _polygon(lines: int) -> Run:
     """Each neuron is on inside its line, and the output is on where all of them are."""
     angles = 2 * np.pi * np.arange(lines) / lines
     first = [np.full(lines, _RADIUS), -np.cos(angles), -np.sin(angles)]
@@ -76,5 +76,5 @@ def _fence(lines: int) -> Run:
 
 WIRED: dict[str, Callable[[], Run]] = {
     "XOR from OR and AND": _xor,
-    **{f"A circle closed in by {lines} lines": partial(_fence, lines) for lines in (4, 8, 16)},
+    **{f"A circle closed in by {lines} lines": partial(_polygon, lines) for lines in (4, 8, 16)},
 }

@@ -72,13 +72,13 @@ class Add(_Action, frozen=True, tag="add"):
     y: list[float]
 
 
-class Wire(_Action, frozen=True, tag="weights"):
+class AssignWeights(_Action, frozen=True, tag="weights"):
     """Sets every weight, as if by hand."""
 
     weights: list[list[list[float]]]
 
 
-class Correct(_Action, frozen=True, tag="correct"):
+class NextMistake(_Action, frozen=True, tag="correct"):
     """Goes to the perceptron's next mistake."""
 
 
@@ -93,7 +93,7 @@ class Show(_Action, frozen=True, tag="show"):
     pass
 
 
-Action = Train | Change | Add | Wire | Correct | Walk | Show
+Action = Train | Change | Add | AssignWeights | NextMistake | Walk | Show
 
 
 class Stage(_LessonPart, frozen=True):

@@ -9,7 +9,7 @@ from nnsim.experiment import changes, playback
 from nnsim.experiment.config.settings import SPECS
 from nnsim.experiment.edits import RemovePoints
 from nnsim.experiment.io import loading, saving
-from nnsim.experiment.io.initial_weights import given_numbers
+from nnsim.experiment.io.initial_weights import parse_weights
 from nnsim.experiment.io.options import prepare
 from nnsim.experiment.io.schema import Saved
 from nnsim.experiment.playback import Goal
@@ -21,7 +21,7 @@ from nnsim.learning.weights import flatten, shape_name
 from nnsim.teaching.lessons import schema
 from nnsim.teaching.lessons.schema import Action, Clicks, Lesson, Options, Stage
 
-_MOST_PREPARATION = 100_000
+_MAX_PREPARATION = 100_000
 """Steps that a stage may train before it shows, so that every stage opens quickly."""
 
 
@@ -44,7 +44,7 @@ def set_stage(stage: Stage, keep_going: KeepGoing = raise_if_stopped) -> Work:
     if stage.rival is not None:
         rival = changes.change_settings(work.run, **_settings(stage.rival))
         work = replace(work, rival=rival).with_run(changes.restart(work.run))
-    return work.advanced(replace(job.goal, step=min(job.goal.step, _MOST_PREPARATION)), keep_going)
+    return work.advanced(replace(job.goal, step=min(job.goal.step, _MAX_PREPARATION)), keep_going)
 
 
 def capture_work(work: Work) -> Saved:
@@ -77,9 +77,9 @@ def acted(work: Work, action: Action, keep_going: KeepGoing = raise_if_stopped) 
         return work.with_run(
             changes.add_points(work.run, *_checked(action, work.run.points.columns))
         )
-    if isinstance(action, schema.Wire):
+    if isinstance(action, schema.AssignWeights):
         return work.with_run(changes.set_weights(work.run, _weights(action, work.run)))
-    if isinstance(action, schema.Correct):
+    if isinstance(action, schema.NextMistake):
         return work.moved(playback.to_next_correction)
     if isinstance(action, schema.Walk) and not action.presses:
         return work.advanced(Goal(work.leader.state.step + 1))
@@ -102,12 +102,12 @@ def _settings(options: Options) -> Options:
     return options
 
 
-def _weights(action: schema.Wire, run: Run) -> Floats:
-    given = given_numbers(action.weights)
-    if given.shape != run.problem.shape:
+def _weights(action: schema.AssignWeights, run: Run) -> Floats:
+    parsed = parse_weights(action.weights)
+    if parsed.shape != run.problem.shape:
         shape = shape_name(run.problem.shape)
         raise NnsimError(f"The lesson's weights do not fit this {shape} network.")
-    return flatten(given.layers)
+    return flatten(parsed.layers)
 
 
 def _targets(points: Clicks | schema.Add) -> list[list[float]]:

@@ -1,8 +1,8 @@
 """Formulas as tokens, which the window paints and the worksheets print.
 
-Symbols are written much as in TeX: "δ_{2}^{(1)}". A sum with numbers in it is a `Calc`, which can
-also work itself out from the digits shown. That is how operands get enough guard digits for a
-calculator to agree with the result.
+Symbols are written much as in TeX: "δ_{2}^{(1)}". A sum with numbers in it is a `Calculation`,
+which can also work itself out from the digits shown. That is how operands get enough guard digits
+for a calculator to agree with the result.
 """
 
 import math
@@ -22,7 +22,7 @@ Kind = Literal[
 ]  # fmt: skip
 Role = Literal["symbol", "plain", "number", "weight", "delta", "note"]
 
-MOST_TERMS = 6
+MAX_TERMS = 6
 """A longer sum shows its largest terms, and the rest as one number."""
 
 _ATOM = re.compile(r"([A-Za-z]{2,}|.)(?:_\{(.*?)\})?(?:\^\{(.*?)\})?")
@@ -99,11 +99,11 @@ class Operand:
 
 
 @dataclass(frozen=True)
-class Calc:
+class Calculation:
     pattern: str
     """Symbols with {} where each part goes."""
     work: Callable[..., float]
-    parts: Sequence["Calc | Operand"]
+    parts: Sequence["Calculation | Operand"]
     note: str = ""
 
     def worked(self, decimals: int, guard: int, leads: bool = True) -> tuple[list[Token], float]:
@@ -130,11 +130,11 @@ class Calc:
         return self.worked(17, 15)[1]
 
 
-Part = Calc | Operand
+Part = Calculation | Operand
 
 
-def calc(pattern: str, work: Callable[..., float], *parts: Part) -> Calc:
-    return Calc(pattern, work, parts)
+def calc(pattern: str, work: Callable[..., float], *parts: Part) -> Calculation:
+    return Calculation(pattern, work, parts)
 
 
 def in_symbols(text: str, **names: str) -> str:
@@ -147,7 +147,9 @@ def in_symbols(text: str, **names: str) -> str:
     return _LETTER.sub(name, text).replace(" * ", " ")
 
 
-def in_numbers(text: str, function: Callable[..., Floats], values: Mapping[str, Operand]) -> Calc:
+def in_numbers(
+    text: str, function: Callable[..., Floats], values: Mapping[str, Operand]
+) -> Calculation:
     """Such a text with numbers for its letters. `function` takes `values` in their order."""
     letters = [letter for letter, _ in _LETTER.findall(text)]
 
@@ -158,25 +160,25 @@ def in_numbers(text: str, function: Callable[..., Floats], values: Mapping[str, 
             return float(function(*(np.array([value]) for value in known.values()))[0])
 
     pattern = _LETTER.sub("{}", text).replace(" * ", " · ")
-    return Calc(pattern, work, [values[letter] for letter in letters])
+    return Calculation(pattern, work, [values[letter] for letter in letters])
 
 
-def product(*parts: Part) -> Calc:
-    return Calc(" · ".join(["{}"] * len(parts)), lambda *values: math.prod(values), parts)
+def product(*parts: Part) -> Calculation:
+    return Calculation(" · ".join(["{}"] * len(parts)), lambda *values: math.prod(values), parts)
 
 
 def bracketed(part: Part) -> Part:
-    several = isinstance(part, Calc) and part.pattern.startswith("{} + ")
+    several = isinstance(part, Calculation) and part.pattern.startswith("{} + ")
     return calc("({})", float, part) if several else part
 
 
 def largest(sizes: Sequence[float]) -> list[int]:
     """The indices of the terms that a sum shows, in their own order."""
-    count = len(sizes) if len(sizes) <= MOST_TERMS + 1 else MOST_TERMS - 2
+    count = len(sizes) if len(sizes) <= MAX_TERMS + 1 else MAX_TERMS - 2
     return sorted(sorted(range(len(sizes)), key=lambda n: -abs(sizes[n]))[:count])
 
 
-def total(values: Sequence[float], term: Callable[[int], Part]) -> Calc:
+def total(values: Sequence[float], term: Callable[[int], Part]) -> Calculation:
     """The sum of `values`, where `term(n)` writes out the nth."""
     shown = largest(values)
     parts = [term(n) for n in shown]
@@ -185,10 +187,10 @@ def total(values: Sequence[float], term: Callable[[int], Part]) -> Calc:
         rest = sum(value for n, value in enumerate(values) if n not in shown)
         parts.append(Operand(rest))
         note = f" [{len(values) - len(shown):,} smaller terms]"
-    return Calc(" + ".join(["{}"] * len(parts)) or "0", lambda *each: sum(each), parts, note)
+    return Calculation(" + ".join(["{}"] * len(parts)) or "0", lambda *each: sum(each), parts, note)
 
 
-def sum_of(parts: Sequence[Part]) -> Calc:
+def sum_of(parts: Sequence[Part]) -> Calculation:
     return total([part.value for part in parts], parts.__getitem__)
 
 
@@ -224,28 +226,25 @@ class Equation:
 
 
 @dataclass(frozen=True)
-class Check:
+class GradientCheck:
     """A derivative from backpropagation, `value`, beside one found by finite differences."""
 
-    nudged: str
-    measured: float
+    variable: str
+    numerical: float
     value: float
 
     @property
     def agrees(self) -> bool:
-        return abs(self.measured - self.value) <= 1e-7 + 1e-4 * abs(self.value)
+        return abs(self.numerical - self.value) <= 1e-7 + 1e-4 * abs(self.value)
 
     def sentence(self, decimals: int) -> str:
-        text, shown = rounded(self.measured, decimals)
+        text, shown = rounded(self.numerical, decimals)
+        nudging = f"Nudging {self.variable}"
         if not self.agrees:
-            return (
-                f"Nudging {self.nudged} gives {text}: here e has a kink or a jump, or is too large."
-            )
+            return f"{nudging} gives {text}: here e has a kink or a jump, or is too large."
         if shown != rounded(self.value, decimals)[1] and abs(self.value) < 1e-5:
-            return (
-                f"Nudging {self.nudged} and measuring e agrees: the slope is too small to measure."
-            )
-        return f"Nudging {self.nudged} and measuring e gives the same: {text}"
+            return f"{nudging} and measuring e agrees: the slope is too small to measure."
+        return f"{nudging} and measuring e gives the same: {text}"
 
 
 @dataclass(frozen=True)
@@ -253,6 +252,6 @@ class Explanation:
     title: str
     words: str
     equations: Sequence[Equation] = ()
-    check: Check | None = None
+    check: GradientCheck | None = None
     links: Sequence[tuple[int, int, int]] = ()
     """The weights that take part."""

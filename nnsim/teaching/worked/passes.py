@@ -12,10 +12,10 @@ from nnsim.teaching.formula import term_labels
 from nnsim.teaching.names import class_names
 from nnsim.teaching.numbers import counted
 from nnsim.teaching.worked.notation import (
-    Calc,
-    Check,
+    Calculation,
     Equation,
     Explanation,
+    GradientCheck,
     Operand,
     Part,
     Ref,
@@ -30,7 +30,7 @@ from nnsim.teaching.worked.notation import (
 )
 from nnsim.teaching.worked.update import Update
 
-_MOST_LISTED = 4
+_MAX_LISTED = 4
 
 
 def unit(letter: str, layer: int, index: int | str) -> str:
@@ -92,11 +92,11 @@ class Passes:
         names = ["x"] if len(x) == 1 else [f"x_{{{i + 1}}}" for i in range(len(x))]
         given = [
             Equation(name, "", None, value)
-            for name, value in zip(names, x[:_MOST_LISTED], strict=False)
+            for name, value in zip(names, x[:_MAX_LISTED], strict=False)
         ]
         given += [
             Equation(self._of_output("y", j), "", None, value)
-            for j, value in enumerate(y[:_MOST_LISTED])
+            for j, value in enumerate(y[:_MAX_LISTED])
         ]
         place = f", number {ref.point + 1} of the batch" if batch > 1 else ""
         return Explanation(f"Point {u.rows[ref.point] + 1}{place}", words, given)
@@ -182,12 +182,12 @@ class Passes:
             f"Forward: {self._neuron_title(layer, j)}", words, equations, None, links
         )
 
-    def _softmax(self, ref: Ref) -> Calc:
+    def _softmax(self, ref: Ref) -> Calculation:
         sums = self.u.s[ref.layer][ref.point]
         # A calculator overflows on exp(300). Shifting every s alike changes nothing.
         shift = float(np.round(sums.max())) if np.abs(sums).max() > 200 else 0.0
 
-        def power(k: int) -> Calc:
+        def power(k: int) -> Calculation:
             s = Operand(sums[k], ref._replace(j=k))
             if shift:
                 return calc("exp({} − {})", lambda a, b: math.exp(a - b), s, Operand(shift))
@@ -198,7 +198,7 @@ class Passes:
 
     def error(self, ref: Ref) -> Explanation:
         if not self.settings.rule.minimizes_loss:
-            return self._verdict(ref)
+            return self._right_or_wrong(ref)
         p, loss, theta = ref.point, self.problem.loss, self.problem.activations[-1]
         outputs = [self._h_and_y(p, j) for j in range(self.problem.shape[-1])]
         parts = [
@@ -217,7 +217,7 @@ class Passes:
         equation = Equation("e", general, numbers, self.u.errors[p])
         return Explanation("The error on this point", loss.words, [equation])
 
-    def _verdict(self, ref: Ref) -> Explanation:
+    def _right_or_wrong(self, ref: Ref) -> Explanation:
         names, label = class_names(self.u.run), int(self.u.sample.labels[ref.point])
         answer = int(winners(self.u.s[-1])[ref.point])
         by_sign = "s > 0 means" if answer else "s ≤ 0 means"
@@ -257,7 +257,7 @@ class Passes:
                 "Each neuron that it feeds hands back its δ through the weight between them. "
                 "The sum is scaled by this neuron's slope."
             )
-        check = Check("s", self.u.slope_by_sum(p, layer, j), value)
+        check = GradientCheck("s", self.u.numerical_delta(p, layer, j), value)
         return Explanation(
             title, words, [Equation(name, general, numbers, value, "delta")], check, links
         )
@@ -304,7 +304,7 @@ class Passes:
         return in_symbols(theta.slope_text, s=unit("s", layer + 1, j + 1), x=x_name), numbers
 
 
-def _standardized(value: Operand, center: float, spread: float) -> Calc:
+def _standardized(value: Operand, center: float, spread: float) -> Calculation:
     return calc(
         "({} − {}) / {}", lambda v, c, d: (v - c) / d, value, Operand(center), Operand(spread)
     )

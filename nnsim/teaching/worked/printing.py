@@ -7,8 +7,8 @@ from nnsim.teaching.worked.notation import Explanation, Token, Written
 from nnsim.teaching.worked.scene import Scene
 from nnsim.teaching.worked.worksheet import GivenTable, Worksheet
 
-_LOW = dict(zip("0123456789ijkn,", "₀₁₂₃₄₅₆₇₈₉ᵢⱼₖₙ,", strict=True))
-_HIGH = dict(zip("0123456789()t-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾ᵗ⁻", strict=True))
+_SUBSCRIPTS = dict(zip("0123456789ijkn,", "₀₁₂₃₄₅₆₇₈₉ᵢⱼₖₙ,", strict=True))
+_SUPERSCRIPTS = dict(zip("0123456789()t-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾ᵗ⁻", strict=True))
 _TEX = {
     "δ": r"\delta ", "η": r"\eta ", "θ": r"\theta ", "φ": r"\varphi ", "λ": r"\lambda ",
     "ε": r"\varepsilon ", "σ": r"\sigma ", "π": r"\pi ", "Σ": r"\sum", "∂": r"\partial ",
@@ -34,7 +34,9 @@ def plain(tokens: Iterable[Token]) -> str:
     def script(text: str, small: dict[str, str], mark: str) -> str:
         return "".join(map(small.__getitem__, text)) if set(text) <= set(small) else mark + text
 
-    return "".join(t.text + script(t.sub, _LOW, "_") + script(t.sup, _HIGH, "^") for t in tokens)
+    return "".join(
+        t.text + script(t.sub, _SUBSCRIPTS, "_") + script(t.sup, _SUPERSCRIPTS, "^") for t in tokens
+    )
 
 
 def as_text(sheet: Worksheet) -> str:
@@ -192,7 +194,7 @@ def _math(tokens: Iterable[Token]) -> str:
 
 def _latex(text: str) -> str:
     """Text that stays text, whatever a user's class is called."""
-    known = (*_LOW.values(), *_HIGH.values())
+    known = (*_SUBSCRIPTS.values(), *_SUPERSCRIPTS.values())
     marks = (
         _TEX_TEXT.get(
             mark, mark if " " <= mark <= "~" or "À" <= mark <= "ÿ" or mark in known else "?"
@@ -204,7 +206,7 @@ def _latex(text: str) -> str:
 
 def _scripts(text: str, fence: str) -> str:
     """Turns Unicode subscripts and superscripts into TeX's, each between two `fence` marks."""
-    for small, mark in ((_LOW, "_"), (_HIGH, "^")):
+    for small, mark in ((_SUBSCRIPTS, "_"), (_SUPERSCRIPTS, "^")):
         back = str.maketrans({tiny: usual for usual, tiny in small.items()})
         letters = "".join(tiny for tiny in small.values() if tiny != ",")
         pattern = f"[{letters}]+(?:,[{letters}]+)*"

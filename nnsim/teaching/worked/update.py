@@ -57,7 +57,7 @@ class Update:
             s = forward(self.problem.network(weights), self.x[0])[0][-1]
             return self.problem.loss.errors(self.problem.activations[-1], s, self.sample.y)
 
-    def slope_by_sum(self, point: int, layer: int, j: int) -> float:
+    def numerical_delta(self, point: int, layer: int, j: int) -> float:
         """∂e/∂s, measured by nudging s and running the rest of the network."""
         problem, network = self.problem, self.problem.network(self.run.state.weights)
         s = np.repeat(self.s[layer][point : point + 1], 2, axis=0)
@@ -71,11 +71,11 @@ class Update:
             )
             return float((up - down) / (2 * nudge))
 
-    def slopes_by_weight(self, layer: int, i: int, j: int) -> Floats:
+    def numerical_gradients(self, layer: int, i: int, j: int) -> Floats:
         """∂e/∂w for each point, measured by nudging w."""
         up, down = self.run.state.weights.copy(), self.run.state.weights.copy()
-        reach = float(np.abs(self.x[layer][:, i - 1]).max()) if i else 1.0
-        nudge = _NUDGE / max(1.0, reach)
+        largest_x = float(np.abs(self.x[layer][:, i - 1]).max()) if i else 1.0
+        nudge = _NUDGE / max(1.0, largest_x)
         self.layers(up)[layer][i, j] += nudge
         self.layers(down)[layer][i, j] -= nudge
         with np.errstate(all="ignore"):
@@ -87,7 +87,7 @@ def next_update(run: Run, point: int | None = None) -> Update:
     problem, state, settings = run.problem, run.state, run.settings
     if not settings.rule.takes_steps:
         raise NnsimError("Exact least squares makes no updates. Choose the gradient solver.")
-    upcoming, _ = Stepper(problem, run.experiment.picks()).next_rows(state, 1)
+    upcoming, _ = Stepper(problem, run.experiment.chosen_points()).next_rows(state, 1)
     ids = problem.training.ids[upcoming]
     what_if = point is not None and ids.tolist() != [point]
     rows = np.searchsorted(run.points.ids, ids if point is None else [point]).astype(np.int64)

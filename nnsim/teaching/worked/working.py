@@ -7,17 +7,17 @@ import numpy as np
 
 from nnsim.learning.arrays import Floats
 from nnsim.learning.network import winners
-from nnsim.teaching.worked.changes import Changes
 from nnsim.teaching.worked.notation import Explanation, Kind, Ref, rounded
 from nnsim.teaching.worked.passes import Passes
 from nnsim.teaching.worked.update import Update
+from nnsim.teaching.worked.weight_changes import WeightChanges
 
 Place = tuple[int, int, int]
 
-_NARROW = 4
+_MAX_NEURONS = 4
 """In a wider layer, only one neuron is worked out, as an example."""
-_MOST_POINTS = 10
-SMALL = 60
+_MAX_POINTS = 10
+MAX_WORKED_WEIGHTS = 60
 """Up to this many weights, a worksheet covers every one."""
 
 
@@ -35,8 +35,8 @@ class Working:
         """The stages after the gradients follow one weight, or with `whole` every weight."""
         self.update, self.decimals, self._whole = update, decimals, whole
         self.passes = Passes(update)
-        self.changes = Changes(self.passes)
-        self.followed = followed or self._steepest(self.passes.last)
+        self.changes = WeightChanges(self.passes)
+        self.followed = followed or self._largest_gradient(self.passes.last)
         self.stages = [stage for stage in self._stages() if stage.steps]
         self.steps = [ref for stage in self.stages for ref in stage.steps]
 
@@ -55,10 +55,12 @@ class Working:
     def _neurons(self, layer: int) -> Iterable[int]:
         deltas = np.nan_to_num(np.abs(self.update.deltas[layer][0]))
         return (
-            range(len(deltas)) if self._whole or len(deltas) <= _NARROW else [int(deltas.argmax())]
+            range(len(deltas))
+            if self._whole or len(deltas) <= _MAX_NEURONS
+            else [int(deltas.argmax())]
         )
 
-    def _steepest(self, layer: int) -> Place:
+    def _largest_gradient(self, layer: int) -> Place:
         sizes = np.nan_to_num(np.abs(self.update.gradient[layer]))
         first = int(len(sizes) > 1)  # a bias would not show the part that x plays
         i, j = np.unravel_index(sizes[first:].argmax(), sizes[first:].shape)
@@ -85,7 +87,8 @@ class Working:
         )
         if u.problem.scaling or settings.terms or settings.degree > 1:
             terms = [
-                Ref("term", j=j) for j in range(shape[0] if self._whole else min(shape[0], _NARROW))
+                Ref("term", j=j)
+                for j in range(shape[0] if self._whole else min(shape[0], _MAX_NEURONS))
             ]
             targets = [
                 Ref("target", j=j) for j in self._neurons(last) if self.passes.scales_targets
@@ -103,7 +106,7 @@ class Working:
             right = winners(u.s[-1])[0] == u.sample.labels[0]
             yield WorkedStage("Right or wrong?", [Ref("error")], "right" if right else "wrong")
             column = [(0, i, self.followed[2]) for i in range(shape[0] + 1)]
-            one = column if len(column) <= _NARROW and u.deltas[0].any() else one
+            one = column if len(column) <= _MAX_NEURONS and u.deltas[0].any() else one
         else:
             yield WorkedStage("Error", [Ref("error")], f"e = {self.text(u.errors[0])}")
             for n in range(last, -1, -1):
@@ -111,12 +114,12 @@ class Working:
                 deltas = [Ref("delta", 0, n, j=j) for j in self._neurons(n)]
                 yield WorkedStage(title, deltas, self._listed(u.deltas[n][0]))
             each = [
-                self.followed if n == self.followed[0] else self._steepest(n)
+                self.followed if n == self.followed[0] else self._largest_gradient(n)
                 for n in range(last, -1, -1)
             ]
             yield WorkedStage("Gradients", self._weights("gradient", each), "x · δ")
             if batch > 1:
-                others = range(1, 1 if self._whole else min(batch, _MOST_POINTS))
+                others = range(1, 1 if self._whole else min(batch, _MAX_POINTS))
                 yield WorkedStage(
                     "The other points",
                     [Ref("gradient", p, *self.followed) for p in others],

@@ -10,9 +10,9 @@ from nnsim.teaching.numbers import counted
 from nnsim.teaching.worked.notation import Explanation, Ref, Token, rounded, symbols
 from nnsim.teaching.worked.scene import Scene
 from nnsim.teaching.worked.update import Update
-from nnsim.teaching.worked.working import SMALL, Working
+from nnsim.teaching.worked.working import MAX_WORKED_WEIGHTS, Working
 
-_MOST_ROWS, _MOST_COLUMNS = 12, 8
+_MAX_ROWS, _MAX_COLUMNS = 12, 8
 _GIVEN_DECIMALS = 3
 """Extra decimals in the given numbers, so that a student's results round to the solution's."""
 
@@ -36,7 +36,7 @@ class Section:
 
 class Worksheet:
     def __init__(self, update: Update, decimals: int = 3) -> None:
-        whole = len(update.run.state.weights) <= SMALL
+        whole = len(update.run.state.weights) <= MAX_WORKED_WEIGHTS
         self.working = working = Working(update, decimals, whole=whole)
         self.decimals, self._update = decimals, update
         self.title = "One update, by hand"
@@ -53,34 +53,34 @@ class Worksheet:
         u, run = self._update, self._update.run
         s, shape = run.settings, u.problem.shape
         layers = [f"layer {n + 1} uses {name}" for n, name in enumerate(s.layer_activations)]
-        said = [f"The network is {shape_name(shape)}: {', '.join(layers)}."]
+        sentences = [f"The network is {shape_name(shape)}: {', '.join(layers)}."]
         steep = dict.fromkeys(theta.name for theta in u.problem.activations if theta.steepness != 1)
-        said += [f"Each {name} has steepness k = {s.steepness:g}." for name in steep]
+        sentences += [f"Each {name} has steepness k = {s.steepness:g}." for name in steep]
         if not s.rule.minimizes_loss:
-            said.append(f"It learns by {s.rule.words}, with η = {s.learning_rate:g}.")
+            sentences.append(f"It learns by {s.rule.words}, with η = {s.learning_rate:g}.")
         else:
             error, optimizer = u.problem.loss.label, u.problem.optimizer.label
             summed = ", summed over the outputs" if shape[-1] > 1 else ""
-            said.append(
+            sentences.append(
                 f"Error: {error}{summed}. Optimizer: {optimizer}, with η = {s.learning_rate:g}."
             )
-            said += [
+            sentences += [
                 f"The penalty {name} is {value:g}."
                 for name, value in (("λ₁", s.l1), ("λ₂", s.l2))
                 if value
             ]
             if u.problem.optimizer.counts_updates:
-                said.append(f"This is update t = {run.state.updates + 1}.")
+                sentences.append(f"This is update t = {run.state.updates + 1}.")
         if not s.trains_biases:
-            said.append("There are no biases." if s.no_bias else "The biases are not trained.")
+            sentences.append("There are no biases." if s.no_bias else "The biases are not trained.")
         if len(u.rows) > 1:
-            said.append(
+            sentences.append(
                 f"The batch has {counted(len(u.rows), 'point')}. Work out the first in full, "
                 "and the others alike."
             )
-        if len(run.state.weights) > SMALL:
-            said.append("The network is large, so a few neurons and weights stand for all.")
-        return said
+        if len(run.state.weights) > MAX_WORKED_WEIGHTS:
+            sentences.append("The network is large, so a few neurons and weights stand for all.")
+        return sentences
 
     @property
     def tables(self) -> list[GivenTable]:
@@ -89,7 +89,7 @@ class Worksheet:
         y = points.y if points.task == "regression" else u.sample.y
         headings = [*numbered_inputs(points.x.shape[1]), *numbered_targets(y.shape[1])]
         values = [
-            [*a, *b] for a, b in zip(points.x[: _MOST_ROWS + 1].tolist(), y.tolist(), strict=False)
+            [*a, *b] for a, b in zip(points.x[: _MAX_ROWS + 1].tolist(), y.tolist(), strict=False)
         ]
         tables = [self._table("The points", "point", headings, map(str, u.rows + 1), values)]
         if scaling := u.problem.scaling:
@@ -118,15 +118,15 @@ class Worksheet:
         names: Iterable[str],
         values: list[list[float]],
     ) -> GivenTable:
-        more = ["…"] * (len(columns) > _MOST_COLUMNS)
+        more = ["…"] * (len(columns) > _MAX_COLUMNS)
         rows = [
             [
                 name,
-                *(rounded(v, self.decimals + _GIVEN_DECIMALS)[0] for v in row[:_MOST_COLUMNS]),
+                *(rounded(v, self.decimals + _GIVEN_DECIMALS)[0] for v in row[:_MAX_COLUMNS]),
                 *more,
             ]
-            for name, row in zip(names, values[:_MOST_ROWS], strict=False)
+            for name, row in zip(names, values[:_MAX_ROWS], strict=False)
         ]
-        if len(values) > _MOST_ROWS:
+        if len(values) > _MAX_ROWS:
             rows.append(["…"] * len(rows[0]))
-        return GivenTable(title, [[corner, *columns[:_MOST_COLUMNS], *more], *rows])
+        return GivenTable(title, [[corner, *columns[:_MAX_COLUMNS], *more], *rows])

@@ -8,9 +8,9 @@ from nnsim.learning.rules import PointRule, signed_targets
 from nnsim.teaching.names import weight_name
 from nnsim.teaching.numbers import counted
 from nnsim.teaching.worked.notation import (
-    Check,
     Equation,
     Explanation,
+    GradientCheck,
     Kind,
     Operand,
     Part,
@@ -25,7 +25,7 @@ from nnsim.teaching.worked.notation import (
 from nnsim.teaching.worked.passes import Passes, link, unit
 
 
-class Changes:
+class WeightChanges:
     """The methods that return an Explanation each explain the Ref.kind of their name."""
 
     def __init__(self, passes: Passes) -> None:
@@ -36,8 +36,13 @@ class Changes:
         x = self.u.x[ref.layer][:, ref.i - 1] if ref.i else 1.0
         return x * self.u.deltas[ref.layer][:, ref.j]
 
-    def _made(
-        self, title: str, words: str, ref: Ref, *equations: Equation, check: Check | None = None
+    def _explanation(
+        self,
+        title: str,
+        words: str,
+        ref: Ref,
+        *equations: Equation,
+        check: GradientCheck | None = None,
     ) -> Explanation:
         place = ref.layer, ref.i, ref.j
         return Explanation(f"{title} {weight_name(place)}", words, equations, check, [place])
@@ -65,7 +70,7 @@ class Changes:
             else f"It {start[self.settings.init]}."
         )
         title = "The weight" if ref.i else "The bias"
-        return self._made(title, words, ref, Equation(name, "", None, w.value, "weight"))
+        return self._explanation(title, words, ref, Equation(name, "", None, w.value, "weight"))
 
     def gradient(self, ref: Ref) -> Explanation:
         _, p, layer, i, j = ref
@@ -77,19 +82,19 @@ class Changes:
         )
         if p:
             words = f"Point {self.u.rows[p] + 1} takes the same passes, with the same weights."
-        check = Check("w", float(self.u.slopes_by_weight(layer, i, j)[p]), value)
+        check = GradientCheck("w", float(self.u.numerical_gradients(layer, i, j)[p]), value)
         equation = Equation(f"∂e/∂{name}", general, numbers, value)
         title = f"Point {p + 1} of {self.batch}: gradient of" if p else "The gradient of"
-        return self._made(title, words, ref, equation, check=check)
+        return self._explanation(title, words, ref, equation, check=check)
 
     def mean(self, ref: Ref) -> Explanation:
         each, value = self.point_gradients(ref).tolist(), self._g(ref, penalized=False).value
         added = total(each, lambda p: Operand(each[p], ref._replace(kind="gradient", point=p)))
         numbers = calc("({}) / {}", lambda a, n: a / n, added, Operand(self.batch))
         equation = Equation("g", f"Σ_{{n}} ∂e_{{n}}/∂{self._w(ref)[0]} / N", numbers, value)
-        check = Check("w", float(self.u.slopes_by_weight(*ref[2:]).mean()), value)
+        check = GradientCheck("w", float(self.u.numerical_gradients(*ref[2:]).mean()), value)
         words = f"The update follows the mean over the batch's {self.batch:,} points."
-        return self._made("The mean gradient of", words, ref, equation, check=check)
+        return self._explanation("The mean gradient of", words, ref, equation, check=check)
 
     def penalty(self, ref: Ref) -> Explanation:
         (name, w), l1, l2 = self._w(ref), self.settings.l1, self.settings.l2
@@ -104,7 +109,7 @@ class Changes:
         numbers = sum_of(parts)
         words = "The penalty adds a slope that pulls the weight towards 0."
         words = words if ref.i else "Biases are never penalized."
-        return self._made(
+        return self._explanation(
             "The penalty on", words, ref, Equation("g", general, numbers, self._g(ref).value)
         )
 
@@ -116,26 +121,26 @@ class Changes:
             values = {each.letter: Operand(self._at(old, ref)), "g": self._g(ref)}
             numbers = in_numbers(each.text, each.update, values)
             equations.append(Equation(each.letter, general, numbers, self._at(new, ref)))
-        return self._made(optimizer.memory_title, optimizer.memory_words, ref, *equations)
+        return self._explanation(optimizer.memory_title, optimizer.memory_words, ref, *equations)
 
     def update(self, ref: Ref) -> Explanation:
         (name, w), new = self._w(ref), self._at(self.u.after.weights, ref)
         same = Equation(f"new {name}", name, None, new, "weight")
         if ref.i == 0 and not self.settings.trains_biases:
-            return self._made("No update of", "The biases are not trained.", ref, same)
+            return self._explanation("No update of", "The biases are not trained.", ref, same)
         rule, rate = self.settings.rule, Operand(self.settings.learning_rate)
         if not isinstance(rule, PointRule):
             sign, (general, change, words) = -1, self._step(ref)
         elif self.u.deltas[0].any():
             sign, (general, change, words) = 1, self._point_step(rule, ref)
         else:
-            return self._made("No update of", rule.no_update_words, ref, same)
+            return self._explanation("No update of", rule.no_update_words, ref, same)
         mark = "+" if sign > 0 else "−"
         numbers = calc(
             f"{{}} {mark} {{}} · {{}}", lambda a, b, c: a + sign * b * c, w, rate, change
         )
         equation = Equation(f"new {name}", f"{name} {mark} η {general}", numbers, new, "weight")
-        return self._made("The update of", words, ref, equation)
+        return self._explanation("The update of", words, ref, equation)
 
     def _point_step(self, rule: PointRule, ref: Ref) -> tuple[str, Part, str]:
         """The rule's step d x: in symbols, in numbers and in words."""
