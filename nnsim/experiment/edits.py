@@ -10,8 +10,7 @@ from nnsim._errors import NnsimError
 from nnsim.experiment.config.settings import Settings
 from nnsim.experiment.training.problem import Problem
 from nnsim.experiment.training.state import State
-from nnsim.experiment.training.stepper import fresh_pocket
-from nnsim.learning.optimizers import OPTIMIZERS
+from nnsim.experiment.training.stepper import initial_pocket
 from nnsim.learning.order import visited_among
 from nnsim.learning.weights import layers_of, link_mask
 
@@ -148,7 +147,7 @@ class ChangeSettings(_Edit, frozen=True, tag="settings"):
         return replace(problem, settings=self.settings)
 
     def supersedes(self, earlier: "Edit") -> bool:
-        # Another optimizer leaves a trace even if it is changed back: the memory is wiped.
+        # A change of optimizer stays in the log even if it is changed back, as it wipes the memory.
         return (
             isinstance(earlier, ChangeSettings)
             and earlier.settings.optimizer == self.settings.optimizer
@@ -173,8 +172,7 @@ def apply_edit(edit: Edit, before: Problem, state: State) -> tuple[Problem, Stat
     state = edit.on_state(after, state)
     settings = after.settings
     if settings.optimizer != before.settings.optimizer:
-        memory = np.zeros((OPTIMIZERS[settings.optimizer].memory_rows, len(state.weights)))
-        state = replace(state, memory=memory, updates=0)
+        state = replace(state, memory=after.optimizer.initial_memory(len(state.weights)), updates=0)
     if state.visited and isinstance(edit, AddPoints | RestorePoints | RemovePoints | HoldOut):
         done = before.training.ids[before.order(state.epoch)[: state.visited]]
         visited = visited_among(
@@ -182,9 +180,6 @@ def apply_edit(edit: Edit, before: Problem, state: State) -> tuple[Problem, Stat
         )
         finished = visited >= after.training_count
         state = replace(state, epoch=state.epoch + finished, visited=0 if finished else visited)
-    recount = after.rounds_ties != before.rounds_ties
-    if settings.rule.corrects_mistakes and (
-        recount or not isinstance(edit, ChangeSettings | TrainOn)
-    ):
-        state = replace(state, pocket=fresh_pocket(after, state.weights))
+    if after.rounds_ties != before.rounds_ties or not isinstance(edit, ChangeSettings | TrainOn):
+        state = replace(state, pocket=initial_pocket(after, state.weights))
     return after, state

@@ -1,7 +1,7 @@
 """Each activation x = θ(s) beside its slope θ′(s).
 
 A slope is given both s and x, because it is often shortest in terms of x. At a kink it is the
-slope on the left. To add an activation, add an entry to ACTIVATIONS.
+slope on the left. To add an activation, add an entry to _ENTRIES.
 
 The texts are what the debugger shows, first in symbols and then with numbers. In them $ marks a
 letter that gets a number, and * is a product whose dot is left out between symbols.
@@ -41,6 +41,12 @@ class Activation:
     """The variance of a random starting weight, times the number of the neuron's inputs."""
     is_identity: bool = False
     is_threshold: bool = False
+    saturates: bool = False
+    """Whether it has the shape of tanh between its bounds, so that both ends are flat."""
+    can_die: bool = False
+    """Whether x and the slope are both 0 for s ≤ 0, so that a neuron can stop learning."""
+    substitute: str = "tanh"
+    """What a remedy puts in place of a threshold, or of an activation that has died."""
     gives_probabilities: bool = False
     """Whether x is the probability whose log-odds are k·s, as cross-entropy requires."""
     elementwise: bool = True
@@ -61,17 +67,18 @@ class Activation:
 
 def _sigmoid(k: float) -> Activation:
     """x = 1 / (1 + e⁻ᵏˢ), so θ′ = k e⁻ᵏˢ / (1 + e⁻ᵏˢ)² = k x (1 − x)."""
-    reach = LARGEST_EXPONENT / k
+    limit = LARGEST_EXPONENT / k
     times_k, minus_k = ("", "-") if k == 1 else ("$k * ", f"-{k!r} * ")
     return Activation(
         "sigmoid",
-        lambda s: 1.0 / (1.0 + np.exp(-k * s.clip(-reach, reach))),
+        lambda s: 1.0 / (1.0 + np.exp(-k * s.clip(-limit, limit))),
         lambda s, x: x * (1.0 - x) * k,
         script=f"return 1 / (1 + np.exp(np.minimum({minus_k}s, 700)))  # exp overflows past 709",
         text=f"1 / (1 + exp(−{times_k}$s))",
         slope_text=f"{times_k}$x * (1 − $x)",
         symbol="σ",
         bounds=(0, 1),
+        saturates=True,
         gives_probabilities=True,
         steepness=k,
         with_steepness=_sigmoid,
@@ -95,6 +102,7 @@ _ENTRIES = (
         slope_text="(1 − $x^{2})",
         bounds=(-1, 1),
         low=-1.0,
+        saturates=True,
     ),
     _sigmoid(1.0),
     Activation(
@@ -103,7 +111,9 @@ _ENTRIES = (
         lambda s, x: np.where(s > 0, 1.0, 0.0),
         script="return np.maximum(s, 0)",
         text="max(0, $s)",
-        start_variance=2.0,  # it silences half of its inputs' variance
+        start_variance=2.0,  # He initialization, since relu zeroes half of the sums
+        can_die=True,
+        substitute="leaky-relu",
     ),
     Activation(
         "leaky-relu",
@@ -137,6 +147,7 @@ _ENTRIES = (
         script="return np.where(s > 0, 1.0, 0.0)",
         bounds=(0, 1),
         is_threshold=True,
+        substitute="sigmoid",
     ),
     Activation(
         "softmax",

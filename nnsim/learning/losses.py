@@ -1,7 +1,7 @@
 """The error e on one point, and the output layer's δ = ∂e/∂s that follows from it.
 
 Arrays have a row for each point and a column for each output. To add a loss, add an entry to
-LOSSES. Its texts are in terms of $h and $y, and are written as in activations.py.
+_ENTRIES. Its texts are in terms of $h and $y, and are written as in activations.py.
 """
 
 from collections.abc import Callable

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field, fields
 from typing import Any, Literal, TypeVar
 
 from nnsim import _limits as limits
-from nnsim.experiment.config.value_types import Choice, Flag, Kind, Number, Several, Text
+from nnsim.experiment.config.value_types import Choice, Flag, Number, Several, Text, ValueType
 from nnsim.learning.activations import ACTIVATIONS
 from nnsim.learning.losses import LOSSES
 from nnsim.learning.optimizers import OPTIMIZERS
 from nnsim.learning.order import ORDERS
-from nnsim.learning.rules import RULES, LearningRule
+from nnsim.learning.rules import RULES, LearningRule, PointRule
 
 T = TypeVar("T")
 Applies = Callable[["Settings"], bool]
@@ -19,7 +19,9 @@ MODELS = ("linear", "polynomial", "perceptron", "neuron", "mlp")
 CLASSIFIERS = ("perceptron", "neuron")
 HIDDEN_ACTIVATIONS = tuple(name for name, theta in ACTIVATIONS.items() if theta.elementwise)
 
-_THIRDS = [float(f"{n}e{power}") for power in range(-5, 1) for n in (1, 3)]
+_PERCEPTRON = RULES["perceptron"]  # it is chosen as a model, and not as a solver
+# 1, 3, 10, 30 and so on, which lie about evenly on a logarithmic slider.
+_LOG_STOPS = [float(f"{n}e{power}") for power in range(-5, 1) for n in (1, 3)]
 
 
 @dataclass(frozen=True)
@@ -27,12 +29,14 @@ class Spec:
     """Its control is a check box for a Flag, a slider if it has stops, a list if it offers
     values, and otherwise a text field."""
 
-    kind: Kind
+    kind: ValueType
     label: str
     help: str
     live: bool = False
     """Whether a change applies at the step on screen. Any other change restarts the run."""
     applies: Applies = lambda settings: True
+    goes_with_weights: bool = False
+    """Whether a run that starts from a saved run's weights, as the same model, takes it over."""
     section: Literal["model", "training", "more"] | None = "more"
     """Its place in the settings panel, if it has one there."""
     stops: Sequence[float] = ()
@@ -49,7 +53,7 @@ class Spec:
         return dict(self.offered) or _as_typed(*own)
 
 
-def _setting(default: T, kind: Kind, label: str, help: str, **more: Any) -> T:
+def _setting(default: T, kind: ValueType, label: str, help: str, **more: Any) -> T:
     """`more` gives further fields of the Spec."""
     return field(default=default, metadata={"spec": Spec(kind, label, help, **more)})
 
@@ -63,7 +67,7 @@ def _choice(default: str, labels: Mapping[str, str], label: str, help: str, **mo
     return _setting(default, Choice(tuple(labels)), label, help, offered=labels, **more)
 
 
-def _descends(settings: "Settings") -> bool:
+def _uses_gradient(settings: "Settings") -> bool:
     return settings.rule.uses_gradient
 
 
@@ -104,6 +108,7 @@ class Settings:
         "Hidden layers",
         "The number of neurons d in each hidden layer, such as 6,4.",
         applies=lambda settings: settings.model == "mlp",
+        goes_with_weights=True,
         section="model",
         offered=_as_typed("none", "2", "3", "4", "8", "4, 3", "6, 4", "8, 8", "12, 12"),
         label_alone="Hidden neurons",
@@ -114,6 +119,7 @@ class Settings:
         "Activation",
         "θ in x = θ(s): one for all hidden layers, or one for each.",
         applies=lambda settings: bool(settings.hidden),
+        goes_with_weights=True,
         section="model",
         offered=_as_typed(*HIDDEN_ACTIVATIONS),
     )
@@ -123,6 +129,7 @@ class Settings:
         "Output",
         "θ of the output layer. It also decides whether the classes are coded ±1 or 0/1.",
         applies=lambda settings: not settings.is_linear,
+        goes_with_weights=True,
         section="model",
     )
     steepness: float = _setting(
@@ -134,14 +141,16 @@ class Settings:
         applies=lambda settings: any(
             ACTIVATIONS[name].with_steepness for name in settings.layer_activations
         ),
+        goes_with_weights=True,
         stops=(0.25, 0.5, 1, 2, 3, 5, 10, 20, 50, 100),
     )
     solver: str = _choice(
         "gradient",
-        {name: rule.label for name, rule in RULES.items() if not rule.corrects_mistakes},
+        {name: rule.label for name, rule in RULES.items() if rule is not _PERCEPTRON},
         "Learns by",
         "Solve least squares for w at once, or descend the gradient step by step.",
-        applies=lambda settings: settings.is_linear,
+        applies=lambda settings: len(settings.usable_rules) > 1,
+        goes_with_weights=True,
         section="training",
     )
     learning_rate: float = _setting(
@@ -152,7 +161,7 @@ class Settings:
         live=True,
         applies=_takes_steps,
         section="training",
-        stops=(*_THIRDS[2:], 10),
+        stops=(*_LOG_STOPS[2:], 10),
     )
     batch_size: int | Literal["all"] = _setting(
         10,
@@ -160,7 +169,7 @@ class Settings:
         "Batch",
         "The points whose mean gradient makes one update: 1 is SGD, all is batch descent.",
         live=True,
-        applies=_descends,
+        applies=_uses_gradient,
         section="training",
         offered=_as_typed("1", "2", "5", "10", "20", "50", "100", "all"),
     )
@@ -170,7 +179,8 @@ class Settings:
         "Error",
         "The error e on one point. The loss is its mean over the points.",
         live=True,
-        applies=lambda settings: not settings.rule.corrects_mistakes,
+        applies=lambda settings: settings.rule.minimizes_loss,
+        goes_with_weights=True,
         section="training",
     )
     optimizer: str = _choice(
@@ -179,7 +189,7 @@ class Settings:
         "Optimizer",
         "How a gradient becomes a change in w: directly, through a velocity v, or by Adam.",
         live=True,
-        applies=_descends,
+        applies=_uses_gradient,
         section="training",
     )
     init: str = _choice(
@@ -204,8 +214,8 @@ class Settings:
         "Penalty λ₂",
         "Adds λ₂ Σw² to what is minimized, which keeps weights small. Biases are spared.",
         live=True,
-        applies=lambda settings: not settings.rule.corrects_mistakes,
-        stops=(0, *_THIRDS, 10),
+        applies=lambda settings: settings.rule.minimizes_loss,
+        stops=(0, *_LOG_STOPS, 10),
     )
     l1: float = _setting(
         0.0,
@@ -213,8 +223,8 @@ class Settings:
         "Penalty λ₁",
         "Adds λ₁ Σ|w| to what is minimized, which drives weights to 0. Biases are spared.",
         live=True,
-        applies=_descends,
-        stops=(0, *_THIRDS[:-1]),
+        applies=_uses_gradient,
+        stops=(0, *_LOG_STOPS[:-1]),
     )
     scale: str = _choice(
         "none",
@@ -244,7 +254,23 @@ class Settings:
 
     @property
     def rule(self) -> LearningRule:
-        return RULES["perceptron" if self.model == "perceptron" else self.solver]
+        return self._rule_for(self.solver)
+
+    @property
+    def usable_rules(self) -> dict[str, LearningRule]:
+        """From each solver that this model can use to the rule that it stands for."""
+        rules = {name: self._rule_for(name) for name in SPECS["solver"].options}
+        return {
+            name: rule
+            for name, rule in rules.items()
+            if (rule.takes_steps or self.is_linear)
+            and not (isinstance(rule, PointRule) and self.model == "mlp")
+        }
+
+    def _rule_for(self, solver: str) -> LearningRule:
+        """A perceptron has no gradient, so for it the default solver means its own rule."""
+        rule = RULES[solver]
+        return _PERCEPTRON if rule.uses_gradient and self.model == "perceptron" else rule
 
     @property
     def is_linear(self) -> bool:

@@ -15,7 +15,7 @@ from nnsim.data.cells import is_storable
 from nnsim.data.messages import value_excerpt
 
 
-class Kind(Protocol):
+class ValueType(Protocol):
     @property
     def expects(self) -> str: ...
 
@@ -23,7 +23,7 @@ class Kind(Protocol):
         """Raises ValueError for a value that it does not take."""
 
 
-def parse(name: str, kind: Kind, value: object) -> Any:
+def parse(name: str, kind: ValueType, value: object) -> Any:
     try:
         return kind.parse(value)
     except (ValueError, TypeError, OverflowError, RecursionError):
@@ -103,7 +103,7 @@ class Text:
 class Several:
     """A list, or text with commas between the items."""
 
-    item: Kind
+    item: ValueType
     most: int
 
     @property

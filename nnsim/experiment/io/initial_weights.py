@@ -15,6 +15,7 @@ from nnsim.data.array_likes import plain_array, real_array
 from nnsim.data.files import as_path, read_bytes
 from nnsim.data.points import Points
 from nnsim.experiment.config.presets import adapt, resolve
+from nnsim.experiment.config.settings import SPECS
 from nnsim.experiment.experiment import InitialWeights, set_up
 from nnsim.experiment.io.loading import is_experiment, load
 from nnsim.experiment.run import Run
@@ -22,7 +23,6 @@ from nnsim.experiment.training.problem import Problem
 from nnsim.learning.weights import layers_of, shape_name
 
 _LAYOUT = "a list of matrices W[l][i][j], each with the biases in row 0"
-_OF_THE_MODEL = ("hidden", "activation", "output_activation", "steepness", "solver", "loss")
 
 
 def start_from(weights: object, points: Points, choices: dict[str, Any]) -> Run:
@@ -32,27 +32,27 @@ def start_from(weights: object, points: Points, choices: dict[str, Any]) -> Run:
     if isinstance(weights, str | os.PathLike) and is_experiment(as_path(weights)):
         earlier = load(as_path(weights)).run
         problem, before = earlier.problem, earlier.settings
-        given = InitialWeights(layers_of(earlier.state.weights, problem.shape), problem.scaling)
+        initial = InitialWeights(layers_of(earlier.state.weights, problem.shape), problem.scaling)
         model = choices.get("model", before.model)
         names = ["scale", "terms" if before.terms else "degree"]
         if model == before.model:
-            names += _OF_THE_MODEL
+            names += [name for name, spec in SPECS.items() if spec.goes_with_weights]
         base = resolve({name: getattr(before, name) for name in names} | {"model": model}, points)
         settings = adapt(base, points, **choices, init="given")
     else:
-        given = given_numbers(
+        initial = parse_weights(
             _read(as_path(weights)) if isinstance(weights, str | os.PathLike) else weights
         )
-        shaped = {"hidden": given.shape[1:-1]}
+        shaped = {"hidden": initial.shape[1:-1]}
         settings = resolve(shaped | choices | {"init": "given"}, points)
     wanted = Problem(points, settings, None).shape
-    if given.shape != wanted:
-        have, need = shape_name(given.shape), shape_name(wanted)
-        raise NnsimError(f"The weights are for a {have} network, but this one is {need}.")
-    return Run.start(set_up(points, settings, given))
+    if initial.shape != wanted:
+        found, expected = shape_name(initial.shape), shape_name(wanted)
+        raise NnsimError(f"The weights are for a {found} network, but this one is {expected}.")
+    return Run.start(set_up(points, settings, initial))
 
 
-def given_numbers(matrices: Any) -> InitialWeights:
+def parse_weights(matrices: Any) -> InitialWeights:
     try:
         # One layer too many is enough for the limit on hidden layers to refuse.
         first = islice(matrices, limits.HIDDEN_LAYERS + 2)

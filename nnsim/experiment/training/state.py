@@ -7,11 +7,16 @@ from nnsim.learning.arrays import Floats
 
 @dataclass(frozen=True, eq=False)
 class Pocket:
-    """The perceptron's tally since the points or weights were last edited."""
+    """The pocket algorithm's record, since the points or weights were last edited."""
 
     wrong_now: int
     fewest_wrong: int
     best_weights: Floats
+
+    def updated(self, wrong: int, weights: Floats) -> "Pocket":
+        if wrong < self.fewest_wrong:
+            return Pocket(wrong, wrong, weights.copy())
+        return Pocket(wrong, self.fewest_wrong, self.best_weights)
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +31,7 @@ class State:
     visited: int = 0
     """How many points of this epoch have been trained on."""
     updates: int = 0
-    """Updates made by this optimizer, which is Adam's t. For the perceptron, its mistakes."""
+    """Updates made by this optimizer, which is Adam's t. For a PointRule, steps that changed w."""
     latest: int | None = None
     """The id of the point that was trained on last."""
     pocket: Pocket | None = None
@@ -38,5 +43,5 @@ class State:
 
     @property
     def size(self) -> int:
-        """The numbers that it holds."""
+        """How many numbers it holds."""
         return self.weights.size * (2 if self.pocket else 1) + self.memory.size

@@ -8,13 +8,13 @@ import numpy as np
 
 from nnsim import _progress as progress
 from nnsim.learning.arrays import Floats
+from nnsim.learning.exact.ties import round_ties
 from nnsim.learning.fast.activations import in_place
 from nnsim.learning.losses import Loss
 from nnsim.learning.network import Network
-from nnsim.learning.ties import round_ties
 
 # A layer of this many values stays in the processor's cache.
-_VALUES_AT_ONCE = 12_000
+_VALUES_PER_CHUNK = 12_000
 
 
 def forward(network: Network, inputs: Floats) -> tuple[list[Floats], list[Floats]]:
@@ -44,7 +44,7 @@ def backward(
 
 def output_sums(network: Network, inputs: Floats) -> Floats:
     """The output layer's s for any number of points, in bounded memory."""
-    at_once = max(256, _VALUES_AT_ONCE // max(w.shape[1] for w in network.weights))
+    at_once = max(256, _VALUES_PER_CHUNK // max(w.shape[1] for w in network.weights))
     if len(inputs) > at_once:
         starts = progress.tracked("Computing the outputs", range(0, len(inputs), at_once))
         return np.vstack([output_sums(network, inputs[i : i + at_once]) for i in starts])

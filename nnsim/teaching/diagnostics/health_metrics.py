@@ -10,7 +10,7 @@ from nnsim.learning.fast.passes import forward
 from nnsim.learning.optimizers import OPTIMIZERS
 from nnsim.learning.weights import weight_count
 
-_MOST_POINTS, _FEWEST_POINTS = 512, 64
+_MAX_POINTS, _MIN_POINTS = 512, 64
 _MULTIPLICATIONS = 2_000_000
 _GOLDEN = (math.sqrt(5) - 1) / 2
 
@@ -22,20 +22,20 @@ _SMALL_ERROR = 0.01
 def sample_of(problem: Problem) -> Sample:
     training = problem.training
     affordable = _MULTIPLICATIONS // weight_count(problem.shape)
-    count = min(_MOST_POINTS, max(_FEWEST_POINTS, affordable))
+    count = min(_MAX_POINTS, max(_MIN_POINTS, affordable))
     if len(training) <= count:
         return training
-    # An even stride could pick a single class from points whose classes take turns.
+    # Steps of the golden ratio, because an even stride could pick one of two alternating classes.
     return training.take((np.arange(count) * _GOLDEN % 1 * len(training)).astype(np.int64))
 
 
-def outputs_of(problem: Problem, weights: Floats) -> list[Floats]:
+def layer_outputs(problem: Problem, weights: Floats) -> list[Floats]:
     """x for layers 1…L, with a row for each point of the sample."""
     return forward(problem.network(weights), sample_of(problem).x[:, 1:])[1][1:]
 
 
-def guessing_loss(problem: Problem) -> float:
-    """The loss of answering every point with the mean target: the yardstick for other losses."""
+def baseline_loss(problem: Problem) -> float:
+    """The loss of answering every point with the mean target."""
     y, loss = sample_of(problem).y, problem.loss
     if not loss.needs_probabilities:
         spread = problem.scaling.targets.spread if problem.scaling else 1.0
@@ -48,18 +48,20 @@ def guessing_loss(problem: Problem) -> float:
 
 
 def reaches_targets(problem: Problem) -> bool:
-    """Whether the targets lie within the range of a tanh or sigmoid output."""
+    """Whether the targets lie within the range of an output that saturates."""
     theta, y = problem.activations[-1], sample_of(problem).y
-    return theta.name not in ("tanh", "sigmoid") or bool(theta.low <= y.min() and y.max() <= 1)
+    if not (theta.saturates and theta.bounds):
+        return True
+    return bool(theta.bounds[0] <= y.min() and y.max() <= theta.bounds[1])
 
 
-def flat_share(problem: Problem, layer: int, x: Floats) -> float:
-    """The share of a layer's outputs that lie on a flat end of its tanh or sigmoid.
+def saturated_share(problem: Problem, layer: int, x: Floats) -> float:
+    """The share of a layer's outputs that lie on a flat end of its activation.
 
     An output neuron is meant to end up flat, so there each point counts by its error.
     """
     theta = problem.activations[layer]
-    if theta.name not in ("tanh", "sigmoid"):
+    if not theta.saturates:
         return 0.0
     flat = 1 - theta.centered(x) ** 2 < _FLAT  # the slope, as a share of the steepest
     if layer < len(problem.activations) - 1:
@@ -73,23 +75,18 @@ def flat_share(problem: Problem, layer: int, x: Floats) -> float:
 
 
 def dead_count(problem: Problem, layer: int, x: Floats) -> int:
-    """The relu neurons of a layer that no point switches on."""
-    is_relu = problem.activations[layer].name == "relu"
-    return int(np.count_nonzero(~x.any(axis=0))) if is_relu else 0
+    """How many of a layer's neurons no point switches on, if they are of a kind that can die."""
+    return int(np.count_nonzero(~x.any(axis=0))) if problem.activations[layer].can_die else 0
 
 
-def usual_rate(problem: Problem) -> float:
-    return problem.optimizer.usual_rate
-
-
-def sound_rate(problem: Problem, weights: Floats) -> float:
+def stable_rate(problem: Problem, weights: Floats) -> float:
     """A round rate that trains from these weights without overshooting.
 
     Descent is stable while η times the loss's curvature stays below 2. One point's curvature is
     about e″ · Σ (∂s/∂w)² over all the weights, where s is an output's sum.
     """
     settings, network = problem.settings, problem.network(weights)
-    usual = usual_rate(problem)
+    usual = problem.optimizer.usual_rate
     if problem.optimizer.normalizes:
         return usual  # it divides the gradient's size out
     s, x = forward(network, sample_of(problem).x[:, 1:])
@@ -102,8 +99,8 @@ def sound_rate(problem: Problem, weights: Floats) -> float:
             by_s = slope * (by_s @ network.weights[layer][1:].T)
     steepest = max(float(squares.mean()), float(squares.max()) / problem.batch)
     curvature = 2 * steepest * network.activations[-1].steepness ** 2 + 2 * settings.l2
-    stable = usual / OPTIMIZERS["sgd"].usual_rate / curvature
-    return round_rate(min(usual, stable) if math.isfinite(curvature) else 0.0)
+    limit = usual / OPTIMIZERS["sgd"].usual_rate / curvature
+    return round_rate(min(usual, limit) if math.isfinite(curvature) else 0.0)
 
 
 def round_rate(rate: float) -> float:

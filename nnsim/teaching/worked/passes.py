@@ -6,15 +6,16 @@ import numpy as np
 
 from nnsim.learning.activations import activation
 from nnsim.learning.network import winners
+from nnsim.learning.rules import PointRule
 from nnsim.learning.terms import evaluate
 from nnsim.teaching.formula import term_labels
 from nnsim.teaching.names import class_names
 from nnsim.teaching.numbers import counted
 from nnsim.teaching.worked.notation import (
-    Calc,
-    Check,
+    Calculation,
     Equation,
     Explanation,
+    GradientCheck,
     Operand,
     Part,
     Ref,
@@ -24,11 +25,12 @@ from nnsim.teaching.worked.notation import (
     in_symbols,
     largest,
     product,
+    sum_of,
     total,
 )
 from nnsim.teaching.worked.update import Update
 
-_MOST_LISTED = 4
+_MAX_LISTED = 4
 
 
 def unit(letter: str, layer: int, index: int | str) -> str:
@@ -42,7 +44,7 @@ def link(letter: str, layer: int, i: int | str, j: int | str) -> str:
 
 
 class Passes:
-    """Each public method explains the numbers of the kind that it is named after."""
+    """The methods that take a Ref each explain the Ref.kind that they are named after."""
 
     def __init__(self, update: Update) -> None:
         self.u, self.problem, self.settings = update, update.problem, update.run.settings
@@ -90,11 +92,11 @@ class Passes:
         names = ["x"] if len(x) == 1 else [f"x_{{{i + 1}}}" for i in range(len(x))]
         given = [
             Equation(name, "", None, value)
-            for name, value in zip(names, x[:_MOST_LISTED], strict=False)
+            for name, value in zip(names, x[:_MAX_LISTED], strict=False)
         ]
         given += [
             Equation(self._of_output("y", j), "", None, value)
-            for j, value in enumerate(y[:_MOST_LISTED])
+            for j, value in enumerate(y[:_MAX_LISTED])
         ]
         place = f", number {ref.point + 1} of the batch" if batch > 1 else ""
         return Explanation(f"Point {u.rows[ref.point] + 1}{place}", words, given)
@@ -180,12 +182,12 @@ class Passes:
             f"Forward: {self._neuron_title(layer, j)}", words, equations, None, links
         )
 
-    def _softmax(self, ref: Ref) -> Calc:
+    def _softmax(self, ref: Ref) -> Calculation:
         sums = self.u.s[ref.layer][ref.point]
         # A calculator overflows on exp(300). Shifting every s alike changes nothing.
         shift = float(np.round(sums.max())) if np.abs(sums).max() > 200 else 0.0
 
-        def power(k: int) -> Calc:
+        def power(k: int) -> Calculation:
             s = Operand(sums[k], ref._replace(j=k))
             if shift:
                 return calc("exp({} − {})", lambda a, b: math.exp(a - b), s, Operand(shift))
@@ -195,8 +197,8 @@ class Passes:
         return calc("{} / ({})", lambda a, b: a / b, power(ref.j), below)
 
     def error(self, ref: Ref) -> Explanation:
-        if self.settings.rule.corrects_mistakes:
-            return self._verdict(ref)
+        if not self.settings.rule.minimizes_loss:
+            return self._right_or_wrong(ref)
         p, loss, theta = ref.point, self.problem.loss, self.problem.activations[-1]
         outputs = [self._h_and_y(p, j) for j in range(self.problem.shape[-1])]
         parts = [
@@ -204,7 +206,7 @@ class Passes:
             for output in outputs
             for text, term in loss.worked_terms(theta, output["y"].value)
         ]
-        numbers = total([part.value for part in parts], parts.__getitem__)
+        numbers = sum_of(parts)
         if loss.factor_text:
             pattern = loss.factor_text.replace("*", "·") + "{}"
             numbers = calc(pattern, lambda e: loss.factor * e, bracketed(numbers))
@@ -215,14 +217,15 @@ class Passes:
         equation = Equation("e", general, numbers, self.u.errors[p])
         return Explanation("The error on this point", loss.words, [equation])
 
-    def _verdict(self, ref: Ref) -> Explanation:
+    def _right_or_wrong(self, ref: Ref) -> Explanation:
         names, label = class_names(self.u.run), int(self.u.sample.labels[ref.point])
         answer = int(winners(self.u.s[-1])[ref.point])
         by_sign = "s > 0 means" if answer else "s ≤ 0 means"
         reason = "The largest s is that of" if len(names) > 2 else by_sign
         meant = f"class {names[answer]}" if answer < len(names) else "another class"
         if answer == label:
-            words = f"{reason} {meant}, which is its class. So nothing changes."
+            words = f"{reason} {meant}, which is its class."
+            words += " So nothing changes." * self.settings.rule.corrects_mistakes
             return Explanation("The point is right", words)
         words = f"{reason} {meant}, but the point is of class {names[label]}."
         return Explanation("The point is wrong", words)
@@ -231,11 +234,8 @@ class Passes:
         _, p, layer, _, j = ref
         name, value = unit("δ", layer + 1, j + 1), self.u.deltas[layer][p, j]
         title = f"δ of {self._neuron_title(layer, j)}"
-        if self.settings.rule.corrects_mistakes:
-            words = (
-                "A threshold has no slope. The rule acts as if δ were −y on a wrong point, "
-                "and 0 on a right one."
-            )
+        if isinstance(self.settings.rule, PointRule):
+            words = self.settings.rule.delta_words
             return Explanation(title, words, [Equation(name, "", None, value, "delta")])
         links: list[tuple[int, int, int]] = []
         if layer == self.last:
@@ -257,7 +257,7 @@ class Passes:
                 "Each neuron that it feeds hands back its δ through the weight between them. "
                 "The sum is scaled by this neuron's slope."
             )
-        check = Check("s", self.u.slope_by_sum(p, layer, j), value)
+        check = GradientCheck("s", self.u.numerical_delta(p, layer, j), value)
         return Explanation(
             title, words, [Equation(name, general, numbers, value, "delta")], check, links
         )
@@ -281,7 +281,7 @@ class Passes:
             return f"{first}{general} · {rule}", product(*factors, by_h, slope)
         outputs = [self._h_and_y(p, k) for k in range(self.problem.shape[-1])]
         parts = [product(in_numbers(text, loss.slope, each), each["h"]) for each in outputs]
-        shared = total([part.value for part in parts], parts.__getitem__)
+        shared = sum_of(parts)
         inner = calc("({} − ({}))", lambda a, b: a - b, by_h, shared)
         each = in_symbols(text, h="h_{k}", y="y_{k}")
         general = f"{first}{h_name} ({general} − Σ_{{k}} {each} h_{{k}})"
@@ -304,7 +304,7 @@ class Passes:
         return in_symbols(theta.slope_text, s=unit("s", layer + 1, j + 1), x=x_name), numbers
 
 
-def _standardized(value: Operand, center: float, spread: float) -> Calc:
+def _standardized(value: Operand, center: float, spread: float) -> Calculation:
     return calc(
         "({} − {}) / {}", lambda v, c, d: (v - c) / d, value, Operand(center), Operand(spread)
     )

@@ -11,11 +11,11 @@ from nnsim.experiment.run import Run
 from nnsim.experiment.training.problem import Problem, Sample
 from nnsim.experiment.training.scores import deltas_of
 from nnsim.experiment.training.state import State
-from nnsim.experiment.training.stepper import Stepper
+from nnsim.experiment.training.stepper import Stepper, learn_point
 from nnsim.learning.arrays import Floats, Ints
 from nnsim.learning.fast.passes import forward
 from nnsim.learning.network import Network, gradients
-from nnsim.learning.perceptron import learn_point
+from nnsim.learning.rules import PointRule
 from nnsim.learning.weights import flatten, layers_of, link_mask
 
 _NUDGE = 1e-6
@@ -57,7 +57,7 @@ class Update:
             s = forward(self.problem.network(weights), self.x[0])[0][-1]
             return self.problem.loss.errors(self.problem.activations[-1], s, self.sample.y)
 
-    def slope_by_sum(self, point: int, layer: int, j: int) -> float:
+    def numerical_delta(self, point: int, layer: int, j: int) -> float:
         """∂e/∂s, measured by nudging s and running the rest of the network."""
         problem, network = self.problem, self.problem.network(self.run.state.weights)
         s = np.repeat(self.s[layer][point : point + 1], 2, axis=0)
@@ -71,11 +71,11 @@ class Update:
             )
             return float((up - down) / (2 * nudge))
 
-    def slopes_by_weight(self, layer: int, i: int, j: int) -> Floats:
+    def numerical_gradients(self, layer: int, i: int, j: int) -> Floats:
         """∂e/∂w for each point, measured by nudging w."""
         up, down = self.run.state.weights.copy(), self.run.state.weights.copy()
-        reach = float(np.abs(self.x[layer][:, i - 1]).max()) if i else 1.0
-        nudge = _NUDGE / max(1.0, reach)
+        largest_x = float(np.abs(self.x[layer][:, i - 1]).max()) if i else 1.0
+        nudge = _NUDGE / max(1.0, largest_x)
         self.layers(up)[layer][i, j] += nudge
         self.layers(down)[layer][i, j] -= nudge
         with np.errstate(all="ignore"):
@@ -87,7 +87,7 @@ def next_update(run: Run, point: int | None = None) -> Update:
     problem, state, settings = run.problem, run.state, run.settings
     if not settings.rule.takes_steps:
         raise NnsimError("Exact least squares makes no updates. Choose the gradient solver.")
-    upcoming, _ = Stepper(problem, run.experiment.picks()).next_rows(state, 1)
+    upcoming, _ = Stepper(problem, run.experiment.chosen_points()).next_rows(state, 1)
     ids = problem.training.ids[upcoming]
     what_if = point is not None and ids.tolist() != [point]
     rows = np.searchsorted(run.points.ids, ids if point is None else [point]).astype(np.int64)
@@ -99,9 +99,8 @@ def next_update(run: Run, point: int | None = None) -> Update:
         gradient, links = gradients(x, deltas), link_mask(problem.shape)
         total = flatten(gradient) * (1 if settings.trains_biases else links)
         weights, memory, rate = state.weights.copy(), state.memory.copy(), settings.learning_rate
-        if settings.rule.corrects_mistakes:
-            (w,), label = layers_of(weights, problem.shape), int(sample.labels[0])
-            learn_point(w, sample.x[0], label, rate, settings.trains_biases, problem.rounds_ties)
+        if isinstance(settings.rule, PointRule):
+            learn_point(problem, layers_of(weights, problem.shape)[0], sample, 0)
         else:
             total += links * (2 * settings.l2 * weights + settings.l1 * np.sign(weights))
             problem.optimizer.update(weights, total, memory, rate, state.updates + 1)

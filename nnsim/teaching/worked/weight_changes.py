@@ -4,12 +4,13 @@ import numpy as np
 
 from nnsim.learning.arrays import Floats
 from nnsim.learning.optimizers import EPSILON
+from nnsim.learning.rules import PointRule, signed_targets
 from nnsim.teaching.names import weight_name
 from nnsim.teaching.numbers import counted
 from nnsim.teaching.worked.notation import (
-    Check,
     Equation,
     Explanation,
+    GradientCheck,
     Kind,
     Operand,
     Part,
@@ -18,27 +19,30 @@ from nnsim.teaching.worked.notation import (
     in_numbers,
     in_symbols,
     product,
+    sum_of,
     total,
 )
 from nnsim.teaching.worked.passes import Passes, link, unit
 
 
-class Changes:
-    """Each public method explains the numbers of the kind that it is named after."""
+class WeightChanges:
+    """The methods that return an Explanation each explain the Ref.kind of their name."""
 
     def __init__(self, passes: Passes) -> None:
         self.passes, self.u, self.settings = passes, passes.u, passes.settings
         self.batch, self.optimizer = len(self.u.rows), passes.problem.optimizer
 
-    def moves(self, ref: Ref) -> bool:
-        return ref.i > 0 or self.settings.trains_biases
-
     def point_gradients(self, ref: Ref) -> Floats:
         x = self.u.x[ref.layer][:, ref.i - 1] if ref.i else 1.0
         return x * self.u.deltas[ref.layer][:, ref.j]
 
-    def _made(
-        self, title: str, words: str, ref: Ref, *equations: Equation, check: Check | None = None
+    def _explanation(
+        self,
+        title: str,
+        words: str,
+        ref: Ref,
+        *equations: Equation,
+        check: GradientCheck | None = None,
     ) -> Explanation:
         place = ref.layer, ref.i, ref.j
         return Explanation(f"{title} {weight_name(place)}", words, equations, check, [place])
@@ -66,7 +70,7 @@ class Changes:
             else f"It {start[self.settings.init]}."
         )
         title = "The weight" if ref.i else "The bias"
-        return self._made(title, words, ref, Equation(name, "", None, w.value, "weight"))
+        return self._explanation(title, words, ref, Equation(name, "", None, w.value, "weight"))
 
     def gradient(self, ref: Ref) -> Explanation:
         _, p, layer, i, j = ref
@@ -78,19 +82,19 @@ class Changes:
         )
         if p:
             words = f"Point {self.u.rows[p] + 1} takes the same passes, with the same weights."
-        check = Check("w", float(self.u.slopes_by_weight(layer, i, j)[p]), value)
+        check = GradientCheck("w", float(self.u.numerical_gradients(layer, i, j)[p]), value)
         equation = Equation(f"∂e/∂{name}", general, numbers, value)
         title = f"Point {p + 1} of {self.batch}: gradient of" if p else "The gradient of"
-        return self._made(title, words, ref, equation, check=check)
+        return self._explanation(title, words, ref, equation, check=check)
 
     def mean(self, ref: Ref) -> Explanation:
         each, value = self.point_gradients(ref).tolist(), self._g(ref, penalized=False).value
         added = total(each, lambda p: Operand(each[p], ref._replace(kind="gradient", point=p)))
         numbers = calc("({}) / {}", lambda a, n: a / n, added, Operand(self.batch))
         equation = Equation("g", f"Σ_{{n}} ∂e_{{n}}/∂{self._w(ref)[0]} / N", numbers, value)
-        check = Check("w", float(self.u.slopes_by_weight(*ref[2:]).mean()), value)
+        check = GradientCheck("w", float(self.u.numerical_gradients(*ref[2:]).mean()), value)
         words = f"The update follows the mean over the batch's {self.batch:,} points."
-        return self._made("The mean gradient of", words, ref, equation, check=check)
+        return self._explanation("The mean gradient of", words, ref, equation, check=check)
 
     def penalty(self, ref: Ref) -> Explanation:
         (name, w), l1, l2 = self._w(ref), self.settings.l1, self.settings.l2
@@ -102,10 +106,10 @@ class Changes:
             sign = Operand(float(np.sign(w.value)), w.source)
             general += f" + λ_{{1}} sign({name})"
             parts.append(product(Operand(l1), sign))
-        numbers = total([part.value for part in parts], parts.__getitem__)
+        numbers = sum_of(parts)
         words = "The penalty adds a slope that pulls the weight towards 0."
         words = words if ref.i else "Biases are never penalized."
-        return self._made(
+        return self._explanation(
             "The penalty on", words, ref, Equation("g", general, numbers, self._g(ref).value)
         )
 
@@ -117,34 +121,45 @@ class Changes:
             values = {each.letter: Operand(self._at(old, ref)), "g": self._g(ref)}
             numbers = in_numbers(each.text, each.update, values)
             equations.append(Equation(each.letter, general, numbers, self._at(new, ref)))
-        return self._made(optimizer.memory_title, optimizer.memory_words, ref, *equations)
+        return self._explanation(optimizer.memory_title, optimizer.memory_words, ref, *equations)
 
     def update(self, ref: Ref) -> Explanation:
         (name, w), new = self._w(ref), self._at(self.u.after.weights, ref)
         same = Equation(f"new {name}", name, None, new, "weight")
-        if not self.moves(ref):
-            return self._made("No update of", "The biases are not trained.", ref, same)
-        rate, sign = Operand(self.settings.learning_rate), -1
-        change: Part
-        if self.settings.rule.corrects_mistakes:
-            if not self.u.deltas[0].any():
-                return self._made("No update of", "A right point changes nothing.", ref, same)
-            y = Operand(0.0 - self.u.deltas[0][0, ref.j], Ref("error"))
-            general, sign = f"y {unit('x', 0, ref.i)}", 1
-            change = product(y, self.passes.x_into(0, 0, ref.i))
-            words = "A wrong point adds η y x to the weights, with y = ±1. That moves s towards y."
-            if self.u.problem.shape[-1] > 1:
-                words = (
-                    "Here y is 1 for the point's own class, −1 for the class that won, and else 0."
-                )
+        if ref.i == 0 and not self.settings.trains_biases:
+            return self._explanation("No update of", "The biases are not trained.", ref, same)
+        rule, rate = self.settings.rule, Operand(self.settings.learning_rate)
+        if not isinstance(rule, PointRule):
+            sign, (general, change, words) = -1, self._step(ref)
+        elif self.u.deltas[0].any():
+            sign, (general, change, words) = 1, self._point_step(rule, ref)
         else:
-            general, change, words = self._step(ref)
+            return self._explanation("No update of", rule.no_update_words, ref, same)
         mark = "+" if sign > 0 else "−"
         numbers = calc(
             f"{{}} {mark} {{}} · {{}}", lambda a, b, c: a + sign * b * c, w, rate, change
         )
         equation = Equation(f"new {name}", f"{name} {mark} η {general}", numbers, new, "weight")
-        return self._made("The update of", words, ref, equation)
+        return self._explanation("The update of", words, ref, equation)
+
+    def _point_step(self, rule: PointRule, ref: Ref) -> tuple[str, Part, str]:
+        """The rule's step d x: in symbols, in numbers and in words."""
+        s, j = self.u.s[0], ref.j
+        d: Part = Operand(0.0 - self.u.deltas[0][0, j], Ref("error"))
+        if rule.text:
+            y = signed_targets(self.u.sample.labels, s.shape[1])
+            values = {
+                "s": Operand(s[0, j], Ref("neuron", j=j)),
+                "y": Operand(y[0, j], Ref("error")),
+            }
+            d = in_numbers(rule.text, lambda s, y: rule.direction(s[None], y[None])[0], values)
+        general = in_symbols(rule.text, s=unit("s", 1, j + 1)) or rule.letter
+        words = (s.shape[1] > 1 and rule.multiclass_words) or rule.update_words
+        return (
+            f"{general} {unit('x', 0, ref.i)}",
+            product(d, self.passes.x_into(0, 0, ref.i)),
+            words,
+        )
 
     def _step(self, ref: Ref) -> tuple[str, Part, str]:
         """The optimizer's step without η: in symbols, in numbers and in words."""
