@@ -14,6 +14,7 @@ from nnsim.experiment.edits import SetWeight
 from nnsim.learning.arrays import Floats
 from nnsim.learning.weights import layers_of
 from nnsim.teaching.names import weight_name
+from nnsim.teaching.numbers import significant
 from nnsim.ui.plotting.pixmap_cache import PixmapCache
 from nnsim.ui.session.gestures import Gesture
 from nnsim.ui.session.session import Session
@@ -50,7 +51,8 @@ class WeightSurface(QWidget):
         super().__init__()
         self.session = session
         self._drag: _Drag | None = None
-        self._typing: Place = (0, 0, 0)
+        self._clicked: _Drag | None = None
+        """The click that opened the field, for whose network the typed weight is meant."""
         self.field = _InlineField("Weight", "Type the weight w, then press Enter.", "inline")
         self.field.setParent(self)
         self.field.resize(92, 26)
@@ -88,8 +90,9 @@ class WeightSurface(QWidget):
             w[0] = 0.0 - w[0]
         return layers
 
-    def name_of(self, place: Place) -> str:
-        return "threshold" if self.session.view.thresholds and not place[1] else weight_name(place)
+    def caption(self, place: Place, value: float) -> str:
+        name = "threshold" if self.session.view.thresholds and not place[1] else weight_name(place)
+        return f"{name} = {significant(value, 4)}"
 
     def value_of(self, place: Place | None) -> float | None:
         """None if the network has no such weight any more."""
@@ -121,7 +124,7 @@ class WeightSurface(QWidget):
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         drag, self._drag = self._drag, None
         if drag and not drag.moved:
-            self._typing, field, at = drag.place, self.field, drag.start.toPoint()
+            self._clicked, field, at = drag, self.field, drag.start.toPoint()
             field.show_value(f"{drag.value:.6g}")
             field.move(
                 max(0, min(at.x() - field.width() // 2, self.width() - field.width())),
@@ -137,12 +140,14 @@ class WeightSurface(QWidget):
             self.point_at(None)
 
     def _set_typed(self, text: str) -> None:
+        assert self._clicked
         try:
-            self._set(self._typing, parse("A weight", _ANY_NUMBER, text))
+            value = parse("A weight", _ANY_NUMBER, text)
+            self._set(self._clicked.place, value, self._clicked.gesture)
         except NnsimError as error:
             self.session.refuse(str(error))
 
-    def _set(self, place: Place, value: float, gesture: Gesture | None = None) -> None:
+    def _set(self, place: Place, value: float, gesture: Gesture) -> None:
         change = SetWeight(
             *place, 0.0 - value if self.session.view.thresholds and not place[1] else value
         )

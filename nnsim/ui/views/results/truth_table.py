@@ -85,14 +85,13 @@ class TruthTable(QWidget):
 
         def change(run: Run) -> Run:
             labels = run.points.labels[run.points.among(point)]
-            whole = len(labels) and is_truth_table(run.points)
-            return changes.set_targets(run, point, 1 - labels[0]) if whole else run
+            return changes.set_targets(run, point, 1 - labels[0]) if len(labels) else run
 
-        self._session.queue.edit_points("Change a target", change)
+        self._change("Change a target", change)
 
     def _change(self, label: str, change: Callable[[Run], Run]) -> None:
-        """An edit that this view has yet to hear of may have left no truth table."""
-        self._session.queue.change_run(
+        """An earlier edit in the queue may add or move a point, which leaves no truth table."""
+        self._session.queue.edit_points(
             label, lambda run: change(run) if is_truth_table(run.points) else run
         )
 

@@ -8,7 +8,6 @@ from nnsim.experiment.training.scores import deltas_of
 from nnsim.learning.arrays import Floats
 from nnsim.learning.weights import Shape
 from nnsim.teaching.formula import term_labels
-from nnsim.teaching.numbers import significant
 from nnsim.ui.plotting.painting import (
     LEFT,
     RIGHT,
@@ -60,11 +59,8 @@ class _MatrixGrid(PlotGrid):
         layout.setVerticalSpacing(14 if turned else 5)
         delta = 28 * zoom if turned else min(max((height - _TITLE) / (rows + 1.3), 18), 28 * zoom)
         for column, (matrix, share) in enumerate(zip(self.matrices, shares, strict=True)):
-            matrix.rows, matrix.columns, matrix.turned = (
-                shape[column] + 1,
-                shape[column + 1],
-                turned,
-            )
+            matrix.rows, matrix.columns = shape[column] + 1, shape[column + 1]
+            matrix.turned = turned
             matrix.weights.setFixedWidth(unit * share)
             matrix.weights.setMaximumHeight((28 if turned else 26 * rows) * zoom)
             matrix.deltas.setFixedWidth(max(unit, 56 * zoom) if turned else unit * share)
@@ -183,7 +179,7 @@ class WeightsView(WeightSurface):
         cell = matrix.cell(*place[1:])
         draw_box(painter, cell, "", colors().focus, 2, 2)
         if not matrix.legible:
-            text, face = f"{self.name_of(place)} = {significant(value, 4)}", font(13, bold=True)
+            text, face = self.caption(place, value), font(13, bold=True)
             box = pill_box(QPointF(cell.center().x(), cell.top() - 15), text, face)
             box.moveLeft(max(1, min(box.left(), self.width() - box.width() - 1)))
             box.moveTop(max(1, box.top()))
@@ -204,11 +200,6 @@ class WeightsCard(Card):
 
     def _refresh(self) -> None:
         session = self.session
-        notes = [
-            "δ for the ringed point"
-            if len(session.highlighted_point)
-            else "click a point to see its δ"
-        ]
-        if session.run.problem.scaling:
-            notes.insert(0, "in scaled units")
-        self.note.setText(" · ".join(notes))
+        has_point = len(session.highlighted_point) > 0
+        note = "δ for the ringed point" if has_point else "click a point to see its δ"
+        self.note.setText(f"in scaled units · {note}" if session.run.problem.scaling else note)

@@ -197,7 +197,7 @@ class NetworkView(WeightSurface):
         place = self.session.view.weight
         pointed, middle = self.value_of(place), place and self.plan.middle_of(place)
         if place and middle and pointed is not None:
-            text = f"{self.name_of(place)} = {significant(pointed, 4)}"
+            text = self.caption(place, pointed)
             box = pill_box(middle, text, face)
             box.moveRight(min(box.right(), self.width() - 2))
             draw_pill(painter, box, text, face, edge=theme.focus)
