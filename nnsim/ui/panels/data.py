@@ -144,34 +144,30 @@ class DataPanel(QWidget):
     def _menu(self) -> QMenu:
         menu = QMenu("&Data", self)
 
-        def add(parent: QMenu, text: str, action: Callable[[], object]) -> None:
-            parent.addAction(text).triggered.connect(lambda: action())
-
         def empty(task: Task, inputs: int) -> Callable[[], None]:
-            return lambda: commands.use_points(
-                self._session, "Clear", lambda: empty_canvas(task, inputs)
-            )
+            make = partial(empty_canvas, task, inputs)
+            return lambda: commands.use_points(self._session, "Clear", make)
 
         for classes in (True, False):
             for name, each in DATA_SETS.items():
                 if bool(each.columns.classes) == classes and not each.is_gate:
-                    add(menu, each.title, partial(self.load, name))
+                    menu.addAction(each.title, partial(self.load, name))
             menu.addSeparator()
         quartet = QMenu("Anscombe's quartet", menu)
         for name, real in REAL_DATA.items():
             parent = quartet if name.startswith("anscombe") else menu
-            add(parent, real.title, partial(self.load_real, name))
+            parent.addAction(real.title, partial(self.load_real, name))
         menu.addMenu(quartet)
         menu.addSeparator()
         for title, zero_one in (("Logic gates, ±1", False), ("Logic gates, 0/1", True)):
             gates = menu.addMenu(title)
             for name, each in DATA_SETS.items():
                 if each.is_gate:
-                    add(gates, each.title, partial(self.load, name, zero_one))
+                    gates.addAction(each.title, partial(self.load, name, zero_one))
         blank = menu.addMenu("Empty canvas")
-        add(blank, "For classes", empty("classification", 2))
-        add(blank, "For a curve: one input", empty("regression", 1))
-        add(blank, "For a color map: two inputs", empty("regression", 2))
+        blank.addAction("For classes", empty("classification", 2))
+        blank.addAction("For a curve: one input", empty("regression", 1))
+        blank.addAction("For a color map: two inputs", empty("regression", 2))
         menu.addSeparator()
         against = menu.addMenu("One class against the rest")
 
@@ -180,7 +176,7 @@ class DataPanel(QWidget):
             against.clear()
             against.setEnabled(len(classes) > 2)
             for name in classes:
-                add(against, unmarked(shortened(name, 40)), partial(self._single_out, name))
+                against.addAction(unmarked(shortened(name, 40)), partial(self._single_out, name))
 
         menu.aboutToShow.connect(list_classes)
         return menu

@@ -1,14 +1,15 @@
 """What lies behind the points: the model's regions and boundary, or its curve."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from PySide6.QtCore import QRectF
 
+from nnsim.data.points import Points
 from nnsim.experiment.training.problem import Problem
 from nnsim.learning.arrays import Floats
 from nnsim.ui.plotting.painting import PALE, Ink, Pixels, class_pixels, signed_pixels
-from nnsim.ui.plotting.plot import Scale
+from nnsim.ui.plotting.plot import PlotBox, Scale
 from nnsim.ui.plotting.plot_items import Stroke, SurfaceItem
 from nnsim.ui.session.view_state import Unit
 from nnsim.ui.theme import colors
@@ -19,7 +20,7 @@ from nnsim.viewmodels.canvas.model_grid import (
     target_span,
     zero_lines,
 )
-from nnsim.viewmodels.canvas.plane import Plane
+from nnsim.viewmodels.canvas.plane import Plane, has_plain_axes
 
 SHADED = 0.7
 """The strength of the color map in regression, where the color is the prediction."""
@@ -45,6 +46,14 @@ class DecisionSurface:
         du, dv = (right - left) / max(1, columns - 1) / 2, (top - bottom) / rows / 2
         place = QRectF(left, bottom, right - left, top - bottom).adjusted(-du, -dv, du, dv)
         surface.show_pixels(self.image, place, self.fine)
+
+
+def show_plane(box: PlotBox, plane: Plane, points: Points) -> Plane:
+    """Sets the box's ranges. Returns the plane on show, which a locked aspect ratio may widen."""
+    box.setAspectLocked(plane.up is not None and has_plain_axes(points))
+    box.show_spans(plane.u, plane.v)
+    scale = box.scale_now()
+    return replace(plane, u=scale.u, v=scale.v)
 
 
 def model_surface(problem: Problem, weights: Floats, plane: Plane, fine: bool) -> DecisionSurface:

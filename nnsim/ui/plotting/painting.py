@@ -71,15 +71,7 @@ def red_green_blue(pixels: Pixels) -> NDArray[np.uint8]:
     return channels[..., 2::-1]
 
 
-def class_image(labels: Ints, sure: Floats, strength: float) -> QImage:
-    return _image(class_pixels(labels, sure, strength))
-
-
-def signed_image(values: Floats, strength: float) -> QImage:
-    return _image(signed_pixels(values, strength))
-
-
-def _image(pixels: Pixels) -> QImage:
+def to_image(pixels: Pixels) -> QImage:
     """Row 0 is at the top."""
     pixels = np.ascontiguousarray(pixels)
     height, width = pixels.shape
@@ -115,19 +107,12 @@ def polyline(xs: Floats, ys: Floats) -> QPolygonF:
     return polygon
 
 
-def stroke(
-    painter: QPainter, lines: Iterable[QPolygonF], color: Ink, width: float, dashed: bool = False
-) -> None:
-    painter.setPen(pen(color, width, dashed))
-    for line in lines:
-        painter.drawPolyline(line)
-
-
 def stroke_jagged(painter: QPainter, line: QPolygonF, color: Ink, dashed: bool = False) -> None:
     """About 2.5 px wide. Qt draws several hairlines far faster than one wide zigzag."""
     ratio = magnification(painter)
     if is_vector(painter) or ratio > 2.2:
-        stroke(painter, [line], color, 2.2, dashed)
+        painter.setPen(pen(color, 2.2, dashed))
+        painter.drawPolyline(line)
         return
     hair = QPen(QColor(color), 0)
     if dashed:
@@ -222,10 +207,25 @@ def draw_legend(
     """The diverging scale from `start` to 1, with the values at its ends."""
     face = font(12)
     bar = box.adjusted(text_width(low, face) + 5, 0, -text_width(high, face) - 5, 0)
-    ramp = signed_image(np.linspace(start, 1, 64)[None], strength)
+    ramp = to_image(signed_pixels(np.linspace(start, 1, 64)[None], strength))
     painter.drawImage(around(bar.center(), bar.width(), 8), ramp)
     draw_text(painter, box, low, face, colors().muted, LEFT)
     draw_text(painter, box, high, face, colors().muted, RIGHT)
+
+
+def draw_corner_color_bar(
+    painter: QPainter,
+    area: QRectF,
+    width: float,
+    low: str,
+    high: str,
+    strength: float,
+    start: float = -1,
+) -> None:
+    """A color bar on an opaque background, in the bottom left corner of a plot."""
+    box = QRectF(6, area.height() - 28, width, 22)
+    draw_box(painter, box, faded(colors().card, 0.94), colors().line)
+    draw_legend(painter, box.adjusted(7, 0, -7, 0), low, high, strength, start)
 
 
 def draw_key(painter: QPainter, lines: Iterable[tuple[str, str]]) -> None:

@@ -24,6 +24,9 @@ _FAR = 20_000
 _ZOOM_PER_NOTCH = 0.85
 _Flag = QGraphicsItem.GraphicsItemFlag
 
+DragHandler = Callable[[QPointF], None]
+"""Is given each position of a drag, from the press on, in the view box's pixels."""
+
 
 @dataclass(frozen=True)
 class Scale:
@@ -278,17 +281,25 @@ class Plot(PlotGrid):
         self.lay_out([[self.axes]])
         self.setMinimumSize(120, 70)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.drag: DragHandler | None = None
         self.box.sigRangeChanged.connect(self._redraw_axes)
         self.box.geometryChanged.connect(self._redraw_axes)
 
+    def start_drag(self, event: QMouseEvent) -> DragHandler | None:
+        """What a press and the drag after it do. For more, override the next three methods."""
+        return None
+
     def pressed(self, at: QPointF, event: QMouseEvent) -> None:
-        """A button went down."""
+        self.drag = self.start_drag(event) or self.drag
+        self.moved(at)
 
-    def moved(self, at: QPointF | None, event: QMouseEvent | None) -> None:
-        """The pointer moved, or left."""
+    def moved(self, at: QPointF | None) -> None:
+        """`at` is None when the pointer leaves."""
+        if self.drag and at is not None:
+            self.drag(at)
 
-    def released(self, at: QPointF, event: QMouseEvent) -> None:
-        """A button came up."""
+    def released(self) -> None:
+        self.drag = None
 
     def restyle(self) -> None:
         super().restyle()
@@ -317,12 +328,12 @@ class Plot(PlotGrid):
         if event.buttons() & Qt.MouseButton.MiddleButton:
             super().mouseMoveEvent(event)
             event.accept()
-        self.moved(self.box.mapFromScene(event.position()), event)
+        self.moved(self.box.mapFromScene(event.position()))
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         super().mouseReleaseEvent(event)
         event.accept()
-        self.released(self.box.mapFromScene(event.position()), event)
+        self.released()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         """Straight to the box: over an axis, the scene would have it zoom that axis alone."""
@@ -334,4 +345,4 @@ class Plot(PlotGrid):
         event.setAccepted(turn.isAccepted())
 
     def leaveEvent(self, event: QEvent) -> None:
-        self.moved(None, None)
+        self.moved(None)

@@ -67,7 +67,8 @@ class CurveItem(DrawnInPixels, pg.PlotCurveItem):
                 continue
             line = painting.polyline(x[before + 1 : stop], y[before + 1 : stop])
             if s.style == "line":
-                painting.stroke(painter, [line], s.color, s.width, s.dashed)
+                painter.setPen(painting.pen(s.color, s.width, s.dashed))
+                painter.drawPolyline(line)
             elif s.style == "jagged":
                 # For 400 corners, a `PlotCurveItem`'s own painting takes 31 ms, and this 2 ms.
                 painting.stroke_jagged(painter, line, s.color, s.dashed)

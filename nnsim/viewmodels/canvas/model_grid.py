@@ -131,7 +131,10 @@ def target_span(points: Points) -> Span:
 def _grid(
     terms: tuple[Term, ...], scaling: Scaling | None, plane: Plane, side: int
 ) -> tuple[Floats, Floats, Floats]:
-    """The plane's ticks, and the scaled terms at each crossing. They outlast a frame."""
+    """The plane's ticks, and `Problem.scaled_terms` at each crossing.
+
+    The cache is not keyed by the problem, since dragging a point makes a new one in every frame.
+    """
     us, vs, inputs = plane.grid(side)
     with np.errstate(all="ignore"):
         values = evaluate(terms, inputs)

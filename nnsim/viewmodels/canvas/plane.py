@@ -65,6 +65,11 @@ def axis_names(points: Points, plane: Plane) -> tuple[str, str]:
     return input_name(points, plane.across), up
 
 
+def subsample(points: Points, max_count: int) -> Points:
+    """Every n-th point, for a view that would be too slow with all of them."""
+    return points.only(np.arange(0, len(points), 1 + len(points) // max_count))
+
+
 def view_key(points: Points) -> tuple[object, ...]:
     """It differs between data sets, and stays the same while one is edited."""
     recipe, columns = points.recipe, points.columns

@@ -1,11 +1,11 @@
-"""One input, anywhere, sent through the model."""
+"""Any inputs sent through the model, such as the one under the probe."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from nnsim.experiment.run import Run
-from nnsim.learning.arrays import Floats
+from nnsim.learning.arrays import Floats, Ints
 from nnsim.learning.network import forward
 from nnsim.teaching.names import class_names, input_name
 from nnsim.teaching.numbers import fixed, significant
@@ -13,12 +13,27 @@ from nnsim.teaching.numbers import fixed, significant
 _MOST_CLASSES = 5
 
 
-def flow_of(run: Run, inputs: Sequence[float]) -> list[Floats]:
-    """x for layers 0…L, in scaled units."""
-    problem = run.problem
+def forward_pass(run: Run, x: Floats) -> tuple[list[Floats], list[Floats]]:
+    """Each layer's s and x, in scaled units, for rows of inputs in the data's units."""
     with np.errstate(all="ignore"):
-        terms = problem.scaled_terms(np.array([inputs]))
-        return [x[0] for x in forward(problem.network(run.state.weights), terms)[1]]
+        return forward(run.problem.network(run.state.weights), run.problem.scaled_terms(x))
+
+
+def outputs_at(run: Run, x: Floats) -> Floats:
+    """h for rows of inputs, both in the data's units."""
+    return run.problem.outputs(run.problem.output_sums(run.state.weights, x))
+
+
+def misclassified_ids(run: Run) -> Ints:
+    """Those of held-out points come first."""
+    scores = filter(None, (run.scores.held_out, run.scores.training))
+    wrong = [score.wrong for score in scores if score.wrong is not None]
+    return np.concatenate([run.points.ids[:0], *wrong])
+
+
+def flow_of(run: Run, inputs: Sequence[float]) -> list[Floats]:
+    """x for layers 0…L at one input, in scaled units."""
+    return [x[0] for x in forward_pass(run, np.array([inputs]))[1]]
 
 
 def probe_lines(run: Run, inputs: Sequence[float]) -> list[tuple[int | None, str]]:

@@ -9,6 +9,7 @@ from nnsim.experiment.run import Run
 from nnsim.learning.arrays import Floats, Ints
 from nnsim.learning.weights import layers_of
 from nnsim.teaching.names import class_names
+from nnsim.viewmodels.canvas.probe import misclassified_ids
 from nnsim.viewmodels.tabs.handwriting import FULL, SIDE
 
 _ROWS_JUDGED = 100
@@ -37,9 +38,7 @@ def weight_images(run: Run, learned_only: bool = False) -> Floats:
 
 def misread_rows(run: Run) -> Ints:
     """The rows of the points that the model gets wrong, held-out ones first."""
-    scores = filter(None, (run.scores.held_out, run.scores.training))
-    wrong = [score.wrong for score in scores if score.wrong is not None]
-    return np.searchsorted(run.points.ids, np.concatenate([run.points.ids[:0], *wrong]))
+    return np.searchsorted(run.points.ids, misclassified_ids(run))
 
 
 @dataclass(frozen=True, eq=False)

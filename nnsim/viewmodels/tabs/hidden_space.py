@@ -8,7 +8,7 @@ from nnsim.data.points import Points
 from nnsim.experiment.run import Run
 from nnsim.learning.arrays import Floats
 from nnsim.learning.network import Network, forward
-from nnsim.viewmodels.canvas.plane import Plane
+from nnsim.viewmodels.canvas.plane import Plane, subsample
 
 _MOST_POINTS = 600
 _GRID_LINES, _ALONG = 11, 40
@@ -30,7 +30,7 @@ def hidden_space(
 ) -> HiddenSpace:
     """`layer` counts from 1. Without `neurons`, a wide layer is seen from its most telling side."""
     problem, network = run.problem, run.problem.network(run.state.weights)
-    points = run.points.only(np.arange(0, len(run.points), 1 + len(run.points) // _MOST_POINTS))
+    points = subsample(run.points, _MOST_POINTS)
     front = Network(network.weights[:layer], network.activations[:layer])
 
     def coordinates(x: Floats) -> Floats:

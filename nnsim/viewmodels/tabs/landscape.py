@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
-from contourpy import LineType, contour_generator
 
 from nnsim.experiment.playback import trail
 from nnsim.experiment.run import Run
@@ -13,6 +12,7 @@ from nnsim.learning.arrays import Floats
 from nnsim.learning.weights import layers_of, link_mask
 from nnsim.teaching.names import weight_name
 from nnsim.viewmodels.canvas.curve_parts import has_exact_optimum
+from nnsim.viewmodels.canvas.model_grid import zero_lines
 from nnsim.viewmodels.canvas.plane import Span
 from nnsim.viewmodels.canvas.straight_line import is_fitted_line
 from nnsim.viewmodels.loss.series import round_up
@@ -46,10 +46,8 @@ class Landscape:
         return heights
 
     def contours(self) -> list[Floats]:
-        lines = contour_generator(self.us, self.vs, self.heights(), line_type=LineType.Separate)
-        return [
-            np.asarray(line) for level in np.linspace(0.08, 0.92, 8) for line in lines.lines(level)
-        ]
+        heights, levels = self.heights(), np.linspace(0.08, 0.92, 8)
+        return [line for level in levels for line in zero_lines(self.us, self.vs, heights - level)]
 
 
 def weight_names(run: Run) -> dict[int, str]:

@@ -9,7 +9,8 @@ from nnsim.data.points import Points
 from nnsim.experiment.run import Run
 from nnsim.learning.arrays import Floats
 from nnsim.teaching.names import height_name, input_name
-from nnsim.viewmodels.canvas.plane import CANVAS, Span, span_of
+from nnsim.viewmodels.canvas.plane import CANVAS, Span, span_of, subsample
+from nnsim.viewmodels.canvas.probe import outputs_at
 from nnsim.viewmodels.canvas.straight_line import is_plain, line_of
 
 _MOST_POINTS = 400
@@ -37,13 +38,12 @@ def has_solid(run: Run) -> bool:
 
 
 def solid_of(run: Run) -> Solid:
-    problem, weights = run.problem, run.state.weights
-    points = run.points.only(np.arange(0, len(run.points), 1 + len(run.points) // _MOST_POINTS))
+    points = subsample(run.points, _MOST_POINTS)
     names = [input_name(points, i) for i in range(points.x.shape[1])]
     places = points.x
     if len(names) == 2:
         names.append(height_name(points))
-        heights = problem.sample(points).y if points.columns.classes else points.y
+        heights = run.problem.sample(points).y if points.columns.classes else points.y
         places = np.column_stack([points.x, heights])
     spans = [span_of(values, 0.1) if len(values) else CANVAS for values in places.T]
     low, high = np.array(spans).T
@@ -58,14 +58,12 @@ def solid_of(run: Run) -> Solid:
         return Solid(names, spans, points, in_cube(places), None, [face] if len(face) else [])
 
     def on_surface(x: Floats) -> Floats:
-        return in_cube(np.column_stack([x, problem.outputs(problem.output_sums(weights, x))]))
+        return in_cube(np.column_stack([x, outputs_at(run, x)]))
 
     ticks = np.meshgrid(*(np.linspace(*span, _CELLS + 1) for span in spans[:2]))
     mesh = on_surface(np.column_stack([each.ravel() for each in ticks])).reshape(_CELLS + 1, -1, 3)
-    quads = np.stack([mesh[:-1, :-1], mesh[:-1, 1:], mesh[1:, 1:], mesh[1:, :-1]], axis=2).reshape(
-        -1, 4, 3
-    )
-    faces = [quad for quad in quads if (np.abs(quad[:, 2]) < 1.6).all()]
+    quads = np.stack([mesh[:-1, :-1], mesh[:-1, 1:], mesh[1:, 1:], mesh[1:, :-1]], axis=2)
+    faces = [quad for quad in quads.reshape(-1, 4, 3) if (np.abs(quad[:, 2]) < 1.6).all()]
     feet = on_surface(points.x).clip(-1.6, 1.6) if points.task == "regression" else None
     return Solid(names, spans, points, in_cube(places), feet, faces)
 

@@ -18,6 +18,7 @@ from nnsim.ui.views.canvas.handles import arrow_scale
 from nnsim.viewmodels.canvas import curve_parts
 from nnsim.viewmodels.canvas.model_grid import zero_lines
 from nnsim.viewmodels.canvas.plane import Plane
+from nnsim.viewmodels.canvas.probe import outputs_at
 from nnsim.viewmodels.canvas.straight_line import before_correction, is_boundary_line, line_of
 
 _MOST_RESIDUALS, _MOST_CURVES = 500, 32
@@ -54,10 +55,9 @@ def _is_curve(run: Run) -> bool:
 
 
 def _misses(easel: Easel) -> list[Floats]:
-    problem, points = easel.run.problem, easel.run.points
+    points = easel.run.points
     points = points.only(np.flatnonzero(~points.held_out)[:_MOST_RESIDUALS])
-    h = problem.outputs(problem.output_sums(easel.run.state.weights, points.x))[:, 0]
-    x, y = points.x[:, 0], points.y[:, 0]
+    x, y, h = points.x[:, 0], points.y[:, 0], outputs_at(easel.run, points.x)[:, 0]
     return list(np.column_stack([x, y, x, h]).reshape(-1, 2, 2))
 
 
@@ -163,7 +163,7 @@ OVERLAYS = {
     ),
     "parts": Overlay(
         "The parts of the sum",
-        lambda run: _is_curve(run) and run.settings.output_activation == "identity",
+        lambda run: _is_curve(run) and run.problem.activations[-1].is_identity,
         _parts,
     ),
     "lines": Overlay(

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QMouseEvent, QPainter
 
 from nnsim.data.points import Points
@@ -17,6 +17,7 @@ from nnsim.ui.plotting.decision_surface import (
     DecisionSurface,
     model_surface,
     neuron_surface,
+    show_plane,
 )
 from nnsim.ui.plotting.marks import (
     MOST_DRAWN,
@@ -27,7 +28,7 @@ from nnsim.ui.plotting.marks import (
     problem_rows,
     restyled,
 )
-from nnsim.ui.plotting.painting import draw_box, draw_pill, pen, pill_box
+from nnsim.ui.plotting.painting import draw_pill, pen, pill_box
 from nnsim.ui.plotting.plot import Annotation, Plot, Scale
 from nnsim.ui.plotting.plot_items import CurveGroup, SurfaceItem
 from nnsim.ui.plotting.stamps import PointLook
@@ -39,8 +40,8 @@ from nnsim.ui.views.canvas.overlays import OVERLAYS, Easel
 from nnsim.ui.views.canvas.probe import draw_probe
 from nnsim.ui.views.canvas.tools import TOOLS, Move, Probe, Tool, points_near
 from nnsim.viewmodels.canvas.model_grid import target_span
-from nnsim.viewmodels.canvas.plane import Plane, axis_names, has_plain_axes, is_viewable
-from nnsim.viewmodels.canvas.probe import probe_lines
+from nnsim.viewmodels.canvas.plane import Plane, axis_names, is_viewable
+from nnsim.viewmodels.canvas.probe import misclassified_ids, outputs_at, probe_lines
 from nnsim.viewmodels.panels.choices import contrast
 
 _MOST_RINGS = 600
@@ -67,11 +68,8 @@ class Canvas(Plot):
         self.key: list[tuple[str, str]] = []
         """What the overlays stand for."""
         self._ground = Annotation(self.box, self._draw_ground, under=True)
-        self.surface_item, self._lines_under, self._lines_over = (
-            SurfaceItem(),
-            CurveGroup(),
-            CurveGroup(),
-        )
+        self.surface_item = SurfaceItem()
+        self._lines_under, self._lines_over = CurveGroup(), CurveGroup()
         self._points, self._highlights = PointsItem(still=True), PointsItem()
         self.box.add(
             self.surface_item, self._lines_under, self._points, self._highlights, self._lines_over
@@ -98,10 +96,7 @@ class Canvas(Plot):
 
     def refresh(self) -> None:
         run, view_state = self.run, self.session.view
-        self.box.setAspectLocked(view_state.plane.up is not None and has_plain_axes(run.points))
-        self.box.show_spans(view_state.plane.u, view_state.plane.v)
-        scale = self.scale_now()
-        plane = replace(view_state.plane, u=scale.u, v=scale.v)
+        plane, scale = show_plane(self.box, view_state.plane, run.points), self.scale_now()
         for axis, name in zip((self.across, self.up), axis_names(run.points, plane), strict=True):
             axis.name(name)
         fine = not self.session.transport.playing and self._tool is None
@@ -157,14 +152,10 @@ class Canvas(Plot):
 
     def _plot_points(self, size: float) -> None:
         run, view_state, rows = self.run, self.session.view, self._points.rows
-        plotted = (
-            run.points,
-            view_state.plane.across,
-            view_state.plane.up,
-            run.problem.activations[-1].low,
-        )
+        plane = view_state.plane
+        plotted = run.points, plane.across, plane.up, run.problem.activations[-1].low
         if plotted != self._plotted:
-            self._plotted, rows = plotted, problem_rows(run.problem, view_state.plane)
+            self._plotted, rows = plotted, problem_rows(run.problem, plane)
             self._every_row = self._rows(run.points, PointLook.SOLID)
         self._points.show_rows(rows, size)
         rings = (
@@ -188,15 +179,11 @@ class Canvas(Plot):
         """All or none: outlining only some would say that the others are right."""
         run = self.run
         # Before any training, half the points are wrong by chance, and outlines would be clutter.
-        if not (
-            run.state.step or not run.settings.rule.takes_steps or run.settings.init == "given"
-        ):
+        untrained = run.settings.rule.takes_steps and not run.state.step
+        if (untrained and run.settings.init != "given") or len(run.points) > MOST_DRAWN:
             return ()
-        scores = filter(None, (run.scores.training, run.scores.held_out))
-        wrong = [score.wrong for score in scores if score.wrong is not None]
-        if 0 < sum(map(len, wrong)) <= _MOST_RINGS and len(run.points) <= MOST_DRAWN:
-            return np.concatenate(wrong)
-        return ()
+        wrong = misclassified_ids(run)
+        return wrong if len(wrong) <= _MOST_RINGS else ()
 
     def _draw_ground(self, painter: QPainter, scale: Scale) -> None:
         painter.fillRect(scale.area, faded(colors().window, 0.55))
@@ -229,8 +216,7 @@ class Canvas(Plot):
         run, plane = self.run, self.session.view.plane
         if plane.up is not None:
             return scale.point(probe[plane.across], probe[plane.up])
-        h = run.problem.outputs(run.problem.output_sums(run.state.weights, np.array([probe])))
-        return scale.point(probe[plane.across], h[0, 0])
+        return scale.point(probe[plane.across], outputs_at(run, np.array([probe]))[0, 0])
 
     def _draw_notes(self, painter: QPainter, scale: Scale) -> None:
         run, view_state, face = self.run, self.session.view, font(13, digits=False)
@@ -250,15 +236,14 @@ class Canvas(Plot):
         if note:
             box = pill_box(QPointF(scale.width / 2, 18), note, face)
             draw_pill(painter, box, note, face)
-        if (
-            run.points.task == "regression"
-            and view_state.plane.up is not None
-            and not view_state.neuron
-        ):
+        shaded = run.points.task == "regression" and view_state.plane.up is not None
+        if shaded and not view_state.neuron:
             low, high = (significant(end) for end in target_span(run.points))
-            box = QRectF(6, scale.height - 28, 120 + 7 * len(low + high), 22)
-            draw_box(painter, box, faded(colors().card, 0.94), colors().line)
-            painting.draw_legend(painter, box.adjusted(7, 0, -7, 0), low, high, SHADED)
+            width = 120 + 7 * len(low + high)
+            painting.draw_corner_color_bar(painter, scale.area, width, low, high, SHADED)
+
+    def _is_on_handle(self, at: QPointF) -> bool:
+        return self._has_handles and handle_near(self.session, self.scale_now(), at) is not None
 
     def pressed(self, at: QPointF, event: QMouseEvent) -> None:
         scale = self.scale_now()
@@ -266,10 +251,10 @@ class Canvas(Plot):
             self.session.set_view(probe=None)
         pans = event.button() == Qt.MouseButton.MiddleButton
         if scale.area.contains(at) and self._tool is None and not pans:
-            pulls = self._has_handles and handle_near(self.session, scale, at)
-            self._tool = (Pull if pulls else self._chosen_tool)(self.session, scale, at, event)
+            tool = Pull if self._is_on_handle(at) else self._chosen_tool
+            self._tool = tool(self.session, scale, at, event)
 
-    def moved(self, at: QPointF | None, event: QMouseEvent | None) -> None:
+    def moved(self, at: QPointF | None) -> None:
         self._pointer, scale, probe = at, self.scale_now(), None
         if at is not None and self._chosen_tool is Probe and scale.area.contains(at):
             probe = tuple(self.session.view.plane.inputs_at(*scale.data(at))[0].round(12).tolist())
@@ -279,19 +264,14 @@ class Canvas(Plot):
         if at is not None and self._tool:
             self._tool.drag(at)
         elif at is not None:
-            grabs = issubclass(self._chosen_tool, Move) and bool(
-                points_near(self.session, scale, at)
-            )
-            grabs = grabs or (
-                self._has_handles and handle_near(self.session, scale, at) is not None
+            grabs = issubclass(self._chosen_tool, Move) and (
+                len(points_near(self.session, scale, at)) > 0 or self._is_on_handle(at)
             )
             shape = Qt.CursorShape.OpenHandCursor if grabs else Qt.CursorShape.CrossCursor
             self.viewport().setCursor(shape)
         if self._tool or self._chosen_tool.radius:
             self.redraw(self.box)
 
-    def released(self, at: QPointF, event: QMouseEvent) -> None:
-        if self._tool:
-            self._tool.release()
+    def released(self) -> None:
         self._tool = None
         self.refresh()

@@ -50,9 +50,6 @@ class Tool:
     def drag(self, at: QPointF) -> None:
         self.at = at
 
-    def release(self) -> None:
-        """The button came up."""
-
     def draw(self, painter: QPainter) -> None:
         """Shows the drag so far."""
 

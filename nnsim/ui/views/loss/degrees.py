@@ -1,13 +1,14 @@
 """An exact fit has no history, so its losses are plotted against the degree instead."""
 
 import math
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QMouseEvent
 
 from nnsim.learning.arrays import Floats
-from nnsim.ui.plotting.plot import Annotation, Plot
+from nnsim.ui.plotting.plot import Annotation, DragHandler, Plot
 from nnsim.ui.plotting.plot_items import CurveGroup, MarkerItem, RuleItem, Stroke, marker
 from nnsim.ui.session import commands
 from nnsim.ui.session.background_task import BackgroundTask
@@ -26,7 +27,6 @@ class DegreePlot(Plot):
             "Loss against degree", "The exact fit's loss at each degree k. Click to choose one."
         )
         self._session = session
-        self._gesture: object = None
         self.task = BackgroundTask[Floats](session.queue, self._refresh)
         self.across.name("degree")
         self.across.least_spacing = 1
@@ -71,14 +71,10 @@ class DegreePlot(Plot):
             )
         self.redraw()
 
-    def pressed(self, at: QPointF, event: QMouseEvent) -> None:
-        self._gesture = object()
-        self.moved(at, event)
+    def start_drag(self, event: QMouseEvent) -> DragHandler:
+        return partial(self._choose_degree, object())
 
-    def moved(self, at: QPointF | None, event: QMouseEvent | None) -> None:
-        if self._gesture and at is not None and self.task.result is not None:
+    def _choose_degree(self, drag: object, at: QPointF) -> None:
+        if self.task.result is not None:
             degree = min(round(self.scale_now().data(at)[0]), len(self.task.result) - 1)
-            commands.change_settings(self._session, self._gesture, degree=max(degree, 0))
-
-    def released(self, at: QPointF, event: QMouseEvent) -> None:
-        self._gesture = None
+            commands.change_settings(self._session, drag, degree=max(degree, 0))

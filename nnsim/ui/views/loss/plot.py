@@ -16,7 +16,7 @@ from nnsim.experiment.training.state import State
 from nnsim.learning.arrays import Floats
 from nnsim.teaching.numbers import percent
 from nnsim.ui.plotting import painting
-from nnsim.ui.plotting.plot import Annotation, Plot, Scale
+from nnsim.ui.plotting.plot import Annotation, DragHandler, Plot, Scale
 from nnsim.ui.plotting.plot_items import CurveGroup, MarkerItem, RuleItem, Stroke, marker
 from nnsim.ui.session.background_task import BackgroundTask
 from nnsim.ui.session.redrawing import ViewUpdater
@@ -54,8 +54,8 @@ class LossPlot(Plot):
         self.session = session
         self.measure, self.logarithmic = "loss", True
         self.curves: list[Curve] = []
-        self._held: tuple[float, float] | None = None
-        """The span of epochs, which stands still while the timeline is dragged."""
+        self._dragged_span = 0.0, 1.0
+        """The range of epochs, which is held still while the timeline is dragged."""
         self._built: tuple[object, ...] = ()
         self.across.name("epoch")
         self.up.setWidth(46)
@@ -66,7 +66,7 @@ class LossPlot(Plot):
         self._arranged: tuple[list[int], bool] = ([], False)
         self._lines, self._dots, self.now = CurveGroup(), MarkerItem(), RuleItem()
         self.box.add(self._lines, self._dots, self.now)
-        Annotation(self.box, self._draw_ground, under=True)
+        self._gridlines = Annotation(self.box, self.axes.draw_gridlines, under=True)
         Annotation(self.box, self._draw_annotations)
         ViewUpdater(self, session, self.refresh, interval=0.05)
 
@@ -104,6 +104,7 @@ class LossPlot(Plot):
             if self.axes.getAxis(axis).isVisible() != stepwise:
                 self.axes.showAxis(axis, stepwise)
         self.box.childGroup.setVisible(stepwise)
+        self._gridlines.setVisible(stepwise)
         self._arrange()
         self.axes.layout.activate()
         ten_steps = 10 * run.newest.batch / max(1, run.newest.training_count)
@@ -124,7 +125,7 @@ class LossPlot(Plot):
         )
         if built != self._built:
             self._built = built
-            self._build(self._held or (-last / 60, last * 1.015))
+            self._build(self._dragged_span if self.drag else (-last / 60, last * 1.015))
             self._build_layers()
         now = epoch_of(run.problem, run.state)
         self.now.show_at(now, colors().focus)
@@ -158,18 +159,11 @@ class LossPlot(Plot):
         elif run.history.last_step < run.state.step and not run.rewound:
             rows = np.vstack([rows, history.row_of(run.problem, run.state, run.scores)])
         if self.measure == "deltas":
-            layers = range(rows.shape[1] - history.DELTAS)
             inks = [theme.focus, theme.positive, theme.good, theme.negative_text, theme.ink]
-            others = run is self.session.rival
-            wanted = [
-                (
-                    history.DELTAS + n,
-                    "" if others else f"layer {n + 1}",
-                    inks[n % 5],
-                    others or n >= 5,
-                )
-                for n in layers
-            ]
+            is_rival, wanted = run is self.session.rival, []
+            for n in range(rows.shape[1] - history.DELTAS):
+                name = "" if is_rival else f"layer {n + 1}"
+                wanted.append((history.DELTAS + n, name, inks[n % 5], is_rival or n >= 5))
         else:
             first = history.ACCURACY if self.measure == "accuracy" else history.LOSS
             wanted = [
@@ -221,10 +215,6 @@ class LossPlot(Plot):
         low = math.floor(values.min()) if len(values) else -2.0
         return max(min(low, math.floor(high) - 1), math.floor(high) - _DECADES), high
 
-    def _draw_ground(self, painter: QPainter, scale: Scale) -> None:
-        if self.session.transport.leader.settings.rule.takes_steps:
-            self.axes.draw_gridlines(painter, scale)
-
     def _draw_annotations(self, painter: QPainter, scale: Scale) -> None:
         if not self.session.transport.leader.settings.rule.takes_steps:
             text = (
@@ -274,15 +264,15 @@ class LossPlot(Plot):
         rows, steps = run.history.rows, [entry.step for entry in run.experiment.log]
         return np.asarray(np.interp(steps, rows[:, STEP], rows[:, EPOCH]), dtype=np.float64)
 
-    def pressed(self, at: QPointF, event: QMouseEvent) -> None:
-        if event.button() == Qt.MouseButton.LeftButton and self.session.transport.leader.end.step:
-            self._held = self.scale_now().u
-            self.moved(at, event)
+    def start_drag(self, event: QMouseEvent) -> DragHandler | None:
+        if (
+            event.button() != Qt.MouseButton.LeftButton
+            or not self.session.transport.leader.end.step
+        ):
+            return None
+        self._dragged_span = self.scale_now().u
+        return self._seek
 
-    def moved(self, at: QPointF | None, event: QMouseEvent | None) -> None:
-        if self._held and at is not None:
-            transport = self.session.transport
-            transport.seek(round(step_at(transport.leader, self.scale_now().data(at)[0])))
-
-    def released(self, at: QPointF, event: QMouseEvent) -> None:
-        self._held = None
+    def _seek(self, at: QPointF) -> None:
+        transport = self.session.transport
+        transport.seek(round(step_at(transport.leader, self.scale_now().data(at)[0])))

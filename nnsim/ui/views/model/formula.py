@@ -1,8 +1,7 @@
 """A fitted formula with its numbers, and how least squares arrives at them."""
 
 from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtGui import QPainter
 
 from nnsim.learning.arrays import Floats
 from nnsim.teaching.numbers import significant
@@ -12,20 +11,19 @@ from nnsim.ui.plotting.typeset import Block
 from nnsim.ui.session.redrawing import ViewUpdater
 from nnsim.ui.session.session import Session
 from nnsim.ui.theme import colors, font, math_font
-from nnsim.ui.widgets.controls import described
+from nnsim.ui.widgets.painted import PaintedWidget
 from nnsim.viewmodels.tabs import least_squares_by_hand as by_hand
 
 _MOST_ROWS = 6
 
 
-class FormulaView(QWidget):
+class FormulaView(PaintedWidget):
     def __init__(self, session: Session) -> None:
-        super().__init__()
-        described(self, "The fitted formula")
+        super().__init__("The fitted formula")
         self._session = session
         ViewUpdater(self, session, self.update, interval=0.1)
 
-    def paintEvent(self, event: QPaintEvent) -> None:
+    def draw(self, painter: QPainter) -> None:
         run = self._session.run
         equations, worked = by_hand.normal_equations(run), by_hand.closed_form(run)
         least_rows = _MOST_ROWS if self.height() > 450 else 4
@@ -37,11 +35,9 @@ class FormulaView(QWidget):
             if block.height + (rows + 2) * 0.95 * size * bool(rows) <= self.height():
                 break
         self.setAccessibleDescription(block.text)
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            block.draw(painter)
-            if equations:
-                self._draw_matrices(painter, equations, block.height, size)
+        block.draw(painter)
+        if equations:
+            self._draw_matrices(painter, equations, block.height, size)
 
     def _block(self, size: int, worked: list[Equation], with_matrices: bool) -> Block:
         run, theme, decimals = self._session.run, colors(), self._session.view.decimals
@@ -79,13 +75,8 @@ class FormulaView(QWidget):
     ) -> None:
         """X and y are left out if only the equations themselves fit."""
         face, line = font(max(12, round(0.62 * size)), digits=False), max(15.0, 0.9 * size)
-        rows = max(
-            3,
-            min(
-                _MOST_ROWS * (1 + (self.height() > 500)),
-                int((self.height() - top - size - 10) / line),
-            ),
-        )
+        fitting = int((self.height() - top - size - 10) / line)
+        rows = max(3, min(_MOST_ROWS * (1 + (self.height() > 500)), fitting))
         pieces = [
             ("X", _cells(equations.design, rows)),
             ("y", _cells(equations.y, rows)),
@@ -94,23 +85,18 @@ class FormulaView(QWidget):
             ("", [["θ  ="]]),
             ("Xᵀy", _cells(equations.right, 9)),
         ]
-        between = math_font(size - 2)
-        sized = [
-            (
-                name,
-                cells,
-                [
-                    max(text_width(row[j], face if name else between) for row in cells)
-                    + 0.45 * size
-                    for j in range(len(cells[0]))
-                ],
-            )
-            for name, cells in pieces
-        ]
-        if sum(sum(widths) + 12 for _, _, widths in sized) > self.width():
+        sized = []
+        for name, cells in pieces:
+            typeface = face if name else math_font(size - 2)
+            widths = [
+                max(text_width(text, typeface) for text in column) + 0.45 * size
+                for column in zip(*cells, strict=True)
+            ]
+            sized.append((name, cells, typeface, widths))
+        if sum(sum(widths) + 12 for *_, widths in sized) > self.width():
             sized = sized[3:]
         left, top = 4.0, top + size + 6
-        for name, cells, widths in sized:
+        for name, cells, typeface, widths in sized:
             box = QRectF(left, top, sum(widths) + 5, line * len(cells))
             if name:
                 self._draw_name(painter, box, name, size - 2)
@@ -120,14 +106,7 @@ class FormulaView(QWidget):
             for i, row in enumerate(cells):
                 for j, text in enumerate(row):
                     cell = QRectF(left + sum(widths[:j]), box.top() + i * line, widths[j], line)
-                    draw_text(
-                        painter,
-                        cell,
-                        text,
-                        face if name else between,
-                        colors().ink,
-                        RIGHT,
-                    )
+                    draw_text(painter, cell, text, typeface, colors().ink, RIGHT)
             left = box.right() + 7
 
     def _draw_name(self, painter: QPainter, box: QRectF, name: str, size: int) -> None:
@@ -149,11 +128,7 @@ def _cells(matrix: Floats, most: int) -> list[list[str]]:
 
 def _draw_brackets(painter: QPainter, box: QRectF) -> None:
     painter.setPen(pen(colors().ink, 1.3))
+    top, bottom = box.top(), box.bottom()
     for x, inward in ((box.left(), 4), (box.right(), -4)):
-        corners = [
-            (x + inward, box.top()),
-            (x, box.top()),
-            (x, box.bottom()),
-            (x + inward, box.bottom()),
-        ]
+        corners = (x + inward, top), (x, top), (x, bottom), (x + inward, bottom)
         painter.drawPolyline([QPointF(*corner) for corner in corners])

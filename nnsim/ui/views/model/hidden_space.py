@@ -13,7 +13,7 @@ from nnsim.ui.session.redrawing import ViewUpdater
 from nnsim.ui.session.session import Session
 from nnsim.ui.theme import colors, faded
 from nnsim.ui.widgets.controls import column, label, row
-from nnsim.ui.widgets.fields import ChoiceField
+from nnsim.ui.widgets.fields import Picker
 from nnsim.viewmodels.canvas.model_grid import zero_lines
 from nnsim.viewmodels.loss.series import round_up
 from nnsim.viewmodels.tabs.hidden_space import HiddenSpace, hidden_space
@@ -61,46 +61,28 @@ class HiddenSpaceView(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session, self.plot = session, HiddenPlot()
-        self.layer = ChoiceField("Layer", "The hidden layer whose outputs x are the coordinates.")
-        self.side = ChoiceField("Neurons", "Two neurons, or all of them seen from one side.")
-        self._chosen = {self.layer: "", self.side: ""}
-        for field in self._chosen:
-            field.asked.connect(lambda key, field=field: self._choose(field, key))
+        tip = "The hidden layer whose outputs x are the coordinates."
+        self.layer = Picker("Layer", tip, self._refresh)
+        tip = "Two neurons, or all of them seen from one side."
+        self.side = Picker("Neurons", tip, self._refresh)
         self.side.setMinimumWidth(170)
         self.layer.setMinimumWidth(90)
-        self.setLayout(
-            column(
-                row(self.layer, self.side, None, label("The grid is the canvas's.", "muted", 12)),
-                self.plot,
-                gap=2,
-            )
-        )
+        note = label("The grid is the canvas's.", "muted", 12)
+        self.setLayout(column(row(self.layer, self.side, None, note), self.plot, gap=2))
         ViewUpdater(self, session, self._refresh, interval=0.04)
-
-    def _choose(self, field: ChoiceField, key: str) -> None:
-        self._chosen[field] = key
-        self._refresh()
-
-    def _offer(self, field: ChoiceField, options: dict[str, str]) -> str:
-        key = self._chosen[field] if self._chosen[field] in options else next(iter(options))
-        field.show_value(key, options)
-        return key
 
     def _refresh(self) -> None:
         run = self._session.run
         if not run.settings.hidden:
             return
-        layer = int(
-            self._offer(
-                self.layer, {str(n): f"Layer {n}" for n in range(len(run.settings.hidden), 0, -1)}
-            )
-        )
+        layers = {str(n): f"Layer {n}" for n in range(len(run.settings.hidden), 0, -1)}
+        layer = int(self.layer.choice_among(layers))
         width = run.problem.shape[layer]
         pairs = {
             f"{a} {b}": f"Neurons {a + 1} and {b + 1}"
             for a, b in combinations(range(min(width, _MOST_PAIRED)), 2)
         }
-        side = self._offer(self.side, {_ALL: f"All {width}, projected", **pairs})
+        side = self.side.choice_among({_ALL: f"All {width}, projected", **pairs})
         self.side.setVisible(width > 2)
         neurons = None if side == _ALL else (int(side.split()[0]), int(side.split()[1]))
         self.plot.show_space(hidden_space(run, self._session.view.plane, layer, neurons))

@@ -1,7 +1,9 @@
 """The loss over two weights, with the path that training took."""
 
+from functools import partial
+
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtCore import QPointF
 from PySide6.QtGui import QMouseEvent, QPainter
 from PySide6.QtWidgets import QWidget
 
@@ -9,7 +11,7 @@ from nnsim.experiment import changes
 from nnsim.experiment.run import Run
 from nnsim.teaching.numbers import significant
 from nnsim.ui.plotting import painting
-from nnsim.ui.plotting.plot import Annotation, Plot, Scale
+from nnsim.ui.plotting.plot import Annotation, DragHandler, Plot, Scale
 from nnsim.ui.plotting.plot_items import CurveGroup, MarkerItem, Stroke, SurfaceItem, marker
 from nnsim.ui.session.background_task import BackgroundTask
 from nnsim.ui.session.gestures import Gesture
@@ -27,7 +29,6 @@ class LandscapePlot(Plot):
     def __init__(self, session: Session) -> None:
         super().__init__("Loss landscape")
         self._session = session
-        self._gesture: Gesture | None = None
         self.land: Landscape | None = None
         self._theme = colors()
         self._surface, self._contours, self._path = SurfaceItem(), CurveGroup(), CurveGroup()
@@ -60,21 +61,19 @@ class LandscapePlot(Plot):
         self.redraw(self.box)
 
     def _draw_legend(self, painter: QPainter, scale: Scale) -> None:
-        land, theme = self.land, colors()
-        if land is None:
-            return
-        low, high = f"loss {significant(land.loss.min())}", significant(land.loss.max())
-        box = QRectF(6, scale.height - 28, 90 + painting.text_width(low + high, font(12)), 22)
-        painting.draw_box(painter, box, faded(theme.card, 0.94), theme.line)
-        painting.draw_legend(painter, box.adjusted(7, 0, -7, 0), low, high, _STRENGTH, start=0)
+        if land := self.land:
+            low, high = f"loss {significant(land.loss.min())}", significant(land.loss.max())
+            width = 90 + painting.text_width(low + high, font(12))
+            painting.draw_corner_color_bar(
+                painter, scale.area, width, low, high, _STRENGTH, start=0
+            )
 
-    def pressed(self, at: QPointF, event: QMouseEvent) -> None:
-        self._gesture = self._session.queue.begin_gesture()
-        self.moved(at, event)
+    def start_drag(self, event: QMouseEvent) -> DragHandler:
+        return partial(self._restart_at, self._session.queue.begin_gesture())
 
-    def moved(self, at: QPointF | None, event: QMouseEvent | None) -> None:
+    def _restart_at(self, gesture: Gesture, at: QPointF) -> None:
         scale = self.scale_now()
-        if self._gesture and self.land and at is not None and scale.area.contains(at):
+        if self.land and scale.area.contains(at):
             pair, place = list(self.land.pair), [float(f"{each:.3g}") for each in scale.data(at)]
 
             def start_here(run: Run) -> Run:
@@ -82,10 +81,7 @@ class LandscapePlot(Plot):
                 weights[pair] = place
                 return changes.start_from_weights(run, weights)
 
-            self._session.queue.edit_weights("Start from here", start_here, self._gesture)
-
-    def released(self, at: QPointF, event: QMouseEvent) -> None:
-        self._gesture = None
+            self._session.queue.edit_weights("Start from here", start_here, gesture)
 
 
 class LandscapeView(QWidget):
@@ -123,12 +119,8 @@ class LandscapeView(QWidget):
         names = weight_names(run)
         if len(names) < 2 or not run.problem.training_count:
             return  # the tab is about to go
-        model = (
-            run.problem.shape,
-            run.settings.no_bias,
-            run.points.columns,
-            run.problem.scaling is None,
-        )
+        problem = run.problem
+        model = problem.shape, run.settings.no_bias, run.points.columns, problem.scaling is None
         if model != self._model:
             self._model, self._pair = model, usual_pair(run)
         pair, land = self._pair, self._current()

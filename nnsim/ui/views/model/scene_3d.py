@@ -5,8 +5,7 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
 
 from nnsim.learning.arrays import Floats
 from nnsim.teaching.numbers import significant
@@ -16,16 +15,16 @@ from nnsim.ui.plotting.stamps import Stamps
 from nnsim.ui.session.redrawing import ViewUpdater
 from nnsim.ui.session.session import Session
 from nnsim.ui.theme import colors, faded, font
-from nnsim.ui.widgets.controls import described, shortened
+from nnsim.ui.widgets.controls import shortened
+from nnsim.ui.widgets.painted import PaintedWidget
 from nnsim.viewmodels.tabs.scene_3d import EDGES, Solid, camera, has_solid, solid_of
 
 _MOST_STEMS = 16
 
 
-class SolidView(QWidget):
+class SolidView(PaintedWidget):
     def __init__(self, session: Session) -> None:
-        super().__init__()
-        described(self, "The model in three dimensions")
+        super().__init__("The model in three dimensions")
         self._session = session
         self.turn, self.tilt = 0.6, 0.38
         self._grabbed = QPointF()
@@ -58,32 +57,25 @@ class SolidView(QWidget):
         moved: Floats = scaled + np.array([self.width() / 2, self.height() / 2 - 6, 0])
         return moved
 
-    def paintEvent(self, event: QPaintEvent) -> None:
+    def draw(self, painter: QPainter) -> None:
         if not has_solid(self._session.run):
             return
         solid = solid_of(self._session.run)
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            self._draw_frame(painter, solid)
-            if solid.feet is None and len(solid.places) <= _MOST_STEMS:
-                self._draw_stems(painter, solid.places)
-            for _, draw in sorted(self._things(solid, Stamps(painter)), key=lambda thing: thing[0]):
-                draw(painter)
-            hint = QRectF(2, self.height() - 18, 99, 18)
-            draw_text(
-                painter, hint, "Drag to turn it.", font(12, digits=False), colors().muted, LEFT
-            )
+        self._draw_frame(painter, solid)
+        if solid.feet is None and len(solid.places) <= _MOST_STEMS:
+            self._draw_stems(painter, solid.places)
+        for _, draw in sorted(self._things(painter, solid), key=lambda thing: thing[0]):
+            draw()
+        hint = QRectF(2, self.height() - 18, 99, 18)
+        draw_text(painter, hint, "Drag to turn it.", font(12, digits=False), colors().muted, LEFT)
 
-    def _things(
-        self, solid: Solid, stamps: Stamps
-    ) -> list[tuple[float, Callable[[QPainter], None]]]:
-        things: list[tuple[float, Callable[[QPainter], None]]] = []
+    def _things(self, painter: QPainter, solid: Solid) -> list[tuple[float, Callable[[], None]]]:
+        """The depth of each face and point, with the call that draws it."""
+        things: list[tuple[float, Callable[[], None]]] = []
         lone = len(solid.faces) == 1
         for face in solid.faces:
-            at = self.seen(face)
-            things.append(
-                (at[:, 2].mean(), partial(_draw_face, at, None if lone else face[:, 2].mean()))
-            )
+            at, height = self.seen(face), None if lone else face[:, 2].mean()
+            things.append((at[:, 2].mean(), partial(_draw_face, painter, at, height)))
         places, points = self.seen(solid.places), solid.points
         feet = places if solid.feet is None else self.seen(solid.feet)
         depths = places[:, 2]
@@ -96,22 +88,16 @@ class SolidView(QWidget):
             depths = things[0][0] + depths - (places[:, :2] @ plane[:2] + plane[2])
         labels = points.labels if points.columns.classes else np.ones(len(points), dtype=np.int64)
         size = 14 + self.height() // 60 if len(points) < 30 else 9 + self.height() // 200
-        for n in range(len(points)):
-            things.append(
-                (
-                    depths[n],
-                    partial(
-                        _draw_point,
-                        stamps,
-                        places[n],
-                        feet[n],
-                        int(labels[n]),
-                        size,
-                        bool(points.held_out[n]),
-                    ),
-                )
-            )
-        return things
+        stamps = Stamps(painter)
+
+        def draw_point(n: int) -> None:
+            place = QPointF(*places[n, :2])
+            if np.isfinite(feet[n]).all():
+                painter.setPen(pen(colors().bad, 1.5))
+                painter.drawLine(place, QPointF(*feet[n, :2]))
+            stamps.point(place, int(labels[n]), size, bool(points.held_out[n]))
+
+        return things + [(depth, partial(draw_point, n)) for n, depth in enumerate(depths)]
 
     def _draw_stems(self, painter: QPainter, places: Floats) -> None:
         """Lines down to the floor, without which a point's depth cannot be seen."""
@@ -139,37 +125,18 @@ class SolidView(QWidget):
                     1 if (a[0] + b[0]) / 2 > middle.x() else -1
                 )
                 at += QPointF(side, 0 if axis == 2 else 12)
-                draw_text(
-                    painter,
-                    around(at, 9, 9),
-                    text,
-                    face,
-                    theme.ink if share == 0.5 else theme.muted,
-                )
+                color = theme.ink if share == 0.5 else theme.muted
+                draw_text(painter, around(at, 9, 9), text, face, color)
 
 
-def _draw_face(at: Floats, height: float | None, painter: QPainter) -> None:
-    color = faded(colors().focus, 0.3) if height is None else painting.signed_color(height, 0.75)
-    color.setAlphaF(0.3 if height is None else 0.7)
-    painter.setBrush(color)
-    painter.setPen(
-        pen(faded(colors().ink, 0.25), 1) if height is not None else pen(colors().focus, 2)
-    )
+def _draw_face(painter: QPainter, at: Floats, height: float | None) -> None:
+    """A separating plane has no `height`. The faces of a surface are colored by theirs."""
+    if height is None:
+        fill, edge = faded(colors().focus, 0.3), pen(colors().focus, 2)
+    else:
+        fill, edge = painting.signed_color(height, 0.75), pen(faded(colors().ink, 0.25))
+        fill.setAlphaF(0.7)
+    painter.setBrush(fill)
+    painter.setPen(edge)
     painter.drawPolygon(painting.polyline(at[:, 0], at[:, 1]))
     painter.setBrush(Qt.BrushStyle.NoBrush)
-
-
-def _draw_point(
-    stamps: Stamps,
-    at: Floats,
-    foot: Floats,
-    label: int,
-    size: int,
-    held_out: bool,
-    painter: QPainter,
-) -> None:
-    place = QPointF(*at[:2])
-    if np.isfinite(foot).all():
-        painter.setPen(pen(colors().bad, 1.5))
-        painter.drawLine(place, QPointF(*foot[:2]))
-    stamps.point(place, label, size, held_out)

@@ -35,13 +35,11 @@ class CompareView(QWidget):
         if rival is None:
             return
         names = differences(run, rival)
+        sets = ("training", rival.scores.training), ("held out", rival.scores.held_out)
         scores = [
             f"{name} {steady(score.loss)}"
             + ("" if score.accuracy is None else f" ({percent(score.accuracy)})")
-            for name, score in (
-                ("training", rival.scores.training),
-                ("held out", rival.scores.held_out),
-            )
+            for name, score in sets
             if score
         ]
         same = "Change a setting: only the left run follows."

@@ -1,7 +1,6 @@
 """Several values of one setting, as a grid of small canvases."""
 
 import time
-from dataclasses import replace
 from functools import lru_cache
 from itertools import chain, repeat
 
@@ -15,7 +14,7 @@ from nnsim.experiment.config.value_types import Number, parse
 from nnsim.experiment.run import Run
 from nnsim.experiment.training.problem import Problem
 from nnsim.teaching.numbers import steady
-from nnsim.ui.plotting.decision_surface import DecisionSurface, model_surface
+from nnsim.ui.plotting.decision_surface import DecisionSurface, model_surface, show_plane
 from nnsim.ui.plotting.marks import PointsItem, problem_rows
 from nnsim.ui.plotting.painting import draw_box, draw_text, elided
 from nnsim.ui.plotting.plot import Annotation, PlotBox, PlotGrid, Scale
@@ -26,7 +25,7 @@ from nnsim.ui.session.session import Session
 from nnsim.ui.theme import colors, font
 from nnsim.ui.widgets.controls import button, column, described, label, row
 from nnsim.ui.widgets.fields import ChoiceField, TextField
-from nnsim.viewmodels.canvas.plane import has_plain_axes, home_plane
+from nnsim.viewmodels.canvas.plane import home_plane
 from nnsim.viewmodels.tabs.sweep import (
     MOST_VALUES,
     TITLES,
@@ -105,16 +104,10 @@ class RunTile(QPushButton):
         problem, run = self._problem, self.run
         if problem is None:
             return
-        home = _home_plane(problem.points)
-        self._box.setAspectLocked(home.up is not None and has_plain_axes(problem.points))
-        self._box.show_spans(home.u, home.v)
-        scale = self._box.scale_now()
-        plane = replace(home, u=scale.u, v=scale.v)
-        surface = (
-            model_surface(problem, run.state.weights, plane, fine=False)
-            if run
-            else DecisionSurface(plane)
-        )
+        plane = show_plane(self._box, _home_plane(problem.points), problem.points)
+        scale, surface = self._box.scale_now(), DecisionSurface(plane)
+        if run:
+            surface = model_surface(problem, run.state.weights, plane, fine=False)
         surface.show_on(self._surface)
         self._lines.show_strokes([surface.stroke(scale)])
         self._points.show_rows(problem_rows(problem, plane, 250), max(5, round(scale.height / 28)))

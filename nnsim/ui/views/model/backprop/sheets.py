@@ -1,8 +1,7 @@
 """The debugger's three pictures: the diagram, the formula and the list of stages."""
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtGui import QMouseEvent, QPainter
 
 from nnsim.teaching.worked.notation import Ref
 from nnsim.teaching.worked.scene import Scene
@@ -11,33 +10,29 @@ from nnsim.ui.plotting.painting import LEFT, RIGHT, draw_box, draw_text, elided,
 from nnsim.ui.plotting.typeset import Block
 from nnsim.ui.theme import colors, font
 from nnsim.ui.views.model.backprop.stepping import Stepping
-from nnsim.ui.widgets.controls import described
+from nnsim.ui.widgets.painted import PaintedWidget
 
 
-class _Sheet(QWidget):
+class _Sheet(PaintedWidget):
     """Paints the scene, and traces a number that is clicked."""
 
     def __init__(self, stepping: Stepping, name: str) -> None:
-        super().__init__()
-        described(self, name)
+        super().__init__(name, expanding=True)
         self.stepping = stepping
         self.numbers: list[tuple[QRectF, Ref]] = []
         self.setMouseTracking(True)
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         stepping.changed.connect(self.update)
 
-    def draw(self, painter: QPainter, scene: Scene) -> None:
+    def draw_scene(self, painter: QPainter, scene: Scene) -> None:
         raise NotImplementedError
 
     def choose(self, ref: Ref) -> None:
         self.stepping.trace(ref)
 
-    def paintEvent(self, event: QPaintEvent) -> None:
+    def draw(self, painter: QPainter) -> None:
         self.numbers = []
         if scene := self.stepping.scene:
-            with QPainter(self) as painter:
-                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-                self.draw(painter, scene)
+            self.draw_scene(painter, scene)
 
     def _under(self, at: QPointF) -> Ref | None:
         return next((ref for box, ref in reversed(self.numbers) if box.contains(at)), None)
@@ -52,7 +47,7 @@ class _Sheet(QWidget):
 
 
 class Diagram(_Sheet):
-    def draw(self, painter: QPainter, scene: Scene) -> None:
+    def draw_scene(self, painter: QPainter, scene: Scene) -> None:
         area = QRectF(self.rect())
         if area.height() > 300:
             area.setBottom(area.bottom() - 16)
@@ -64,7 +59,7 @@ class Diagram(_Sheet):
 
 
 class Formula(_Sheet):
-    def draw(self, painter: QPainter, scene: Scene) -> None:
+    def draw_scene(self, painter: QPainter, scene: Scene) -> None:
         step = scene.working.explain(scene.shown)
         for size in range(min(40, max(18, round(self.width() / 21))), 12, -1):
             block = Block(self.width() - 2, colors())
@@ -84,7 +79,7 @@ class Stages(_Sheet):
         if self.stepping.working:
             self.stepping.go_to(self.stepping.working.steps.index(ref))
 
-    def draw(self, painter: QPainter, scene: Scene) -> None:
+    def draw_scene(self, painter: QPainter, scene: Scene) -> None:
         theme, stages = colors(), scene.working.stages
         now = next(n for n, stage in enumerate(stages) if scene.step in stage.steps)
         rows = min(len(stages), max(1, self.height() // 22))

@@ -81,8 +81,7 @@ class Stepping(QObject):
             self.apply()
         elif session.run.state.step:
             session.set_view(selection=())
-            session.transport.step(-1)
-            session.queue.run_task(lambda: None, then=lambda: self._arrive(_LAST))
+            self._step_run(-1, _LAST)
 
     def go_to(self, index: int) -> None:
         self.index, self.detour = index, None
@@ -112,8 +111,12 @@ class Stepping(QObject):
                 then=lambda: self._arrive(0),
             )
         else:
-            session.transport.step(1)
-            session.queue.run_task(lambda: None, then=lambda: self._arrive(0))
+            self._step_run(1, 0)
+
+    def _step_run(self, by: int, index: int) -> None:
+        """The empty task waits in the queue until the run has moved."""
+        self._session.transport.step(by)
+        self._session.queue.run_task(lambda: None, then=lambda: self._arrive(index))
 
     def _arrive(self, index: int) -> None:
         self._session.set_view(selection=())

@@ -33,10 +33,7 @@ def draw_links(
     rows = [(np.rint(w * _LEVELS) / _LEVELS if crowded else w).tolist() for w in shares]
     alike: defaultdict[tuple[float, bool, bool], list[QLineF]] = defaultdict(list)
     for (layer, i, j), line in plan.links.items():
-        aside = bool(view_state.neuron) and view_state.neuron not in (
-            (layer, i - 1),
-            (layer + 1, j),
-        )
+        aside = view_state.neuron not in (None, (layer, i - 1), (layer + 1, j))
         alike[rows[layer][i][j], aside, (layer, i, j) == view_state.weight].append(line)
     for (share, aside, pointed), lines in alike.items():
         opacity = min(1.0, 0.3 + 1.6 * abs(share)) * (0.25 if aside else 1)

@@ -2,11 +2,19 @@
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QImage, QPainter
+from PySide6.QtGui import QPainter
 
 from nnsim.experiment.run import Run
 from nnsim.learning.arrays import Floats
-from nnsim.ui.plotting.painting import VIVID, class_image, pen, polyline, signed_image, stroke
+from nnsim.ui.plotting.painting import (
+    VIVID,
+    Pixels,
+    class_pixels,
+    pen,
+    polyline,
+    signed_pixels,
+    to_image,
+)
 from nnsim.ui.theme import colors
 from nnsim.viewmodels.canvas.model_grid import neuron_values, reach_of
 from nnsim.viewmodels.canvas.plane import Plane
@@ -36,20 +44,20 @@ class Pictures:
                 _draw_curve(painter, box, heights)
         elif boxes:
             _, height, width = x.shape
-            strip = self._strip(layer, x)
+            strip = to_image(self._strip(layer, x))
             for index, box in enumerate(boxes):
                 # Cut out first, since an SVG would show the whole strip.
                 painter.drawImage(box, strip.copy(0, index * height, width, height))
 
-    def _strip(self, layer: int, x: Floats) -> QImage:
+    def _strip(self, layer: int, x: Floats) -> Pixels:
         """The pictures, one under the other."""
         rows = x.reshape(-1, x.shape[2])
         if not (self._classes and layer == len(self._values) - 1):
-            return signed_image(rows, VIVID)
+            return signed_pixels(rows, VIVID)
         if self._values[layer].shape[2] > 1:
-            return class_image(np.arange(len(rows))[:, None] // x.shape[1], rows, VIVID)
+            return class_pixels(np.arange(len(rows))[:, None] // x.shape[1], rows, VIVID)
         # The output wears the classes' colors, whether its low target is −1 or 0.
-        return signed_image(rows if self._low else 2 * rows - 1, VIVID)
+        return signed_pixels(rows if self._low else 2 * rows - 1, VIVID)
 
 
 def _draw_curve(painter: QPainter, box: QRectF, heights: Floats) -> None:
@@ -58,5 +66,5 @@ def _draw_curve(painter: QPainter, box: QRectF, heights: Floats) -> None:
     middle = box.center().y()
     painter.drawLine(QPointF(box.left(), middle), QPointF(box.right(), middle))
     across = np.linspace(box.left(), box.right(), len(heights))
-    curve = polyline(across, middle - heights * box.height() * 0.42)
-    stroke(painter, [curve], colors().positive, 2)
+    painter.setPen(pen(colors().positive, 2))
+    painter.drawPolyline(polyline(across, middle - heights * box.height() * 0.42))

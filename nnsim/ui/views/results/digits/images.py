@@ -5,13 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 from PySide6.QtCore import QRectF, Signal
-from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter
 
 from nnsim.learning.arrays import Floats
 from nnsim.ui.plotting.painting import draw_box, draw_paragraph, draw_text, elided, pen
 from nnsim.ui.theme import colors, font
-from nnsim.ui.widgets.controls import described
+from nnsim.ui.widgets.painted import PaintedWidget
 from nnsim.viewmodels.tabs.handwriting import FULL, SIDE
 
 _GAP, _CAPTION, _LEAST_SIDE = 6, 16, 32
@@ -32,15 +31,13 @@ class ImageTile:
     dashed: bool = False
 
 
-class Tiles(QWidget):
+class Tiles(PaintedWidget):
     """As large as lets all the tiles fit. If they cannot, the last place turns the page."""
 
     clicked = Signal(int)
 
     def __init__(self, name: str, tip: str, empty: str = "") -> None:
-        super().__init__()
-        described(self, name, tip)
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        super().__init__(name, tip, expanding=True)
         self.count, self._first, self._empty = 0, 0, empty
         self.tile: Callable[[int], ImageTile] | None = None
 
@@ -68,26 +65,26 @@ class Tiles(QWidget):
             for i, number in enumerate(shown)
         }
 
-    def paintEvent(self, event: QPaintEvent) -> None:
+    def draw(self, painter: QPainter) -> None:
         theme, face, boxes = colors(), font(12, digits=False), self.boxes()
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
-            if not self.count:
-                draw_paragraph(painter, QRectF(self.rect()), self._empty)
-            for number, box in boxes.items():
-                if number is None or self.tile is None:
-                    rest = self.count - self._after(boxes)
-                    draw_box(painter, box, theme.window, theme.line, radius=0)
-                    draw_text(painter, box, f"{rest}\nmore" if rest else "back", face, theme.ink)
-                    continue
-                tile = self.tile(number)
-                painter.drawImage(box, tile.image)
-                edge = theme.focus if tile.chosen else theme.ink if tile.dashed else theme.line
-                painter.setPen(pen(edge, 3 if tile.chosen else 1, tile.dashed))
-                painter.drawRect(box)
-                below = QRectF(box.left(), box.bottom() + 1, box.width(), _CAPTION)
-                caption = elided(tile.caption, face, box.width() + _GAP)
-                draw_text(painter, below, caption, face, theme.ink)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
+        if not self.count:
+            draw_paragraph(painter, QRectF(self.rect()), self._empty)
+        for number, box in boxes.items():
+            if number is None or self.tile is None:
+                rest = self.count - self._after(boxes)
+                draw_box(painter, box, theme.window, theme.line, radius=0)
+                draw_text(painter, box, f"{rest}\nmore" if rest else "back", face, theme.ink)
+                continue
+            tile = self.tile(number)
+            painter.drawImage(box, tile.image)
+            edge = theme.focus if tile.chosen else theme.ink if tile.dashed else theme.line
+            painter.setPen(pen(edge, 3 if tile.chosen else 1, tile.dashed))
+            painter.drawRect(box)
+            below = QRectF(box.left(), box.bottom() + 1, box.width(), _CAPTION)
+            caption = elided(tile.caption, face, box.width() + _GAP)
+            draw_text(painter, below, caption, face, theme.ink)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         boxes = self.boxes()

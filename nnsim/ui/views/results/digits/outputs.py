@@ -1,8 +1,7 @@
 """One image as the model sees it, and a bar for each output."""
 
 from PySide6.QtCore import QRectF
-from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtGui import QPainter
 
 from nnsim.experiment.run import Run
 from nnsim.learning.arrays import Floats
@@ -11,17 +10,16 @@ from nnsim.teaching.numbers import fixed
 from nnsim.ui.plotting.painting import draw_box, draw_text, elided, text_width
 from nnsim.ui.theme import colors, font
 from nnsim.ui.views.results.digits.images import digit_image
-from nnsim.ui.widgets.controls import described
+from nnsim.ui.widgets.painted import PaintedWidget
 from nnsim.viewmodels.tabs.digits import Answer, answer_to, output_names
 
 _LINE = 17
 
 
-class Outputs(QWidget):
+class Outputs(PaintedWidget):
     def __init__(self) -> None:
-        super().__init__()
-        described(self, "Outputs", "The 64 inputs x that the model is given, and its outputs h.")
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        tip = "The 64 inputs x that the model is given, and its outputs h."
+        super().__init__("Outputs", tip, expanding=True)
         self.answer: Answer | None = None
         self.names: list[str] = []
         self.reading = ""
@@ -34,22 +32,22 @@ class Outputs(QWidget):
         self.setAccessibleDescription(f"Read as {self.reading}." if self.answer else "No image.")
         self.update()
 
-    def paintEvent(self, event: QPaintEvent) -> None:
+    def draw(self, painter: QPainter) -> None:
         theme, side = colors(), min(self.height() * 0.5, self.width() * 0.22)
         seen = QRectF(1, 1, side, side)
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
-            if self._pixels is not None:
-                painter.drawImage(seen, digit_image(self._pixels))
-            draw_box(painter, seen, edge=theme.line, radius=0)
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            line = QRectF(1, side + 4, side, _LINE)
-            draw_text(painter, line, "is read as", font(12, digits=False), theme.muted)
-            rest = QRectF(1, line.bottom(), side, self.height() - line.bottom())
-            size = min(rest.height() * 0.8, 1.4 * side / max(2, len(self.reading)))
-            face = font(max(12, int(size)), bold=True, digits=False)
-            draw_text(painter, rest, elided(self.reading or "?", face, side), face, theme.ink)
-            self._draw_bars(painter, QRectF(side + 12, 0, self.width() - side - 12, self.height()))
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
+        if self._pixels is not None:
+            painter.drawImage(seen, digit_image(self._pixels))
+        draw_box(painter, seen, edge=theme.line, radius=0)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        line = QRectF(1, side + 4, side, _LINE)
+        draw_text(painter, line, "is read as", font(12, digits=False), theme.muted)
+        rest = QRectF(1, line.bottom(), side, self.height() - line.bottom())
+        size = min(rest.height() * 0.8, 1.4 * side / max(2, len(self.reading)))
+        face = font(max(12, int(size)), bold=True, digits=False)
+        draw_text(painter, rest, elided(self.reading or "?", face, side), face, theme.ink)
+        self._draw_bars(painter, QRectF(side + 12, 0, self.width() - side - 12, self.height()))
 
     def _draw_bars(self, painter: QPainter, area: QRectF) -> None:
         theme, answer, count = colors(), self.answer, len(self.names)

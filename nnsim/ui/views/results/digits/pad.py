@@ -2,24 +2,21 @@
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen
 
 from nnsim.learning.arrays import Floats
 from nnsim.ui.plotting.painting import draw_box, draw_paragraph, polyline
 from nnsim.ui.theme import colors
-from nnsim.ui.widgets.controls import described
+from nnsim.ui.widgets.painted import PaintedWidget
 
 
-class Pad(QWidget):
+class Pad(PaintedWidget):
     changed = Signal()
 
     def __init__(self) -> None:
-        super().__init__()
         tip = "Draw a digit, of any size and in any number of strokes. A right-click wipes the pad."
-        described(self, "Drawing pad", tip)
+        super().__init__("Drawing pad", tip, expanding=True)
         self.setCursor(Qt.CursorShape.CrossCursor)
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.strokes: list[Floats] = []
         """In units of the pad's height, so that a drawing grows with the pad."""
         self._drawing = False
@@ -47,16 +44,14 @@ class Pad(QWidget):
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         self._drawing = False
 
-    def paintEvent(self, event: QPaintEvent) -> None:
+    def draw(self, painter: QPainter) -> None:
         theme, box = colors(), QRectF(self.rect()).adjusted(1, 1, -1, -1)
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            draw_box(painter, box, theme.window, theme.line, radius=8)
-            if not self.strokes:
-                draw_paragraph(painter, box, "Draw a digit\nhere")
-            nib = QPen(QColor(theme.ink), self.height() / 16, c=Qt.PenCapStyle.RoundCap)
-            nib.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
-            painter.setPen(nib)
-            for x, y in (stroke.T * self.height() for stroke in self.strokes):
-                painter.drawPoint(QPointF(x[0], y[0]))
-                painter.drawPolyline(polyline(x, y))
+        draw_box(painter, box, theme.window, theme.line, radius=8)
+        if not self.strokes:
+            draw_paragraph(painter, box, "Draw a digit\nhere")
+        nib = QPen(QColor(theme.ink), self.height() / 16, c=Qt.PenCapStyle.RoundCap)
+        nib.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
+        painter.setPen(nib)
+        for x, y in (stroke.T * self.height() for stroke in self.strokes):
+            painter.drawPoint(QPointF(x[0], y[0]))
+            painter.drawPolyline(polyline(x, y))

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 from nnsim.experiment.run import Run
 from nnsim.learning.arrays import Floats
 from nnsim.teaching.names import class_names
-from nnsim.ui.plotting.painting import VIVID, signed_image
+from nnsim.ui.plotting.painting import VIVID, signed_pixels, to_image
 from nnsim.ui.session.redrawing import ViewUpdater
 from nnsim.ui.session.session import Session
 from nnsim.ui.views.results.digits.images import ImageTile, Tiles, digit_image
@@ -113,7 +113,7 @@ class DigitsView(QWidget):
         def tile(number: int) -> ImageTile:
             # One outlying weight would leave the others pale.
             reach = float(np.quantile(np.abs(images[number]), 0.97)) or np.abs(images[number]).max()
-            image = signed_image(images[number] / (reach or 1), VIVID)
+            image = to_image(signed_pixels(images[number] / (reach or 1), VIVID))
             return ImageTile(image, names[number] if names else f"no. {number + 1}")
 
         self.kinds.setVisible(trained)

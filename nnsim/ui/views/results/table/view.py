@@ -1,7 +1,5 @@
 """Types, copies and pastes exact points. Its selected rows are the canvas's selected points."""
 
-from collections.abc import Callable
-
 import numpy as np
 from PySide6.QtCore import QItemSelectionModel
 from PySide6.QtWidgets import QApplication, QSizePolicy, QWidget
@@ -104,25 +102,18 @@ class TableView(QWidget):
         return [*inputs, *[label] * points.y.shape[1]]
 
     def _type(self, top: int, left: int, text: str) -> None:
-        session, blank, classes = (
-            self._session,
-            self._blank(),
-            self._session.run.points.columns.classes,
-        )
+        session, blank = self._session, self._blank()
+        classes = session.run.points.columns.classes
         adds = top >= len(session.run.points)
 
         def typed() -> None:
             if added := session.run.points.columns.classes[len(classes) :]:
                 session.say(_new_classes(added))
 
-        self._edit(
-            "Add points" if adds else "Change points",
-            lambda run: write_cells(run, top, left, [[text]], blank),
-            typed,
+        name = "Add points" if adds else "Change points"
+        session.queue.edit_points(
+            name, lambda run: write_cells(run, top, left, [[text]], blank), then=typed
         )
-
-    def _edit(self, name: str, change: Callable[[Run], Run], then: Callable[[], object]) -> None:
-        self._session.queue.edit_points(name, change, then=then)
 
     def _copy(self) -> None:
         run, titles = self.model.run, self.model.titles
@@ -170,7 +161,7 @@ class TableView(QWidget):
                 told.append(_new_classes(added))
             return pasted
 
-        self._edit("Paste", paste, lambda: session.say(" ".join(told)))
+        session.queue.edit_points("Paste", paste, then=lambda: session.say(" ".join(told)))
 
 
 def _new_classes(names: tuple[str, ...]) -> str:
