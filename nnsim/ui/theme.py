@@ -21,9 +21,10 @@ class Colors:
     card: str
     line: str
     ink: str
+    """For text and strong lines."""
     muted: str
     focus: str
-    """Violet, for δ and the thing in focus."""
+    """The accent color, violet: for δ, and for whatever is selected or explained."""
     focus_pale: str
     positive: str
     negative: str
@@ -94,7 +95,7 @@ def apply_theme(app: QApplication, theme: Colors) -> None:
 
 @contextmanager
 def themed_once_built(app: QApplication, theme: Colors) -> Iterator[None]:
-    """Widgets made in here get the style sheet at the end, not anew with each parent they gain."""
+    """Sets the style sheet last, since Qt restyles a widget each time it gets a new parent."""
     if not app.styleSheet():  # each of these restyles every widget
         app.setStyle("Fusion")
         app.setFont(font(13, digits=False))

@@ -19,7 +19,7 @@ from nnsim.experiment.config.value_types import Number, parse
 from nnsim.experiment.io.options import OPTIONS
 from nnsim.experiment.run import Run
 from nnsim.teaching.numbers import counted, significant
-from nnsim.ui.plotting.stamps import draw_mark
+from nnsim.ui.plotting.symbols import draw_symbol
 from nnsim.ui.session import commands
 from nnsim.ui.session.redrawing import ViewUpdater
 from nnsim.ui.session.session import Session
@@ -40,7 +40,7 @@ from nnsim.ui.widgets.controls import (
 from nnsim.ui.widgets.fields import SliderField
 from nnsim.viewmodels.tabs.digits import are_digits
 
-_UP_FRONT: dict[Task, tuple[str, ...]] = {
+_FEATURED: dict[Task, tuple[str, ...]] = {
     "classification": ("circle", "xor", "blobs", "spiral"),
     "regression": ("line", "sine", "plane", "bumps"),
 }
@@ -51,15 +51,15 @@ _COUNTS = (2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 30, 40, 60, 80, 100, 150, 200, 300,
 def _thumbnail(name: str) -> QIcon:
     recipe = default_recipe(name)
     points = generate(replace(recipe, count=min(recipe.count, 120)))
-    flat = points.x.shape[1] == 2
-    heights = points.x[:, 1] if flat else points.y[:, 0]
-    labels = points.labels if points.columns.classes else (points.y[:, 0] > 0) | (not flat)
+    two_inputs = points.x.shape[1] == 2
+    heights = points.x[:, 1] if two_inputs else points.y[:, 0]
+    labels = points.labels if points.columns.classes else (points.y[:, 0] > 0) | (not two_inputs)
     pixmap = QPixmap(120, 120)
     pixmap.fill(Qt.GlobalColor.transparent)
     with QPainter(pixmap) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         for u, v, kind in zip(points.x[:, 0], heights, labels.astype(np.int64), strict=True):
-            draw_mark(painter, QPointF(60 + 11 * u, 60 - 11 * v), 1, 10, LIGHT.of_class(kind))
+            draw_symbol(painter, QPointF(60 + 11 * u, 60 - 11 * v), 1, 10, LIGHT.of_class(kind))
     return QIcon(pixmap)
 
 
@@ -74,7 +74,7 @@ class DataPanel(QWidget):
             "Task", [Segment(t, t.title(), tip) for t, tip in zip(TASKS, tips, strict=True)]
         )
         self.tiles = {}
-        for name in (*_UP_FRONT["classification"], *_UP_FRONT["regression"]):
+        for name in (*_FEATURED["classification"], *_FEATURED["regression"]):
             title = DATA_SETS[name].title
             tile = self.tiles[name] = button("", title, partial(self.load, name), "tile")
             tile.setAccessibleName(title)
@@ -104,7 +104,7 @@ class DataPanel(QWidget):
         )
         self.generated = boxed(column(self.count, self.noise, gap=2))
         self.credit = described(label(look="muted", size=12), "Source of the data")
-        self._credited: Points | None = None
+        self._credited_points: Points | None = None
         self.setLayout(
             column(
                 heading("Data"),
@@ -123,7 +123,7 @@ class DataPanel(QWidget):
 
     def load(self, name: str, zero_one: bool = False) -> None:
         recipe = replace(default_recipe(name), zero_one=zero_one)
-        self._refresh()  # a tile is on only once the document says so
+        self._refresh()  # unchecks the tile until its data has really been loaded
         commands.use_points(self._session, "Choose data", lambda: generate(recipe))
 
     def load_real(self, name: str) -> None:
@@ -153,11 +153,11 @@ class DataPanel(QWidget):
                 if bool(each.columns.classes) == classes and not each.is_gate:
                     menu.addAction(each.title, partial(self.load, name))
             menu.addSeparator()
-        quartet = QMenu("Anscombe's quartet", menu)
+        anscombe = QMenu("Anscombe's quartet", menu)
         for name, real in REAL_DATA.items():
-            parent = quartet if name.startswith("anscombe") else menu
+            parent = anscombe if name.startswith("anscombe") else menu
             parent.addAction(real.title, partial(self.load_real, name))
-        menu.addMenu(quartet)
+        menu.addMenu(anscombe)
         menu.addSeparator()
         for title, zero_one in (("Logic gates, ±1", False), ("Logic gates, 0/1", True)):
             gates = menu.addMenu(title)
@@ -176,12 +176,14 @@ class DataPanel(QWidget):
             against.clear()
             against.setEnabled(len(classes) > 2)
             for name in classes:
-                against.addAction(unmarked(shortened(name, 40)), partial(self._single_out, name))
+                against.addAction(
+                    unmarked(shortened(name, 40)), partial(self._one_against_rest, name)
+                )
 
         menu.aboutToShow.connect(list_classes)
         return menu
 
-    def _single_out(self, name: str) -> None:
+    def _one_against_rest(self, name: str) -> None:
         commands.start_over(
             self._session,
             "Merge classes",
@@ -191,7 +193,7 @@ class DataPanel(QWidget):
     def _choose_task(self, task: Task) -> None:
         commands.start_over(self._session, "Change task", lambda work: work.with_task(task))
 
-    def _regenerate(self, field: str, option: str, value: object, gesture: object) -> None:
+    def _regenerate(self, field: str, option: str, value: object, drag: object) -> None:
         def change(run: Run) -> Run:
             recipe, kind = run.newest.points.recipe, OPTIONS[option].kind
             if recipe is None or kind is None:
@@ -199,29 +201,29 @@ class DataPanel(QWidget):
             wanted: dict[str, Any] = {field: parse(option.title(), kind, value)}
             return changes.regenerate(run, replace(recipe, **wanted))
 
-        self._session.queue.change_run(f"Change {option}", change, gesture)
+        self._session.queue.change_run(f"Change {option}", change, drag)
 
-    def _hold_out(self, value: object, gesture: object) -> None:
+    def _hold_out(self, value: object, drag: object) -> None:
         def change(run: Run) -> Run:
             share = parse("The held-out percentage", Number(0, 99), str(value).rstrip("% "))
             return changes.hold_out_share(run, share / 100)
 
-        self._session.queue.change_run("Hold out", change, gesture)
+        self._session.queue.change_run("Hold out", change, drag)
 
     def _refresh(self) -> None:
         points = self._session.run.points
         recipe = points.recipe
         self.tasks.show_choice(points.task)
         for name, tile in self.tiles.items():
-            tile.setVisible(name in _UP_FRONT[points.task])
+            tile.setVisible(name in _FEATURED[points.task])
             tile.setChecked(recipe is not None and recipe.name == name)
         self.generated.setVisible(recipe is not None and not DATA_SETS[recipe.name].is_gate)
         if recipe:
             self.count.show_value(recipe.count, str(recipe.count))
             self.noise.show_value(recipe.noise, significant(recipe.noise))
         self.share.show_value(100 * points.share, f"{100 * points.share:.3g}%")
-        if points is not self._credited:
-            self._credited, source = points, source_of(points)
+        if points is not self._credited_points:
+            self._credited_points, source = points, source_of(points)
             self.credit.setVisible(source is not None)
             if source:
                 self.credit.setText(f"{source.title}\n{source.authors}")

@@ -15,24 +15,24 @@ from nnsim.ui.session.session import Session
 from nnsim.ui.theme import colors
 from nnsim.ui.widgets.controls import button, column, described, label, row
 
-_LARGEST, _SMALLEST = 22, 14
+_MAX_FONT_SIZE, _MIN_FONT_SIZE = 22, 14
 
 
 class LessonText(QWidget):
-    """As large as fits the room that it is given."""
+    """A stage's text, in the largest font that fits."""
 
     def __init__(self, player: LessonPlayer) -> None:
         super().__init__()
         described(self, "Lesson text")
         self._player = player
-        self.type_size = _LARGEST
-        self._fitted: tuple[Stage, QSize] | None = None
+        self.font_size = _MAX_FONT_SIZE
+        self._fitted_to: tuple[Stage, QSize] | None = None
 
     def sizeHint(self) -> QSize:
         return QSize(200, 100)
 
     def height_at(self, size: int) -> float:
-        """With the longest of the stage's remarks, so that the type keeps its size throughout."""
+        """The height with the stage's longest remark, so that the font size never changes."""
         stage = self._player.stage
         if stage is None:
             return 0
@@ -41,28 +41,28 @@ class LessonText(QWidget):
 
     def _text(self, stage: Stage, size: int) -> Block:
         block = Block(self.width(), colors())
-        block.prose(stage.title, min(size + 3, _LARGEST + 1), colors().ink, bold=True)
-        _set(block, stage.text, size, colors().ink, bold=False)
+        block.prose(stage.title, min(size + 3, _MAX_FONT_SIZE + 1), colors().ink, bold=True)
+        _add_paragraphs(block, stage.text, size, colors().ink, bold=False)
         return block
 
     def _remark(self, stage: Stage, done: int, size: int) -> Block:
         """Only the latest remark is shown, and once there is one the question has been answered."""
         block, theme = Block(self.width(), colors()), colors()
         block.height = 0.6 * size
-        if said := [action.say for action in stage.actions[:done] if action.say]:
-            _set(block, said[-1], size, theme.good, bold=False)
+        if remarks := [action.say for action in stage.actions[:done] if action.say]:
+            _add_paragraphs(block, remarks[-1], size, theme.good, bold=False)
         else:
-            _set(block, stage.question, size, theme.focus, bold=True)
+            _add_paragraphs(block, stage.question, size, theme.focus, bold=True)
         return block
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if (stage := self._player.stage) is None:
             return
-        if self._fitted != (stage, self.size()):
-            sizes = range(_LARGEST, _SMALLEST, -1)
+        if self._fitted_to != (stage, self.size()):
+            sizes = range(_MAX_FONT_SIZE, _MIN_FONT_SIZE, -1)
             fits = (n for n in sizes if self.height_at(n) <= self.height())
-            self._fitted, self.type_size = (stage, self.size()), next(fits, _SMALLEST)
-        size = self.type_size
+            self._fitted_to, self.font_size = (stage, self.size()), next(fits, _MIN_FONT_SIZE)
+        size = self.font_size
         text, remark = self._text(stage, size), self._remark(stage, self._player.done, size)
         self.setAccessibleDescription(text.text + remark.text)
         with QPainter(self) as painter:
@@ -74,13 +74,13 @@ class LessonText(QWidget):
                 painter.drawLine(0, size // 2, self.width(), size // 2)
 
 
-def _set(block: Block, text: str, size: int, color: str, bold: bool) -> None:
+def _add_paragraphs(block: Block, text: str, size: int, color: str, bold: bool) -> None:
     for paragraph in filter(str.strip, text.split("\n")):
         block.height += 0.45 * size
-        block.rich(paragraph, _unbroken_size(paragraph, size, block.width), color, bold)
+        block.rich(paragraph, _one_line_size(paragraph, size, block.width), color, bold)
 
 
-def _unbroken_size(paragraph: str, size: int, width: float) -> int:
+def _one_line_size(paragraph: str, size: int, width: float) -> int:
     """A formula on a line of its own is set smaller rather than broken, if that is enough."""
 
     def is_one_line(smaller: int) -> bool:
@@ -89,15 +89,15 @@ def _unbroken_size(paragraph: str, size: int, width: float) -> int:
         return trial.height < 2 * smaller
 
     alone = re.fullmatch(r"\$[^$]+\$\W?", paragraph.strip())
-    return next(filter(is_one_line, range(size, _SMALLEST, -1)), size) if alone else size
+    return next(filter(is_one_line, range(size, _MIN_FONT_SIZE, -1)), size) if alone else size
 
 
 class LessonPanel(QWidget):
     def __init__(self, session: Session, player: LessonPlayer) -> None:
         super().__init__()
         self._session, self._player = session, player
-        self.place, self.text = label(look="muted", size=12), LessonText(player)
-        self.place.setMinimumWidth(1)
+        self.progress, self.text = label(look="muted", size=12), LessonText(player)
+        self.progress.setMinimumWidth(1)
         self._leave = button(
             "Leave", "Leave the lesson, and keep what is on screen.", player.leave, "flat"
         )
@@ -119,7 +119,7 @@ class LessonPanel(QWidget):
             "flat",
         )
         layout = column(
-            row(self.place, None, self._leave),
+            row(self.progress, None, self._leave),
             self.text,
             row(self.back, self.next, None, self.all),
             gap=3,
@@ -145,10 +145,10 @@ class LessonPanel(QWidget):
         if player.lesson is None or shown == self._shown:
             return
         self._shown = shown
-        place = f"{player.number} of {len(player.lesson.stages)} · {player.lesson.title}"
+        progress = f"{player.number} of {len(player.lesson.stages)} · {player.lesson.title}"
         room = self.width() - self._leave.sizeHint().width() - 14
-        self.place.setText(elided(place, self.place.font(), room))
+        self.progress.setText(elided(progress, self.progress.font(), room))
         self.next.setEnabled(not player.finished)
         self.all.setVisible(view_state.controls is not None and not view_state.presenting)
-        self.text.setMinimumHeight(round(self.text.height_at(_SMALLEST + 1)))
+        self.text.setMinimumHeight(round(self.text.height_at(_MIN_FONT_SIZE + 1)))
         self.text.update()

@@ -29,7 +29,7 @@ class SettingsPanel(QWidget):
         self._session = session
         self.fields: dict[str, QWidget] = {}
         self._rows: dict[str, QWidget] = {}
-        self._shows: list[Callable[[Run], object]] = []
+        self._updaters: list[Callable[[Run], object]] = []
         self._shown: object = None
         self.chips = [button("", "", partial(self._toggle_term, n), "chip") for n in range(5)]
         for chip in self.chips:
@@ -52,10 +52,10 @@ class SettingsPanel(QWidget):
         self.more.setLayoutDirection(Qt.LayoutDirection.RightToLeft)  # the arrow follows the text
         self.more.setIcon(icon("down"))
         self.more.toggled.connect(lambda on: self.more.setIcon(icon("up" if on else "down")))
-        self.rare = boxed(column(*self._section("more"), gap=4))
-        self.rare.hide()
+        self.advanced = boxed(column(*self._section("more"), gap=4))
+        self.advanced.hide()
         self._headings = [heading("Model"), heading("Training")]
-        self.more.toggled.connect(self.rare.setVisible)
+        self.more.toggled.connect(self.advanced.setVisible)
         self.setLayout(
             column(
                 self._headings[0],
@@ -65,7 +65,7 @@ class SettingsPanel(QWidget):
                 self._headings[1],
                 *self._section("training"),
                 row(self.more, None),
-                self.rare,
+                self.advanced,
                 gap=4,
             )
         )
@@ -77,8 +77,8 @@ class SettingsPanel(QWidget):
     def _row(self, name: str) -> QWidget:
         spec, session = SPECS[name], self._session
 
-        def ask(value: object, gesture: object = None) -> None:
-            commands.change_settings(session, gesture, **{name: None if value == "" else value})
+        def change_setting(value: object, drag: object = None) -> None:
+            commands.change_settings(session, drag, **{name: None if value == "" else value})
 
         def value(run: Run) -> object:
             return getattr(run.settings, name)
@@ -86,22 +86,22 @@ class SettingsPanel(QWidget):
         field: QWidget
         if isinstance(spec.kind, Flag):
             field = box = described(QCheckBox(spec.label), spec.label, spec.help)
-            box.clicked.connect(ask)
-            self._shows.append(lambda run: box.setChecked(bool(value(run))))
+            box.clicked.connect(change_setting)
+            self._updaters.append(lambda run: box.setChecked(bool(value(run))))
         elif spec.stops:
             field = slider = SliderField(spec.label, spec.help, spec.stops)
-            slider.asked.connect(ask)
-            self._shows.append(partial(self._show_number, name, slider))
+            slider.asked.connect(change_setting)
+            self._updaters.append(partial(self._show_number, name, slider))
         elif not spec.options:
             field = text = TextField(spec.label, spec.help)
             text.setPlaceholderText(spec.example)
-            text.asked.connect(ask)
-            self._shows.append(lambda run: text.show_value(text_of(value(run))))
+            text.asked.connect(change_setting)
+            self._updaters.append(lambda run: text.show_value(text_of(value(run))))
         else:
-            typed_too = not isinstance(spec.kind, Choice)
-            field = choice = ChoiceField(spec.label, spec.help, typed_too)
-            choice.asked.connect(ask)
-            self._shows.append(
+            editable = not isinstance(spec.kind, Choice)
+            field = choice = ChoiceField(spec.label, spec.help, editable)
+            choice.asked.connect(change_setting)
+            self._updaters.append(
                 lambda run: choice.show_value(text_of(value(run)) or "none", options_for(name, run))
             )
         self.fields[name] = self._rows[name] = field
@@ -155,7 +155,7 @@ class SettingsPanel(QWidget):
         self._chip_row.setVisible(bool(chips) and (controls is None or "terms" in controls))
         for each in (*self._headings, self.more):
             each.setVisible(controls is None)
-        self.rare.setVisible(self.more.isChecked() or controls is not None)
+        self.advanced.setVisible(self.more.isChecked() or controls is not None)
         for chip, term in zip(self.chips, chips, strict=False):
             name = term.label.replace("x₁", "x") if run.points.x.shape[1] == 1 else term.label
             chip.setText(name.replace("(x)", " x"))
@@ -166,5 +166,5 @@ class SettingsPanel(QWidget):
             if name == "degree":
                 applies = not chips or settings.degree != 1 or controls is not None
             line.setVisible(applies and (controls is None or name in controls))
-        for show in self._shows:
-            show(run)
+        for update in self._updaters:
+            update(run)

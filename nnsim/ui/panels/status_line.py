@@ -30,9 +30,11 @@ class StatusLine(QWidget):
         self.sentence.setMinimumWidth(1)
         self.text = ""
         """The whole sentence, of which a narrow window shows the start."""
-        self.remedy = button("", "Make this change now. Undo takes it back.", self._cure, "remedy")
+        self.remedy = button(
+            "", "Make this change now. Undo takes it back.", self._apply_remedy, "remedy"
+        )
         self._diagnosis: Diagnosis | None = None
-        self._diagnosed: object = None
+        self._diagnosed_run: object = None
         self.progress = described(
             QProgressBar(textVisible=False), "Progress", "How much of this work is done."
         )
@@ -44,7 +46,7 @@ class StatusLine(QWidget):
         self.setLayout(layout)
         self.setFixedHeight(28)
         self._notice: tuple[str, bool, object] | None = None
-        self._caution: tuple[object, str | None] = (None, None)
+        self._data_warning: tuple[object, str | None] = (None, None)
         self._timer = QTimer(self, singleShot=True, interval=_NOTICE_MILLISECONDS)
         self._timer.timeout.connect(self._drop_notice)
         self._offer: tuple[str, Callable[[], object]] | None = None
@@ -58,22 +60,22 @@ class StatusLine(QWidget):
         QTimer.singleShot(0, self, self._refresh)  # not in the middle of a layout
 
     def _notify(self, message: str, bad: bool) -> None:
-        self._notice, self._offer = (message, bad, self._moment()), None
+        self._notice, self._offer = (message, bad, self._notice_key()), None
         self._timer.start()
         self._refresh()
 
     def _add_notice(self, message: str) -> None:
-        """It goes before whatever the same command has just said."""
+        """Puts the notice before any message that the same command has just shown."""
         fresh = self._notice and self._timer.remainingTime() > _NOTICE_MILLISECONDS - 100
         self._notify(f"{message} {self.text}" if fresh else message, False)
 
     def _make_offer(self, message: str, text: str, act: Callable[[], object]) -> None:
-        self._notice, self._offer = (message, False, self._moment()), (text, act)
+        self._notice, self._offer = (message, False, self._notice_key()), (text, act)
         self._timer.stop()
         self._refresh()
 
-    def _moment(self) -> object:
-        """A notice is out of date once the user has done something else."""
+    def _notice_key(self) -> object:
+        """Changes when the user does something else, which makes a notice out of date."""
         run = self._session.run
         return run.experiment, self._session.transport.playing or run.state.step
 
@@ -83,12 +85,12 @@ class StatusLine(QWidget):
 
     def _refresh(self) -> None:
         run = self._session.run
-        if self._notice and self._notice[2] != self._moment():
+        if self._notice and self._notice[2] != self._notice_key():
             self._notice = None
-        if self._caution[0] is not run.problem:
-            self._caution = run.problem, data_warning(run)
-        if self._diagnosed is not run:
-            self._diagnosed, self._diagnosis = run, diagnose(run)
+        if self._data_warning[0] is not run.problem:
+            self._data_warning = run.problem, data_warning(run)
+        if self._diagnosed_run is not run:
+            self._diagnosed_run, self._diagnosis = run, diagnose(run)
         hint = remedy = ""
         self._show_progress(monitor := self._session.queue.progress)
         if monitor:
@@ -105,7 +107,8 @@ class StatusLine(QWidget):
             if self._session.view.enlarged and not self._session.view.presenting:
                 hint += " Esc shows the other views."
         else:
-            self.text, bad = f"{self._state(run)} {self._caution[1] or _fit(run)}".strip(), False
+            detail = self._data_warning[1] or _fit_text(run)
+            self.text, bad = f"{self._state_text(run)} {detail}".strip(), False
             hint = self._hint(run)
         face = font(13, digits=False)
         restyle(self.sentence, "bad" if bad else "")
@@ -124,7 +127,7 @@ class StatusLine(QWidget):
             self.progress.setMaximum(0 if fraction is None else 100)  # 0 makes the bar sway
             self.progress.setValue(round(100 * (fraction or 0)))
 
-    def _cure(self) -> None:
+    def _apply_remedy(self) -> None:
         if self._notice and self._offer:
             self._offer[1]()
             return
@@ -138,7 +141,7 @@ class StatusLine(QWidget):
         self._session.transport.pause()
         self._session.queue.change_run("Remedy", apply)
 
-    def _state(self, run: Run) -> str:
+    def _state_text(self, run: Run) -> str:
         if not run.scores.training:
             return ""
         mistakes = f", after {counted(run.state.updates, 'mistake')}" if run.state.pocket else ""
@@ -167,7 +170,7 @@ class StatusLine(QWidget):
         return "Click adds a point, right-click the other class, Space trains."
 
 
-def _fit(run: Run) -> str:
+def _fit_text(run: Run) -> str:
     held_out = run.scores.held_out
     if run.scores.training and held_out and held_out.accuracy is not None:
         return f"{fit_sentence(run)[:-1]}, and {percent(held_out.accuracy)} of those held out."

@@ -1,4 +1,4 @@
-"""The top bar: the model, the transport buttons, the speed and the clock."""
+"""The top bar: the model, the transport buttons, the speed and the epoch counter."""
 
 import math
 from functools import partial
@@ -49,9 +49,9 @@ class TopBar(QFrame):
         self.epoch = IconButton("epoch", "Epoch", "Train to the end of the epoch (Shift+→).")
         self.speed = Slider("Speed", "How many updates to make each second.", SPEEDS)
         self.speed.setFixedWidth(104)
-        self.pace = label(look="muted", size=12)
+        self.speed_label = label(look="muted", size=12)
         self.epochs, self.steps = label(), label(look="muted")
-        self.pace.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.speed_label.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.epochs.setFont(font(18, bold=True))
         self.steps.setFont(font(12))
         self.stop_at = TextField("Stop at epoch", "Pause when this epoch is reached.")
@@ -69,12 +69,12 @@ class TopBar(QFrame):
             "Full screen with large type (F5, and Esc to leave).",
             lambda: session.set_view(presenting=not session.view.presenting),
         )
-        self._pacing = boxed(column(self.speed, self.pace, gap=0))
-        self._stopper = boxed(column(label("stop at epoch", "muted", 12), self.stop_at, gap=0))
-        self._clock = boxed(column(self.epochs, self.steps, gap=0))
-        self._clock.setMinimumWidth(120)
+        self._speed_box = boxed(column(self.speed, self.speed_label, gap=0))
+        self._stop_box = boxed(column(label("stop at epoch", "muted", 12), self.stop_at, gap=0))
+        self._counters = boxed(column(self.epochs, self.steps, gap=0))
+        self._counters.setMinimumWidth(120)
         buttons = row(self.restart, self.back, self.play, self.step, self.epoch, gap=4)
-        middle = row(buttons, self._pacing, self._clock, self._stopper, gap=12)
+        middle = row(buttons, self._speed_box, self._counters, self._stop_box, gap=12)
         layout = row(self.lessons, self.models, None, middle, None, self.compare, self.present)
         layout.setContentsMargins(10, 5, 10, 6)
         self.setLayout(layout)
@@ -82,9 +82,9 @@ class TopBar(QFrame):
             self.back,
             self.step,
             self.epoch,
-            self._pacing,
-            self._clock,
-            self._stopper,
+            self._speed_box,
+            self._counters,
+            self._stop_box,
         ]
         self.setMinimumWidth(1)
 
@@ -118,8 +118,8 @@ class TopBar(QFrame):
         if self.play.accessibleName() != (name := "Pause" if transport.playing else "Play"):
             self.play.setAccessibleName(name)
             self.play.show_picture(name.lower())
-        # A narrow window leaves out what the menus also offer.
-        needs = {self._stopper: 1230, self.lessons: 1110, self.compare: 1010, self._pacing: 900}
+        # A narrow window leaves out what the menus also offer. Each part needs this width.
+        needs = {self._stop_box: 1230, self.lessons: 1110, self.compare: 1010, self._speed_box: 900}
         for part in {*self._stepwise, *needs}:
             fits, policy = self.width() >= needs.get(part, 0), part.sizePolicy()
             policy.setRetainSizeWhenHidden(fits)
@@ -128,7 +128,7 @@ class TopBar(QFrame):
         self.back.setEnabled(run.state.step > 0)
         self.speed.show_value(transport.speed)
         plural = "step" if transport.speed == 1 else "steps"
-        self.pace.setText(
+        self.speed_label.setText(
             "flat out" if transport.speed == math.inf else f"{transport.speed:.0f} {plural}/s"
         )
         self.epochs.setText(f"Epoch {run.state.epoch:,}")

@@ -8,21 +8,21 @@ from PySide6.QtCore import QRectF
 from nnsim.data.points import Points
 from nnsim.experiment.training.problem import Problem
 from nnsim.learning.arrays import Floats
-from nnsim.ui.plotting.painting import PALE, Ink, Pixels, class_pixels, signed_pixels
+from nnsim.ui.plotting.painting import PALE, Color, Pixels, class_pixels, signed_pixels
 from nnsim.ui.plotting.plot import PlotBox, Scale
 from nnsim.ui.plotting.plot_items import Stroke, SurfaceItem
 from nnsim.ui.session.view_state import Unit
 from nnsim.ui.theme import colors
 from nnsim.viewmodels.canvas.model_grid import (
-    field_of,
+    color_limits,
     neuron_values,
-    reach_of,
+    output_grid,
     target_span,
     zero_lines,
 )
 from nnsim.viewmodels.canvas.plane import Plane, has_plain_axes
 
-SHADED = 0.7
+REGRESSION_STRENGTH = 0.7
 """The strength of the color map in regression, where the color is the prediction."""
 
 
@@ -32,10 +32,11 @@ class DecisionSurface:
     image: Pixels | None = None
     """Row 0 is at the bottom."""
     lines: list[Floats] = field(default_factory=list)
-    """Each has a row (u, v) for each of its corners."""
-    fine: bool = True
+    """Each has a row (u, v) for each vertex."""
+    high_res: bool = True
+    """False while the picture moves, when a coarser grid looks the same."""
 
-    def stroke(self, scale: Scale, color: Ink = "", dashed: bool = False) -> Stroke:
+    def stroke(self, scale: Scale, color: Color = "", dashed: bool = False) -> Stroke:
         width = max(2.5, min(scale.width, scale.height) / 190)
         return Stroke(self.lines, color or colors().ink, width, dashed)
 
@@ -44,30 +45,32 @@ class DecisionSurface:
         rows, columns = (1, 1) if self.image is None else self.image.shape
         # The outermost samples lie on the edges, so the image reaches half a cell past them.
         du, dv = (right - left) / max(1, columns - 1) / 2, (top - bottom) / rows / 2
-        place = QRectF(left, bottom, right - left, top - bottom).adjusted(-du, -dv, du, dv)
-        surface.show_pixels(self.image, place, self.fine)
+        rect = QRectF(left, bottom, right - left, top - bottom).adjusted(-du, -dv, du, dv)
+        surface.show_pixels(self.image, rect, self.high_res)
 
 
 def show_plane(box: PlotBox, plane: Plane, points: Points) -> Plane:
     """Sets the box's ranges. Returns the plane on show, which a locked aspect ratio may widen."""
     box.setAspectLocked(plane.up is not None and has_plain_axes(points))
-    box.show_spans(plane.u, plane.v)
+    box.set_ranges(plane.u, plane.v)
     scale = box.scale_now()
     return replace(plane, u=scale.u, v=scale.v)
 
 
-def model_surface(problem: Problem, weights: Floats, plane: Plane, fine: bool) -> DecisionSurface:
-    seen, points = field_of(problem, weights, plane, fine), problem.points
-    curves = [np.column_stack([seen.us, h]) for h in seen.h[0].T] if plane.up is None else []
+def model_surface(
+    problem: Problem, weights: Floats, plane: Plane, high_res: bool
+) -> DecisionSurface:
+    grid, points = output_grid(problem, weights, plane, high_res), problem.points
+    curves = [np.column_stack([grid.us, h]) for h in grid.h[0].T] if plane.up is None else []
     if points.task == "classification":
-        labels, sure = seen.regions()
-        image = class_pixels(labels, sure, PALE)
-        return DecisionSurface(plane, image, seen.boundary() + curves, fine)
+        labels, confidence = grid.regions()
+        image = class_pixels(labels, confidence, PALE)
+        return DecisionSurface(plane, image, grid.boundary() + curves, high_res)
     if plane.up is None:
         return DecisionSurface(plane, None, curves[:1])
     low, high = target_span(points)
-    shades = (seen.h[..., 0] - low) / (high - low) * 2 - 1
-    return DecisionSurface(plane, signed_pixels(shades, SHADED), [], fine)
+    shades = (grid.h[..., 0] - low) / (high - low) * 2 - 1
+    return DecisionSurface(plane, signed_pixels(shades, REGRESSION_STRENGTH), [], high_res)
 
 
 def neuron_surface(
@@ -80,7 +83,9 @@ def neuron_surface(
     if plane.up is None:
         return DecisionSurface(plane, None, [np.column_stack([us, values[0, :, index]])])
     activation = problem.activations[layer - 1] if layer else None
-    reach = reach_of(values, activation)[index]
-    x = values[..., index] / reach
-    halfway = sum(activation.bounds) / 2 / reach if activation and activation.bounds else 0.0
-    return DecisionSurface(plane, signed_pixels(x, SHADED), zero_lines(us, vs, x - halfway))
+    limit = color_limits(values, activation)[index]
+    x = values[..., index] / limit
+    midpoint = sum(activation.bounds) / 2 / limit if activation and activation.bounds else 0.0
+    return DecisionSurface(
+        plane, signed_pixels(x, REGRESSION_STRENGTH), zero_lines(us, vs, x - midpoint)
+    )

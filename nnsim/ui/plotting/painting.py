@@ -22,7 +22,7 @@ from PySide6.QtGui import (
 from nnsim.learning.arrays import Floats, Ints
 from nnsim.ui.theme import Colors, colors, faded, font
 
-Ink = str | QColor
+Color = str | QColor
 Pixels = NDArray[np.uint32]
 """Colors, each packed as 0xAARRGGBB."""
 Align = Qt.AlignmentFlag
@@ -30,7 +30,7 @@ CENTER = Align.AlignCenter
 LEFT, RIGHT = Align.AlignLeft | Align.AlignVCenter, Align.AlignRight | Align.AlignVCenter
 
 PALE, VIVID = 0.38, 0.9
-"""How much color the strongest value gets: behind points, and in a picture of its own."""
+"""The strength of a color map, from 0 to 1: behind points, and in an image of its own."""
 
 _LEVELS = 128
 # Qt's enumerations are slow to look up and to pass, and these are used hundreds of times a frame.
@@ -41,8 +41,8 @@ _CENTERED = int(CENTER) | _UNCLIPPED
 
 
 @cache
-def _ramps(theme: Colors, strength: float) -> Pixels:
-    """For each class, the colors from the card's own to the class's."""
+def _color_tables(theme: Colors, strength: float) -> Pixels:
+    """For each class, a lookup table from the card's background to the class's color."""
     ends = np.array([QColor(theme.of_class(label)).getRgb() for label in range(30)], dtype=float)
     start = np.array(QColor(theme.card).getRgb(), dtype=float)
     mixed = start + (ends - start)[:, None] * np.linspace(0, strength, _LEVELS)[:, None]
@@ -51,22 +51,22 @@ def _ramps(theme: Colors, strength: float) -> Pixels:
     return packed
 
 
-def class_pixels(labels: Ints, sure: Floats, strength: float) -> Pixels:
-    levels = (np.clip(sure, 0, 1) * (_LEVELS - 1) + 0.5).astype(np.intp)
-    pixels: Pixels = _ramps(colors(), strength).take(labels * _LEVELS + levels)
+def class_pixels(labels: Ints, confidence: Floats, strength: float) -> Pixels:
+    levels = (np.clip(confidence, 0, 1) * (_LEVELS - 1) + 0.5).astype(np.intp)
+    pixels: Pixels = _color_tables(colors(), strength).take(labels * _LEVELS + levels)
     return pixels
 
 
 def signed_pixels(values: Floats, strength: float) -> Pixels:
-    """From −1, orange, to 1, blue."""
+    """The diverging color map: −1 is orange, 0 the background and 1 blue."""
     levels = np.rint(values.clip(-1, 1) * (_LEVELS - 1))
     levels[np.isnan(levels)] = 0
-    pixels: Pixels = _signed_ramp(colors(), strength).take(levels.astype(np.intp))
+    pixels: Pixels = _signed_color_table(colors(), strength).take(levels.astype(np.intp))
     return pixels
 
 
 def red_green_blue(pixels: Pixels) -> NDArray[np.uint8]:
-    """With a last axis for the three, as pyqtgraph takes colors."""
+    """Unpacked into a last axis of three channels, which is how pyqtgraph takes colors."""
     channels = np.ascontiguousarray(pixels, "<u4").view(np.uint8).reshape(*pixels.shape, 4)
     return channels[..., 2::-1]
 
@@ -79,24 +79,24 @@ def to_image(pixels: Pixels) -> QImage:
 
 
 @cache
-def _signed_ramp(theme: Colors, strength: float) -> Pixels:
-    """Blue from the front, and orange from the back, where negative indices count from."""
-    orange, blue = _ramps(theme, strength)[:2]
+def _signed_color_table(theme: Colors, strength: float) -> Pixels:
+    """A lookup table by signed level: blue at positive indices, orange at negative ones."""
+    orange, blue = _color_tables(theme, strength)[:2]
     return np.concatenate([blue, orange[:0:-1]])
 
 
 def signed_color(value: float, strength: float) -> QColor:
     level = round(min(abs(value), 1) * (_LEVELS - 1))
-    return QColor(int(_ramps(colors(), strength)[int(value > 0), level]))
+    return QColor(int(_color_tables(colors(), strength)[int(value > 0), level]))
 
 
-def pen(color: Ink, width: float = 1.0, dashed: bool = False) -> QPen:
-    made = QPen(_FLAT_PEN)
-    made.setColor(QColor(color))
-    made.setWidthF(width)
+def pen(color: Color, width: float = 1.0, dashed: bool = False) -> QPen:
+    result = QPen(_FLAT_PEN)
+    result.setColor(QColor(color))
+    result.setWidthF(width)
     if dashed:
-        made.setDashPattern([3, 2])
-    return made
+        result.setDashPattern([3, 2])
+    return result
 
 
 def polyline(xs: Floats, ys: Floats) -> QPolygonF:
@@ -107,17 +107,19 @@ def polyline(xs: Floats, ys: Floats) -> QPolygonF:
     return polygon
 
 
-def stroke_jagged(painter: QPainter, line: QPolygonF, color: Ink, dashed: bool = False) -> None:
+def draw_jagged_line(
+    painter: QPainter, line: QPolygonF, color: Color, dashed: bool = False
+) -> None:
     """About 2.5 px wide. Qt draws several hairlines far faster than one wide zigzag."""
     ratio = magnification(painter)
     if is_vector(painter) or ratio > 2.2:
         painter.setPen(pen(color, 2.2, dashed))
         painter.drawPolyline(line)
         return
-    hair = QPen(QColor(color), 0)
+    hairline = QPen(QColor(color), 0)
     if dashed:
-        hair.setDashPattern([7 * ratio, 5 * ratio])
-    painter.setPen(hair)
+        hairline.setDashPattern([7 * ratio, 5 * ratio])
+    painter.setPen(hairline)
     offsets = [(0.0, 0.0), (0.75, 0.0), (-0.75, 0.0), (0.0, 0.75), (0.0, -0.75)]
     if ratio > 1.2:
         offsets += [(x, y) for x in (-0.4, 0.4) for y in (-0.4, 0.4)]
@@ -125,25 +127,25 @@ def stroke_jagged(painter: QPainter, line: QPolygonF, color: Ink, dashed: bool =
         painter.drawPolyline(line.translated(x, y))
 
 
-def draw_arrow(painter: QPainter, start: QPointF, end: QPointF, color: Ink, width: float) -> None:
+def draw_arrow(painter: QPainter, start: QPointF, end: QPointF, color: Color, width: float) -> None:
     shaft = QLineF(start, end)
     if shaft.length() < 1:
         return
     along = (end - start) / shaft.length() * min(4 * width, shaft.length())
-    aside = QPointF(-along.y(), along.x()) * 0.45
+    sideways = QPointF(-along.y(), along.x()) * 0.45
     painter.setPen(pen(color, width))
     painter.drawLine(start, end - along * 0.9)
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(QColor(color))
-    painter.drawPolygon([end, end - along + aside, end - along - aside])
+    painter.drawPolygon([end, end - along + sideways, end - along - sideways])
     painter.setBrush(Qt.BrushStyle.NoBrush)
 
 
 def draw_box(
     painter: QPainter,
     box: QRectF,
-    fill: Ink = "",
-    edge: Ink = "",
+    fill: Color = "",
+    edge: Color = "",
     width: float = 1,
     radius: float = 5,
 ) -> None:
@@ -154,7 +156,7 @@ def draw_box(
 
 
 def draw_text(
-    painter: QPainter, box: QRectF, text: str, face: QFont, color: Ink, align: int = CENTER
+    painter: QPainter, box: QRectF, text: str, face: QFont, color: Color, align: int = CENTER
 ) -> None:
     painter.setFont(face)
     painter.setPen(QColor(color))
@@ -162,7 +164,7 @@ def draw_text(
 
 
 def draw_texts(
-    painter: QPainter, texts: Iterable[tuple[QRectF, str]], face: QFont, color: Ink
+    painter: QPainter, texts: Iterable[tuple[QRectF, str]], face: QFont, color: Color
 ) -> None:
     """Each in the middle of its box."""
     painter.setFont(face)
@@ -194,14 +196,14 @@ def pill_box(center: QPointF, text: str, face: QFont) -> QRectF:
 
 
 def draw_pill(
-    painter: QPainter, box: QRectF, text: str, face: QFont, color: Ink = "", edge: Ink = ""
+    painter: QPainter, box: QRectF, text: str, face: QFont, color: Color = "", edge: Color = ""
 ) -> None:
-    """Text on a backing of its own, so that it can be read over anything."""
+    """Text on a rounded background, so that it can be read over anything."""
     draw_box(painter, box, faded(colors().card, 0.94), edge or colors().line, 2 if edge else 1)
     draw_text(painter, box, text, face, color or colors().ink)
 
 
-def draw_legend(
+def draw_color_bar(
     painter: QPainter, box: QRectF, low: str, high: str, strength: float, start: float = -1
 ) -> None:
     """The diverging scale from `start` to 1, with the values at its ends."""
@@ -225,10 +227,10 @@ def draw_corner_color_bar(
     """A color bar on an opaque background, in the bottom left corner of a plot."""
     box = QRectF(6, area.height() - 28, width, 22)
     draw_box(painter, box, faded(colors().card, 0.94), colors().line)
-    draw_legend(painter, box.adjusted(7, 0, -7, 0), low, high, strength, start)
+    draw_color_bar(painter, box.adjusted(7, 0, -7, 0), low, high, strength, start)
 
 
-def draw_key(painter: QPainter, lines: Iterable[tuple[str, str]]) -> None:
+def draw_legend(painter: QPainter, lines: Iterable[tuple[str, str]]) -> None:
     """In the top left corner, what each color stands for."""
     face, top = font(13, bold=True, digits=False), 6
     for text, color in lines:
@@ -239,7 +241,7 @@ def draw_key(painter: QPainter, lines: Iterable[tuple[str, str]]) -> None:
 
 
 def magnification(painter: QPainter) -> float:
-    """Screen pixels to each of the painter's: from the screen's scaling and the text size."""
+    """Device pixels per painter unit, from the screen's scaling and any `Magnifier`."""
     return round(painter.deviceTransform().m11(), 3)
 
 

@@ -11,18 +11,18 @@ from nnsim.ui.theme import colors
 
 class PixmapCache:
     def __init__(self) -> None:
-        self._picture = QPixmap()
-        self._shown: tuple[object, ...] = ()
+        self._pixmap = QPixmap()
+        self._key: tuple[object, ...] = ()
 
-    def forget(self) -> None:
-        self._shown = ()
+    def invalidate(self) -> None:
+        self._key = ()
 
     def add(self, draw: Callable[[QPainter], None]) -> None:
-        """Draws on top of what the sheet holds."""
-        if self._shown:
-            with QPainter(self._picture) as own:
-                own.setRenderHint(QPainter.RenderHint.Antialiasing)
-                draw(own)
+        """Draws on top of the cached pixmap, if there is one."""
+        if self._key:
+            with QPainter(self._pixmap) as cache_painter:
+                cache_painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+                draw(cache_painter)
 
     def draw(
         self, painter: QPainter, size: QSizeF, draw: Callable[[QPainter], None], *key: object
@@ -32,17 +32,17 @@ class PixmapCache:
             draw(painter)
             return
         ratio = magnification(painter)
-        shown = size, ratio, colors(), *key
-        if shown != self._shown:
-            self._shown = shown
-            self._picture = QPixmap((size * ratio + QSizeF(0.49, 0.49)).toSize())
-            self._picture.setDevicePixelRatio(ratio)
-            self._picture.fill(Qt.GlobalColor.transparent)
+        full_key = size, ratio, colors(), *key
+        if full_key != self._key:
+            self._key = full_key
+            self._pixmap = QPixmap((size * ratio + QSizeF(0.49, 0.49)).toSize())
+            self._pixmap.setDevicePixelRatio(ratio)
+            self._pixmap.fill(Qt.GlobalColor.transparent)
             self.add(draw)
-        # Pixel for pixel: at the slightest mismatch of scale Qt would resample the whole sheet.
+        # Pixel for pixel: at the slightest mismatch of scale Qt would resample the whole pixmap.
         painter.save()
-        exact = painter.deviceTransform()
-        painter.scale(ratio / exact.m11(), ratio / exact.m22())
+        transform = painter.deviceTransform()
+        painter.scale(ratio / transform.m11(), ratio / transform.m22())
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
-        painter.drawPixmap(0, 0, self._picture)
+        painter.drawPixmap(0, 0, self._pixmap)
         painter.restore()

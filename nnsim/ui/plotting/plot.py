@@ -20,7 +20,7 @@ from nnsim.ui.widgets.controls import described, shortened
 from nnsim.viewmodels.canvas.plane import Span
 
 # Qt's rasterizer slows down on coordinates far outside the picture.
-_FAR = 20_000
+_MAX_PIXEL = 20_000
 _ZOOM_PER_NOTCH = 0.85
 _Flag = QGraphicsItem.GraphicsItemFlag
 
@@ -30,7 +30,7 @@ DragHandler = Callable[[QPointF], None]
 
 @dataclass(frozen=True)
 class Scale:
-    """A view box's ranges and size at one moment, and its map from data to its own pixels."""
+    """A view box's map from data (u across, v up) to its own pixels, for one range and size."""
 
     u: Span
     v: Span
@@ -46,12 +46,13 @@ class Scale:
         t = self.transform
         with np.errstate(all="ignore"):
             x, y = np.multiply(u, t.m11()) + t.dx(), np.multiply(v, t.m22()) + t.dy()
-        return np.minimum(np.maximum(x, -_FAR), _FAR), np.minimum(np.maximum(y, -_FAR), _FAR)
+        limit = _MAX_PIXEL
+        return np.minimum(np.maximum(x, -limit), limit), np.minimum(np.maximum(y, -limit), limit)
 
     def point(self, u: float, v: float) -> QPointF:
         t = self.transform
         x, y = float(u) * t.m11() + t.dx(), float(v) * t.m22() + t.dy()
-        return QPointF(min(max(x, -_FAR), _FAR), min(max(y, -_FAR), _FAR))
+        return QPointF(min(max(x, -_MAX_PIXEL), _MAX_PIXEL), min(max(y, -_MAX_PIXEL), _MAX_PIXEL))
 
     def data(self, at: QPointF) -> tuple[float, float]:
         place = pg.invertQTransform(self.transform).map(at)
@@ -61,18 +62,18 @@ class Scale:
 class PlotBox(pg.ViewBox):
     """A view box whose ranges are always set by its owner or by the mouse, never automatically."""
 
-    def __init__(self, downwards: bool = False) -> None:
-        super().__init__(enableMouse=False, enableMenu=False, invertY=downwards)
+    def __init__(self, invert_y: bool = False) -> None:
+        super().__init__(enableMouse=False, enableMenu=False, invertY=invert_y)
         self.disableAutoRange()
         # pyqtgraph zooms by 1.02 ** (distance × this factor), and a notch is a distance of 120.
         self.state["wheelScaleFactor"] = math.log(_ZOOM_PER_NOTCH, 1.02) / 120
-        self.setFlag(_Flag.ItemIsFocusable, False)  # it would keep some keys from the window
+        self.setFlag(_Flag.ItemIsFocusable, False)  # it would swallow some of the window's keys
         self.setFlag(_Flag.ItemHasNoContents)
         self.borderRect.hide()
         self._scale: Scale | None = None
         self.ranges = QRectF(self.viewRect())
-        """As `viewRect`, which is too slow for the many times that Qt asks items for it."""
-        self.sigTransformChanged.connect(self._follow_transform)
+        """A copy of `viewRect()`, which is too slow for how often Qt asks for items' bounds."""
+        self.sigTransformChanged.connect(self._on_transform_changed)
 
     def setGeometry(self, place: QRectF) -> None:
         """On whole pixels, so that cached pictures are copied without blurring."""
@@ -82,11 +83,11 @@ class PlotBox(pg.ViewBox):
         return QRectF(self.rect())  # pyqtgraph adds half a pixel, for a border
 
     def add(self, *items: QGraphicsItem) -> None:
-        """Each lies over those added before it."""
+        """Each item is drawn over those added before it."""
         for item in items:
             self.addItem(item, ignoreBounds=True)
 
-    def show_spans(self, u: Span, v: Span) -> None:
+    def set_ranges(self, u: Span, v: Span) -> None:
         if (u, v) != tuple(map(tuple, self.targetRange())):
             self.setRange(xRange=u, yRange=v, padding=0)
 
@@ -98,12 +99,12 @@ class PlotBox(pg.ViewBox):
             self._scale = Scale(u, v, *size, self.childTransform())
         return self._scale
 
-    def _follow_transform(self) -> None:
+    def _on_transform_changed(self) -> None:
         self._scale, self.ranges = None, self.viewRect()
 
 
 class Annotation(pg.GraphicsObject):
-    """What is placed in a box's pixels rather than at data: gridlines, keys, hints and grips."""
+    """An item painted in a view box's pixels, not at data: gridlines, a legend or a hint."""
 
     def __init__(
         self, box: PlotBox, draw: Callable[[QPainter, Scale], None], under: bool = False
@@ -122,7 +123,7 @@ class Annotation(pg.GraphicsObject):
 
 
 class Axis(pg.AxisItem):
-    """A few round numbers. A short title takes the place of the last one."""
+    """An axis with a few round ticks. A short title takes the place of the last tick."""
 
     _bounds = QRectF()
 
@@ -130,7 +131,7 @@ class Axis(pg.AxisItem):
         super().__init__(side, maxTickLength=0)
         self.logarithmic = False
         """Whether the values plotted are log₁₀ of what the ticks should say."""
-        self.least_spacing = 1e-300
+        self.min_spacing = 1e-300
         self.floor = -math.inf
         """No tick is lower."""
         self.fixed_ticks: list[float] | None = None
@@ -140,7 +141,7 @@ class Axis(pg.AxisItem):
         self.setStyle(tickTextOffset=5, hideOverlappingLabels=False)
         self.enableAutoSIPrefix(False)
 
-    def name(self, title: str) -> None:
+    def set_title(self, title: str) -> None:
         if title == self._title:
             return
         fits = len(title) <= (7 if self.orientation == "bottom" else 3)
@@ -155,7 +156,8 @@ class Axis(pg.AxisItem):
 
     def resizeEvent(self, event: object = None) -> None:
         super().resizeEvent(event)
-        # Qt repaints all that is within 2 px of the box, and a new frame should leave the axes be.
+        # The bounds stay 3 px clear of the view box. Qt repaints every item within 2 px of it,
+        # which would redraw the axes in every frame.
         margins = (-15, 3, 15, 0) if self.orientation == "bottom" else (0, -15, -3, 15)
         self._bounds = self.rect().adjusted(*margins)
 
@@ -169,10 +171,10 @@ class Axis(pg.AxisItem):
     def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
         if self.fixed_ticks is not None:
             return [(high - low, self.fixed_ticks)]
-        room = 58 if self.orientation == "bottom" else 44 if size > 200 else 21
-        rough = max((high - low) / max(1.0, size / room), self.least_spacing)
-        power = 10.0 ** math.floor(math.log10(max(rough, 1) if self.logarithmic else rough))
-        spacing = next(power * n for n in (1, 2, 5, 10) if power * n >= rough)
+        pixels_per_tick = 58 if self.orientation == "bottom" else 44 if size > 200 else 21
+        wanted = max((high - low) / max(1.0, size / pixels_per_tick), self.min_spacing)
+        power = 10.0 ** math.floor(math.log10(max(wanted, 1) if self.logarithmic else wanted))
+        spacing = next(power * n for n in (1, 2, 5, 10) if power * n >= wanted)
         first, last = (
             math.ceil(max(low, self.floor) / spacing - 1e-9),
             math.floor(high / spacing + 1e-9),
@@ -202,12 +204,14 @@ class Axis(pg.AxisItem):
 
 
 class Axes(pg.PlotItem):
-    """A box with an axis below it and one to its left."""
+    """A view box with an x axis below it and a y axis to its left."""
 
     def __init__(self) -> None:
-        box, across, up = PlotBox(), Axis("bottom"), Axis("left")
-        super().__init__(viewBox=box, axisItems={"bottom": across, "left": up}, enableMenu=False)
-        self.box, self.across, self.up = box, across, up
+        box, x_axis, y_axis = PlotBox(), Axis("bottom"), Axis("left")
+        super().__init__(
+            viewBox=box, axisItems={"bottom": x_axis, "left": y_axis}, enableMenu=False
+        )
+        self.box, self.x_axis, self.y_axis = box, x_axis, y_axis
         self.hideButtons()
         self.layout.setContentsMargins(0, 6, 10, 0)
         self.setFlag(_Flag.ItemHasNoContents)
@@ -216,7 +220,7 @@ class Axes(pg.PlotItem):
         """A faint line at each height that the axis marks. With pyqtgraph's own grid, the axis
         would cover the box, and its numbers be drawn again in every frame."""
         painter.setPen(pen(colors().line))
-        for _, heights in self.up.tickValues(*scale.v, scale.height):
+        for _, heights in self.y_axis.tickValues(*scale.v, scale.height):
             for height in scale.pixels(0, heights)[1].tolist():
                 y = min(round(height), scale.height - 1) + 0.5
                 painter.drawLine(QPointF(0, y), QPointF(scale.width, y))
@@ -232,8 +236,8 @@ class PlotGrid(pg.GraphicsView):
         self.grid.setSpacing(0)
         self.grid.setFlag(_Flag.ItemHasNoContents)
         self.setCentralItem(self.grid)
-        # The scene's own updates come by a queued call, too late for the frame that the player
-        # paints while its worker rests. Its index and cache only slow a few moving items down.
+        # The scene's own updates are queued, and so miss the frame that is painted between two
+        # bursts of training. Its item index and cache only slow down a few moving items.
         self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.NoViewportUpdate)
         self.scene().setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)
         self.setCacheMode(QGraphicsView.CacheModeFlag.CacheNone)
@@ -244,7 +248,7 @@ class PlotGrid(pg.GraphicsView):
         self._theme: object = None
 
     def lay_out(self, rows: Sequence[Sequence[pg.GraphicsWidget]]) -> None:
-        """Lays these out in place of the others, which are hidden and can be shown again."""
+        """Replaces the layout's items. The old ones are only hidden, and can be used again."""
         layout = self.grid.layout
         while layout.count():
             layout.itemAt(0).hide()
@@ -277,7 +281,7 @@ class Plot(PlotGrid):
         super().__init__()
         described(self, name, tip)
         self.axes = Axes()
-        self.across, self.up, self.box = self.axes.across, self.axes.up, self.axes.box
+        self.x_axis, self.y_axis, self.box = self.axes.x_axis, self.axes.y_axis, self.axes.box
         self.lay_out([[self.axes]])
         self.setMinimumSize(120, 70)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
@@ -303,7 +307,7 @@ class Plot(PlotGrid):
 
     def restyle(self) -> None:
         super().restyle()
-        for axis in (self.across, self.up):
+        for axis in (self.x_axis, self.y_axis):
             axis.setTextPen(colors().ink)
 
     def _redraw_axes(self) -> None:
@@ -336,13 +340,13 @@ class Plot(PlotGrid):
         self.released()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        """Straight to the box: over an axis, the scene would have it zoom that axis alone."""
-        turn = QGraphicsSceneWheelEvent()
-        turn.setPos(self.box.mapFromScene(event.position()))
-        turn.setDelta(event.angleDelta().y())
+        """Sent straight to the view box, since over an axis pyqtgraph zooms only that axis."""
+        wheel = QGraphicsSceneWheelEvent()
+        wheel.setPos(self.box.mapFromScene(event.position()))
+        wheel.setDelta(event.angleDelta().y())
         self.box.updateMatrix()
-        self.box.wheelEvent(turn)
-        event.setAccepted(turn.isAccepted())
+        self.box.wheelEvent(wheel)
+        event.setAccepted(wheel.isAccepted())
 
     def leaveEvent(self, event: QEvent) -> None:
         self.moved(None)

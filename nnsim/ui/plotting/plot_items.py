@@ -1,7 +1,7 @@
-"""What goes into a plot's box, in data coordinates: curves, rules, images and a few markers.
+"""The items of a plot, in data coordinates: curves, straight lines, images and a few markers.
 
-These are pyqtgraph's items. Its pens are as wide as so many of the screen's pixels, so its lines
-would stay thin in a presentation and in a large figure. Here they grow with the rest.
+These subclass pyqtgraph's items. Its pen widths are in screen pixels, so its lines would stay thin
+in a presentation and in a large figure. Here they are magnified with everything else.
 """
 
 from collections.abc import Sequence
@@ -15,11 +15,11 @@ from PySide6.QtGui import QColor, QImage, QPainter
 
 from nnsim.learning.arrays import Floats
 from nnsim.ui.plotting import painting
-from nnsim.ui.plotting.painting import Ink, Pixels
+from nnsim.ui.plotting.painting import Color, Pixels
 from nnsim.ui.plotting.plot import Scale
 from nnsim.ui.theme import faded
 
-_NOWHERE = QRectF()
+_EMPTY_RECT = QRectF()
 _GAP = np.full((1, 2), np.nan)
 
 
@@ -29,7 +29,7 @@ class DrawnInPixels(pg.GraphicsObject):
     def boundingRect(self) -> QRectF:
         # Not the data's bounds: those can be infinite, or overflow Qt's integers when zoomed in.
         box = self.getViewBox()
-        return box.ranges if box else _NOWHERE
+        return box.ranges if box else _EMPTY_RECT
 
     def paint(self, painter: QPainter, *_: object) -> None:
         box = self.getViewBox()
@@ -43,21 +43,23 @@ class DrawnInPixels(pg.GraphicsObject):
 
 @dataclass(frozen=True, eq=False)
 class Stroke:
+    """Polylines, and the pen that they are drawn with."""
+
     lines: Sequence[Floats]
-    """Each has a row (u, v) for each of its corners. NaN leaves a gap."""
-    color: Ink
+    """Each has a row (u, v) for each vertex. NaN leaves a gap."""
+    color: Color
     width: float = 2.5
     dashed: bool = False
     style: Literal["line", "jagged", "arrow", "square"] = "line"
-    """Jagged suits a long zigzag. An arrow or a square is drawn on a line of two corners."""
+    """Jagged is a quicker way to draw a noisy curve. An arrow or a square needs two vertices."""
 
 
 class CurveItem(DrawnInPixels, pg.PlotCurveItem):
     def show_stroke(self, stroke: Stroke) -> None:
         self.stroke = stroke
         parts = [part for line in stroke.lines for part in (_GAP, line)][1:]
-        corners = np.concatenate(parts) if len(parts) > 1 else parts[0]
-        self.setData(corners[:, 0], corners[:, 1], connect="finite")
+        vertices = np.concatenate(parts) if len(parts) > 1 else parts[0]
+        self.setData(vertices[:, 0], vertices[:, 1], connect="finite")
 
     def draw(self, painter: QPainter, scale: Scale) -> None:
         s, (x, y) = self.stroke, scale.pixels(*self.getData())
@@ -70,8 +72,8 @@ class CurveItem(DrawnInPixels, pg.PlotCurveItem):
                 painter.setPen(painting.pen(s.color, s.width, s.dashed))
                 painter.drawPolyline(line)
             elif s.style == "jagged":
-                # For 400 corners, a `PlotCurveItem`'s own painting takes 31 ms, and this 2 ms.
-                painting.stroke_jagged(painter, line, s.color, s.dashed)
+                # For 400 vertices, a `PlotCurveItem`'s own painting takes 31 ms, and this 2 ms.
+                painting.draw_jagged_line(painter, line, s.color, s.dashed)
             elif s.style == "arrow":
                 painting.draw_arrow(painter, line.first(), line.last(), s.color, s.width)
             else:
@@ -99,10 +101,10 @@ class CurveGroup(pg.ItemGroup):
                 curve.show_stroke(strokes[index])
 
 
-class RuleItem(pg.InfiniteLine):
+class LineItem(pg.InfiniteLine):
     """A straight line through the whole box."""
 
-    def show_at(self, place: float, color: Ink, width: float = 2) -> None:
+    def show_at(self, place: float, color: Color, width: float = 2) -> None:
         self.pen = painting.pen(color, width)
         self.setValue(place)
 
@@ -125,13 +127,13 @@ class MarkerItem(pg.ScatterPlotItem):
 def marker(
     at: Sequence[float] | Floats,
     size: float,
-    fill: Ink,
-    edge: Ink = "transparent",
+    fill: Color,
+    edge: Color = "transparent",
     symbol: str = "o",
 ) -> dict[str, object]:
     """One spot for `MarkerItem.setData`. Its edge is 2 px wide once the symbol is scaled."""
-    outline = painting.pen(edge, 2 / size)
-    return {"pos": tuple(at), "size": size, "brush": fill, "pen": outline, "symbol": symbol}
+    downsample = painting.pen(edge, 2 / size)
+    return {"pos": tuple(at), "size": size, "brush": fill, "pen": downsample, "symbol": symbol}
 
 
 class SurfaceItem(pg.ImageItem):
@@ -139,25 +141,25 @@ class SurfaceItem(pg.ImageItem):
 
     def __init__(self) -> None:
         super().__init__(axisOrder="row-major")
-        self._rough_size: QSize | None = None
-        self._placed: tuple[object, ...] = ()
+        self._low_res_size: QSize | None = None
+        self._geometry: tuple[object, ...] = ()
 
-    def show_pixels(self, pixels: Pixels | None, place: QRectF, fine: bool = True) -> None:
+    def show_pixels(self, pixels: Pixels | None, place: QRectF, high_res: bool = True) -> None:
         """Row 0 is at the bottom."""
         self.setVisible(pixels is not None)
         if pixels is not None:
-            self._rough_size = None if fine else (self.getViewBox().size() / 2).toSize()
+            self._low_res_size = None if high_res else (self.getViewBox().size() / 2).toSize()
             self.setImage(painting.red_green_blue(pixels), autoLevels=False)
-            if (placed := (place, pixels.shape)) != self._placed:
-                self._placed = placed
+            if (geometry := (place, pixels.shape)) != self._geometry:
+                self._geometry = geometry
                 self.setRect(place)
 
     def render(self) -> None:
         super().render()
         self.qimage: QImage = self.qimage.convertToFormat(QImage.Format.Format_RGB32)
-        if self._rough_size:
+        if self._low_res_size:
             # Smoothing to half the size, then doubling, looks the same in motion and is cheaper.
-            half = QImage(self._rough_size, QImage.Format.Format_RGB32)
+            half = QImage(self._low_res_size, QImage.Format.Format_RGB32)
             with QPainter(half) as painter:
                 painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
                 painter.drawImage(half.rect(), self.qimage)
@@ -165,5 +167,5 @@ class SurfaceItem(pg.ImageItem):
 
     def paint(self, painter: QPainter, *rest: object) -> None:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, not self._rough_size)
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, not self._low_res_size)
         super().paint(painter, *rest)

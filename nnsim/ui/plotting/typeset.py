@@ -13,7 +13,7 @@ from nnsim.ui.theme import Colors, font, math_font
 
 
 class Block:
-    """Grows downwards from (0, 0)."""
+    """A block of typeset text. It starts at (0, 0), and each call adds lines below."""
 
     def __init__(self, width: float, theme: Colors) -> None:
         self.width, self.height, self._theme = width, 0.0, theme
@@ -97,7 +97,7 @@ class Block:
         self.text += "\n"
 
     def run_on(self, items: Sequence[Sequence[Token]], size: int, gap: float = 1.6) -> None:
-        """Short items side by side."""
+        """Sets short items in a row, and wraps it when it is full."""
         x = 0.0
         for item in items:
             if x and x + self._width_of(item, size) > self.width:
@@ -120,16 +120,16 @@ class Block:
         return x
 
     def _place(self, token: Token, x: float, size: int) -> float:
-        theme, face, y = self._theme, _face(token, size), self.height + 1.05 * size
+        theme, face, y = self._theme, _token_font(token, size), self.height + 1.05 * size
         color = {"delta": theme.focus, "note": theme.muted}.get(token.role, theme.ink)
         if token.role == "weight":
             color = theme.text_of_sign(-token.text.startswith("−"))
         width = text_width(token.text, face)
         self._pieces.append((QPointF(x, y), token.text, face, color))
-        for script, drop in ((token.sub, 0.27), (token.sup, -0.42)):
+        for script, offset in ((token.sub, 0.27), (token.sup, -0.42)):
             if script:
-                at = QPointF(x + width + 0.05 * size, y + drop * size)
-                self._pieces.append((at, script, _script_face(script, size), theme.ink))
+                at = QPointF(x + width + 0.05 * size, y + offset * size)
+                self._pieces.append((at, script, _script_font(script, size), theme.ink))
         if token.source:
             self.numbers.append((QRectF(x - 2, y - size, width + 4, 1.3 * size), token.source))
         self.text += token.text
@@ -137,10 +137,10 @@ class Block:
 
     def _width_of(self, tokens: Sequence[Token], size: int) -> float:
         return sum(
-            text_width(token.text, _face(token, size))
+            text_width(token.text, _token_font(token, size))
             + max(
                 (
-                    text_width(s, _script_face(s, size)) + 0.1 * size
+                    text_width(s, _script_font(s, size)) + 0.1 * size
                     for s in (token.sub, token.sup)
                     if s
                 ),
@@ -154,12 +154,12 @@ def _forms(written: Written) -> list[list[Token]]:
     return [[Token(f" {sign} "), *tokens] for sign, tokens in chain(written)]
 
 
-def _face(token: Token, size: int) -> QFont:
+def _token_font(token: Token, size: int) -> QFont:
     if token.role == "note":
         return font(max(12, round(0.6 * size)), digits=False)
     return math_font(size, italic=token.role == "symbol")
 
 
-def _script_face(script: str, size: int) -> QFont:
+def _script_font(script: str, size: int) -> QFont:
     letters = [mark for mark in script if mark.isalpha()]
     return math_font(max(11, round(0.68 * size)), italic=0 < len(letters) < 3)

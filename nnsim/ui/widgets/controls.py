@@ -24,11 +24,11 @@ from nnsim.ui.theme import colors, font, icon
 
 Widget = TypeVar("Widget", bound=QWidget)
 Part = QWidget | QLayout | int | None
-"""In a row or column, a number is a gap and None is a spring."""
+"""In a row or column, a number is a spacing in pixels, and None is a stretch."""
 
 
 def described(widget: Widget, name: str, tip: str = "", look: str = "") -> Widget:
-    """Names a widget for screen readers, explains it in a tooltip, and picks its style."""
+    """Sets the accessible name, the tooltip, and the `look` that style.qss selects on."""
     widget.setAccessibleName(name)
     if tip:
         widget.setToolTip(f"<p>{html.escape(tip)}</p>")
@@ -45,10 +45,10 @@ def restyle(widget: QWidget, look: str) -> None:
 
 
 def label(text: str = "", look: str = "", size: int = 13, bold: bool = False) -> QLabel:
-    made = QLabel(text, textFormat=Qt.TextFormat.PlainText)
-    made.setFont(font(size, bold, digits=False))
-    made.setProperty("look", look)
-    return made
+    widget = QLabel(text, textFormat=Qt.TextFormat.PlainText)
+    widget.setFont(font(size, bold, digits=False))
+    widget.setProperty("look", look)
+    return widget
 
 
 def heading(text: str) -> QLabel:
@@ -58,17 +58,17 @@ def heading(text: str) -> QLabel:
 def button(
     text: str, tip: str, action: Callable[[], object] | None = None, look: str = ""
 ) -> QPushButton:
-    made = described(QPushButton(unmarked(text)), text, tip, look)
+    widget = described(QPushButton(unmarked(text)), text, tip, look)
     # A click leaves the keyboard where it was; Tab still reaches the button.
-    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-    made.setAutoDefault(False)
+    widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    widget.setAutoDefault(False)
     if action:
-        made.clicked.connect(lambda: action())
-    return made
+        widget.clicked.connect(lambda: action())
+    return widget
 
 
 def unmarked(text: str) -> str:
-    """Buttons and menus would take a lone & for the mark of a shortcut."""
+    """Escapes &, which buttons and menus would take for a mnemonic."""
     return text.replace("&", "&&")
 
 
@@ -120,13 +120,13 @@ class IconButton(QPushButton):
         self.show_picture(picture)
 
     def show_picture(self, picture: str) -> None:
-        self._picture = picture
+        self._icon_name = picture
         on_dark = self.property("look") == "play"
         self.setIcon(icon(picture, colors().card if on_dark else colors().muted))
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.StyleChange:
-            self.show_picture(self._picture)
+            self.show_picture(self._icon_name)
         super().changeEvent(event)
 
 
@@ -139,7 +139,7 @@ class Segment:
 
 
 class Segments(QFrame):
-    """A row of choices, of which one is on."""
+    """A segmented control: a row of buttons, of which one is checked."""
 
     chosen = Signal(str)
 
@@ -150,7 +150,7 @@ class Segments(QFrame):
         self.buttons: dict[str, QPushButton] = {}
         self._row, self._size = row(gap=0), size
         self._segments: tuple[Segment, ...] = ()
-        self._on = ""
+        self._checked_key = ""
         self._row.setContentsMargins(2, 2, 2, 2)
         self.setLayout(self._row)
         self.offer(segments)
@@ -163,25 +163,25 @@ class Segments(QFrame):
             old.deleteLater()
         self._segments, self.buttons = tuple(segments), {}
         for segment in segments:
-            made = self.buttons[segment.key] = button(segment.text, segment.tip, look="segment")
-            made.setAccessibleName(segment.text or segment.tip)
-            made.setFont(font(self._size, bold=True, digits=False))
-            made.setCheckable(True)
-            made.setMinimumHeight(2 * self._size - 1 + 3 * (self._size - 12))
+            widget = self.buttons[segment.key] = button(segment.text, segment.tip, look="segment")
+            widget.setAccessibleName(segment.text or segment.tip)
+            widget.setFont(font(self._size, bold=True, digits=False))
+            widget.setCheckable(True)
+            widget.setMinimumHeight(2 * self._size - 1 + 3 * (self._size - 12))
             if segment.picture:
-                made.setIcon(segment.picture)
-                made.setIconSize(QSize(13, 13))
-            made.clicked.connect(lambda _=False, key=segment.key: self._on_click(key))
-            self._row.addWidget(made)
-        self.show_choice(self._on)
+                widget.setIcon(segment.picture)
+                widget.setIconSize(QSize(13, 13))
+            widget.clicked.connect(lambda _=False, key=segment.key: self._on_click(key))
+            self._row.addWidget(widget)
+        self.show_choice(self._checked_key)
 
     def show_choice(self, key: str) -> None:
-        self._on = key
-        for each, made in self.buttons.items():
-            made.setChecked(each == key)
+        self._checked_key = key
+        for each, widget in self.buttons.items():
+            widget.setChecked(each == key)
 
     def _on_click(self, key: str) -> None:
-        self.show_choice(self._on)  # what is on follows the document, which may refuse
+        self.show_choice(self._checked_key)  # the document may refuse the choice
         self.chosen.emit(key)
 
 

@@ -1,4 +1,4 @@
-"""Controls that hold a value. Each shows the document's value, and only asks for a new one."""
+"""Controls that hold a value. Each shows the document's, and emits `asked` for a new one."""
 
 from collections.abc import Callable, Mapping, Sequence
 
@@ -11,7 +11,7 @@ from nnsim.ui.widgets.controls import described, label, row
 
 
 class TextField(QLineEdit):
-    """Enter or leaving the field asks for the typed text, and Esc takes it back."""
+    """Enter or leaving the field emits the typed text, and Esc discards it."""
 
     asked = Signal(str)
 
@@ -57,14 +57,14 @@ class TextField(QLineEdit):
 class ChoiceField(QComboBox):
     asked = Signal(str)
 
-    def __init__(self, name: str, tip: str, typed_too: bool = False) -> None:
+    def __init__(self, name: str, tip: str, editable: bool = False) -> None:
         super().__init__()
         described(self, name, tip)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setMaxVisibleItems(16)
         self._options: dict[str, str] = {}
         self._text: TextField | None = None
-        if typed_too:
+        if editable:
             self._text = TextField(name, tip)
             self.setLineEdit(self._text)
             self.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
@@ -117,7 +117,7 @@ class Slider(QSlider):
     """Moves between given stops, and jumps to where it is clicked."""
 
     asked = Signal(object, object)
-    """The value, and the drag that it is part of."""
+    """The value, and a token for the drag, by which its changes share one undo entry."""
 
     def __init__(self, name: str, tip: str, stops: Sequence[float]) -> None:
         super().__init__(Qt.Orientation.Horizontal)
@@ -125,33 +125,33 @@ class Slider(QSlider):
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setPageStep(1)
         self._stops: Sequence[float] = ()
-        self._gesture: object = None
+        self._drag: object = None
         self.offer(stops)
-        self.valueChanged.connect(lambda at: self.asked.emit(self._stops[at], self._gesture))
+        self.valueChanged.connect(lambda at: self.asked.emit(self._stops[at], self._drag))
 
     def offer(self, stops: Sequence[float]) -> None:
-        if self._gesture is None:
+        if self._drag is None:
             with QSignalBlocker(self):
                 self._stops = stops
                 self.setRange(0, len(stops) - 1)
 
     def show_value(self, value: float) -> None:
-        if self._gesture is None:
+        if self._drag is None:
             gaps = [0 if stop == value else abs(stop - value) for stop in self._stops]
             with QSignalBlocker(self):
                 self.setValue(gaps.index(min(gaps)))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        self._gesture = object()
+        self._drag = object()
         self.mouseMoveEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if self._gesture is not None:
+        if self._drag is not None:
             at, length = round(event.position().x()) - 7, self.width() - 14
             self.setValue(QStyle.sliderValueFromPosition(0, self.maximum(), at, length))
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        self._gesture = None
+        self._drag = None
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()
@@ -161,7 +161,7 @@ class SliderField(QWidget):
     """A name, a value that can be typed over, and a slider."""
 
     asked = Signal(object, object)
-    """A number or typed text, and the drag that it is part of."""
+    """A number or typed text, and the slider's token for the drag, or None."""
 
     def __init__(self, name: str, tip: str, stops: Sequence[float], width: int = 104) -> None:
         super().__init__()

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-_LEAST_ROOM = QSizeF(900, 560)
+_MIN_ROOM = QSizeF(900, 560)
 """The content is never given less than this, in its own pixels."""
 
 
@@ -54,7 +54,7 @@ class Magnifier(QWidget):
         self._fit()
 
     def _fit(self) -> None:
-        most = min(self.width() / _LEAST_ROOM.width(), self.height() / _LEAST_ROOM.height())
+        most = min(self.width() / _MIN_ROOM.width(), self.height() / _MIN_ROOM.height())
         self.factor = max(1.0, min(self._wanted, most))
         if self._proxy:
             size = QSizeF(self.size()) / self.factor

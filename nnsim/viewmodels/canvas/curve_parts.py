@@ -22,10 +22,10 @@ def weighted_parts(run: Run, x: Floats) -> tuple[Floats, float]:
     with np.errstate(all="ignore"):
         terms = problem.scaled_terms(x)
         if run.settings.hidden:
-            feeding = forward(problem.network(weights), terms)[1][-2]
+            last_inputs = forward(problem.network(weights), terms)[1][-2]
         else:
-            feeding = problem.scaling.terms.undo(terms) if problem.scaling else terms
-        return feeding * last[1:], float(last[0])
+            last_inputs = problem.scaling.terms.undo(terms) if problem.scaling else terms
+        return last_inputs * last[1:], float(last[0])
 
 
 def true_curve(points: Points) -> Floats:

@@ -18,11 +18,13 @@ from nnsim.learning.terms import Term, evaluate
 from nnsim.viewmodels.canvas.plane import CANVAS, Plane, Span, span_of
 
 # A hard threshold is equally sure everywhere. It is drawn at this strength.
-_FLAT = 0.8
+_THRESHOLD_CONFIDENCE = 0.8
 
 
 @dataclass(frozen=True, eq=False)
-class Field:
+class OutputGrid:
+    """The model's outputs at each u of `us` across the canvas, and each v of `vs` up it."""
+
     us: Floats
     vs: Floats
     s: Floats
@@ -34,23 +36,23 @@ class Field:
 
     def regions(self) -> tuple[Ints, Floats]:
         """Each cell's class, and how sure the model is of it, from 0 to 1."""
-        s, h = _tamed(self.s), _tamed(self.h)
+        s, h = _finite(self.s), _finite(self.h)
         labels = winners(s.reshape(-1, s.shape[2])).reshape(s.shape[:2])
         if self.output.is_threshold:
-            sure = np.full(labels.shape, _FLAT)
+            confidence = np.full(labels.shape, _THRESHOLD_CONFIDENCE)
         elif s.shape[2] > 1:
             second, first = np.moveaxis(np.sort(h, axis=2)[..., -2:], 2, 0)
-            sure = first - second
+            confidence = first - second
         else:
-            sure = np.abs((self.output.centered(h) if self.output.bounds else s)[..., 0])
-        return labels, np.where(np.isnan(self.s[..., 0]), 0.0, np.minimum(sure, 1.0))
+            confidence = np.abs((self.output.centered(h) if self.output.bounds else s)[..., 0])
+        return labels, np.where(np.isnan(self.s[..., 0]), 0.0, np.minimum(confidence, 1.0))
 
     def boundary(self) -> list[Floats]:
         """Lines of (u, v) along which the winning class changes."""
         s = self.s
         if s.shape[2] == 1:
             return zero_lines(self.us, self.vs, s[..., 0])
-        best, runner_up = _tamed(s).argmax(axis=2), np.sort(s, axis=2)[..., -2]
+        best, runner_up = _finite(s).argmax(axis=2), np.sort(s, axis=2)[..., -2]
         top = s.max(axis=2)
         # The last class's border is already drawn as the others' borders.
         return [
@@ -62,14 +64,14 @@ class Field:
         ]
 
 
-def field_of(problem: Problem, weights: Floats, plane: Plane, fine: bool) -> Field:
-    """A fine field is for a still picture. Either kind gets coarser as the network grows."""
+def output_grid(problem: Problem, weights: Floats, plane: Plane, high_res: bool) -> OutputGrid:
+    """`high_res` is for a still picture. Either grid gets coarser as the network grows."""
     cost = problem.cost
-    cells = min(200**2, 60_000_000 // cost) if fine else min(72**2, 8_000_000 // cost)
+    cells = min(200**2, 60_000_000 // cost) if high_res else min(72**2, 8_000_000 // cost)
     side = min(600, max(100, cells)) if plane.up is None else max(16, math.isqrt(cells))
-    us, vs, terms = _grid(problem.terms, problem.scaling, plane, side)
+    us, vs, terms = _grid_terms(problem.terms, problem.scaling, plane, side)
     # In motion, single precision looks the same, and hidden layers are quicker in it.
-    if not fine and len(problem.shape) > 2 and _is_moderate(terms[[0, -1]], weights):
+    if not high_res and len(problem.shape) > 2 and _fits_float32(terms[[0, -1]], weights):
         terms, weights = terms.astype(np.float32), weights.astype(np.float32)
     with np.errstate(all="ignore"):
         s = output_sums(problem.network(weights), terms).astype(np.float64, copy=False)
@@ -77,7 +79,7 @@ def field_of(problem: Problem, weights: Floats, plane: Plane, fine: bool) -> Fie
         s[~np.isfinite(s).all(axis=1)] = np.nan
     shape = len(vs), len(us), -1
     h = problem.outputs(s)
-    return Field(us, vs, s.reshape(shape), h.reshape(shape), problem.activations[-1])
+    return OutputGrid(us, vs, s.reshape(shape), h.reshape(shape), problem.activations[-1])
 
 
 def zero_lines(us: Floats, vs: Floats, z: Floats) -> list[Floats]:
@@ -104,13 +106,13 @@ def zero_lines(us: Floats, vs: Floats, z: Floats) -> list[Floats]:
 
 def neuron_values(problem: Problem, weights: Floats, plane: Plane, side: int) -> list[Floats]:
     """x for layers 0…L, each indexed by row, column and neuron."""
-    us, vs, terms = _grid(problem.terms, problem.scaling, plane, side)
+    us, vs, terms = _grid_terms(problem.terms, problem.scaling, plane, side)
     with np.errstate(all="ignore"):
         x = forward(problem.network(weights), terms)[1]
-    return [_tamed(layer).reshape(len(vs), len(us), layer.shape[1]) for layer in x]
+    return [_finite(layer).reshape(len(vs), len(us), layer.shape[1]) for layer in x]
 
 
-def reach_of(values: Floats, activation: Activation | None) -> Floats:
+def color_limits(values: Floats, activation: Activation | None) -> Floats:
     """For each neuron, the size of value that gets the full color."""
     if activation and activation.bounds:
         return np.full(values.shape[2], np.abs(activation.bounds).max(), dtype=np.float64)
@@ -121,14 +123,14 @@ def reach_of(values: Floats, activation: Activation | None) -> Floats:
 def target_span(points: Points) -> Span:
     """The ends of the color scale for regression. If it includes 0, then 0 is in the middle."""
     if not points.measured:
-        reach = max(CANVAS[1] - 1, math.ceil(np.abs(points.y[:, 0]).max(initial=0)))
-        return -reach, reach
+        limit = max(CANVAS[1] - 1, math.ceil(np.abs(points.y[:, 0]).max(initial=0)))
+        return -limit, limit
     low, high = span_of(points.y[:, 0], margin=0) if len(points) else CANVAS
     return (-max(-low, high), max(-low, high)) if low < 0 < high else (low, high)
 
 
 @lru_cache(maxsize=4)
-def _grid(
+def _grid_terms(
     terms: tuple[Term, ...], scaling: Scaling | None, plane: Plane, side: int
 ) -> tuple[Floats, Floats, Floats]:
     """The plane's ticks, and `Problem.scaled_terms` at each crossing.
@@ -141,13 +143,13 @@ def _grid(
         return us, vs, np.asfortranarray(scaling.terms.apply(values) if scaling else values)
 
 
-def _is_moderate(corners: Floats, weights: Floats) -> bool:
+def _fits_float32(corners: Floats, weights: Floats) -> bool:
     """Whether seven digits resolve a picture with these terms at two opposite corners."""
     sizes = np.abs(corners).max(), np.abs(weights).max()
     return bool(sizes[0] < 100 and sizes[1] < 100 and np.abs(corners[1] - corners[0]).max() > 0.1)
 
 
-def _tamed(values: Floats) -> Floats:
+def _finite(values: Floats) -> Floats:
     if np.isfinite(values).all():
         return values
     return np.nan_to_num(values, nan=0.0, posinf=0.0, neginf=0.0)

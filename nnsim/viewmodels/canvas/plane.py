@@ -16,6 +16,7 @@ from nnsim.teaching.exercises.gates import is_truth_table
 from nnsim.teaching.names import height_name, input_name
 
 Span = tuple[float, float]
+"""The low and the high end of a range."""
 
 CANVAS: Span = (-6.0, 6.0)
 
@@ -27,6 +28,7 @@ class Plane:
     """The inputs on the axes, from 0."""
     u: Span
     v: Span
+    """The ranges across and up. They are not called x and y, which mean inputs and targets."""
     others: tuple[float, ...]
     """A value for every input. Those on an axis ignore theirs."""
 
@@ -71,7 +73,7 @@ def subsample(points: Points, max_count: int) -> Points:
 
 
 def view_key(points: Points) -> tuple[object, ...]:
-    """It differs between data sets, and stays the same while one is edited."""
+    """A key that differs between data sets, and stays the same while one is edited."""
     recipe, columns = points.recipe, points.columns
     source = (recipe.name, recipe.zero_one) if recipe else None
     return (

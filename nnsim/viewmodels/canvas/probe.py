@@ -1,34 +1,16 @@
-"""Any inputs sent through the model, such as the one under the probe."""
+"""The input under the probe, sent through the model."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from nnsim.experiment.run import Run
-from nnsim.learning.arrays import Floats, Ints
-from nnsim.learning.network import forward
+from nnsim.learning.arrays import Floats
 from nnsim.teaching.names import class_names, input_name
 from nnsim.teaching.numbers import fixed, significant
+from nnsim.viewmodels.canvas.predictions import forward_pass
 
-_MOST_CLASSES = 5
-
-
-def forward_pass(run: Run, x: Floats) -> tuple[list[Floats], list[Floats]]:
-    """Each layer's s and x, in scaled units, for rows of inputs in the data's units."""
-    with np.errstate(all="ignore"):
-        return forward(run.problem.network(run.state.weights), run.problem.scaled_terms(x))
-
-
-def outputs_at(run: Run, x: Floats) -> Floats:
-    """h for rows of inputs, both in the data's units."""
-    return run.problem.outputs(run.problem.output_sums(run.state.weights, x))
-
-
-def misclassified_ids(run: Run) -> Ints:
-    """Those of held-out points come first."""
-    scores = filter(None, (run.scores.held_out, run.scores.training))
-    wrong = [score.wrong for score in scores if score.wrong is not None]
-    return np.concatenate([run.points.ids[:0], *wrong])
+_MAX_CLASSES = 5
 
 
 def flow_of(run: Run, inputs: Sequence[float]) -> list[Floats]:
@@ -50,7 +32,7 @@ def probe_lines(run: Run, inputs: Sequence[float]) -> list[tuple[int | None, str
         label = int(run.problem.labels(s)[0])
         return [*lines, (label, f"h = {fixed(h[0], 3)}, so class {names[label]}")]
     shares = not run.problem.activations[-1].elementwise
-    for label in np.argsort(-s[0], kind="stable")[:_MOST_CLASSES].tolist():
+    for label in np.argsort(-s[0], kind="stable")[:_MAX_CLASSES].tolist():
         value = f"{h[label]:.1%}" if shares else f"s = {fixed(s[0, label])}"
         lines.append((label, f"{names[label]}: {value}"))
     return lines

@@ -6,10 +6,10 @@ from nnsim.experiment.playback import seek
 from nnsim.experiment.run import Run
 from nnsim.learning.arrays import Floats
 
-_MOST_REPLAYED_POINTS = 5000
+_MAX_REPLAYED_POINTS = 5000
 
 
-def is_plain(run: Run, inputs: int) -> bool:
+def is_single_neuron(run: Run, inputs: int) -> bool:
     """One neuron, fed by that many inputs as they are."""
     terms = [term.text for term in run.problem.terms]
     named = [f"x{i + 1}" for i in range(inputs)]
@@ -18,11 +18,11 @@ def is_plain(run: Run, inputs: int) -> bool:
 
 def is_fitted_line(run: Run) -> bool:
     straight = run.problem.activations[-1].is_identity
-    return run.points.task == "regression" and straight and is_plain(run, 1)
+    return run.points.task == "regression" and straight and is_single_neuron(run, 1)
 
 
 def is_boundary_line(run: Run) -> bool:
-    return run.points.task == "classification" and is_plain(run, 2)
+    return run.points.task == "classification" and is_single_neuron(run, 2)
 
 
 def line_of(run: Run, weights: Floats | None = None) -> Floats:
@@ -43,7 +43,7 @@ def before_correction(run: Run) -> Floats | None:
     edited = entries_until(step) != entries_until(step - 1)
     if not run.settings.rule.corrects_mistakes or not step or edited:
         return None
-    if len(run.points) > _MOST_REPLAYED_POINTS:
+    if len(run.points) > _MAX_REPLAYED_POINTS:
         return None
     before = seek(run, step - 1).state
     return before.weights if before.updates < run.state.updates else None

@@ -12,7 +12,7 @@ from nnsim.experiment.training.problem import Problem
 from nnsim.experiment.training.scores import measure
 from nnsim.learning.arrays import Floats
 
-_MOST_WORK = 3e7
+_MAX_WORK = 3e7
 """Points times the square of the terms, which is what a fit costs."""
 
 
@@ -21,7 +21,7 @@ def losses_by_degree(problem: Problem) -> Floats:
     points, count, rows = problem.points, problem.training_count, []
     for degree in range(limits.DEGREE + 1 if count else 0):
         terms = math.comb(points.x.shape[1] + degree, degree)
-        if (terms > count and degree > problem.settings.degree) or count * terms**2 > _MOST_WORK:
+        if (terms > count and degree > problem.settings.degree) or count * terms**2 > _MAX_WORK:
             break
         settings = replace(problem.settings, degree=degree, terms=(), solver="exact", init="zero")
         try:

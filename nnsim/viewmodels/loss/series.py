@@ -9,7 +9,7 @@ from nnsim.learning.arrays import Floats
 _BUCKETS = 200
 
 
-def outline(x: Floats, y: Floats) -> tuple[Floats, Floats]:
+def downsample(x: Floats, y: Floats) -> tuple[Floats, Floats]:
     """A few hundred of the points, which keep every peak and dip. NaN is left out."""
     known = np.isfinite(y)
     x, y = x[known], y[known]

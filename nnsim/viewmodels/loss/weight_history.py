@@ -16,8 +16,8 @@ from nnsim.learning.arrays import Floats
 from nnsim.learning.weights import layers_of
 
 # In a longer run, the checkpoints are only a few pixels apart.
-_MOST_STEPS_REPLAYED = 8192
-_MOST_MULTIPLICATIONS = 50_000_000
+_MAX_STEPS_REPLAYED = 8192
+_MAX_MULTIPLICATIONS = 50_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +26,7 @@ class LayerHistory:
     count: int
     """How many weights the layer trains."""
     places: list[tuple[int, int]]
-    """The row i and column j of each weight that is followed."""
+    """The row i and column j of each weight that is plotted."""
     epochs: Floats
     values: Floats
     """A row for each of the epochs, and a column for each place."""
@@ -36,7 +36,7 @@ def is_worth_replaying(run: Run) -> bool:
     """Whether `replayed_states` adds detail that can be seen, and is quick."""
     steps = min(run.end.step, run.checkpoints.spacing)
     work = steps * run.newest.batch * len(run.end.weights)
-    return 1 < run.end.step <= _MOST_STEPS_REPLAYED and work <= _MOST_MULTIPLICATIONS
+    return 1 < run.end.step <= _MAX_STEPS_REPLAYED and work <= _MAX_MULTIPLICATIONS
 
 
 def replayed_states(run: Run) -> list[State]:
@@ -44,8 +44,8 @@ def replayed_states(run: Run) -> list[State]:
     return playback.trail(playback.seek(run, run.end.step))
 
 
-def layer_histories(run: Run, most: int, replayed: Sequence[State] = ()) -> list[LayerHistory]:
-    """At `most` that many weights of each layer, up to the run's end even if it is rewound."""
+def layer_histories(run: Run, max_count: int, replayed: Sequence[State] = ()) -> list[LayerHistory]:
+    """At most `max_count` weights of each layer, up to the run's end even if it is rewound."""
     known = {state.step: state for state in (*replayed, *run.checkpoints.states, run.end)}
     steps = sorted(step for step in known if step <= run.end.step)
     rows = run.history.rows
@@ -59,9 +59,9 @@ def layer_histories(run: Run, most: int, replayed: Sequence[State] = ()) -> list
     for layer, matrix in enumerate(layers_of(indices, run.newest.shape)):
         trained = matrix[first_row:].astype(np.intp)
         # An even sample, which stays the same while the weights change.
-        picks = np.linspace(0, trained.size - 1, min(trained.size, most)).astype(np.intp)
+        picks = np.linspace(0, trained.size - 1, min(trained.size, max_count)).astype(np.intp)
         places = [divmod(n + first_row * matrix.shape[1], matrix.shape[1]) for n in picks.tolist()]
-        followed = trained.ravel()[picks]
-        values = np.array([known[step].weights[followed] for step in steps])
+        indices_shown = trained.ravel()[picks]
+        values = np.array([known[step].weights[indices_shown] for step in steps])
         histories.append(LayerHistory(layer, trained.size, places, np.asarray(epochs), values))
     return histories

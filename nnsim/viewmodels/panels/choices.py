@@ -47,7 +47,7 @@ def setting_text(name: str, run: Run) -> str:
     )
 
 
-def contrast(run: Run, other: Run) -> list[str]:
+def differing_settings(run: Run, other: Run) -> list[str]:
     """The first few of the settings that set `run` apart."""
     return [_phrase(name, run) for name in differences(run, other)[:3]]
 

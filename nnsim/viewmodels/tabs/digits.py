@@ -9,17 +9,17 @@ from nnsim.experiment.run import Run
 from nnsim.learning.arrays import Floats, Ints
 from nnsim.learning.weights import layers_of
 from nnsim.teaching.names import class_names
-from nnsim.viewmodels.canvas.probe import misclassified_ids
+from nnsim.viewmodels.canvas.predictions import misclassified_ids
 from nnsim.viewmodels.tabs.handwriting import FULL, SIDE
 
-_ROWS_JUDGED = 100
+_ROWS_CHECKED = 100
 
 
 def are_digits(points: Points) -> bool:
     """Whether the inputs are 64 pixels from 0 to 16. A few may have been edited."""
     if len(points.columns.inputs) != SIDE * SIDE or not points.columns.classes or not len(points):
         return False
-    x = points.x[:_ROWS_JUDGED]
+    x = points.x[:_ROWS_CHECKED]
     return bool(((x >= 0) & (x <= FULL) & (x == x.round())).mean() > 0.95 and x.max() > FULL / 2)
 
 
@@ -42,20 +42,20 @@ def misread_rows(run: Run) -> Ints:
 
 
 @dataclass(frozen=True, eq=False)
-class Answer:
+class DigitPrediction:
     label: int
     outputs: Floats
     shares: Floats
     """How far each output is on the way from its low target to its high one."""
 
 
-def answer_to(run: Run, pixels: Floats) -> Answer | None:
+def predict_digit(run: Run, pixels: Floats) -> DigitPrediction | None:
     """None if a term has no value for these pixels."""
     s = run.problem.output_sums(run.state.weights, pixels[None])
     if not np.isfinite(s).all():
         return None
     h, low = run.problem.outputs(s)[0], run.problem.activations[-1].low
-    return Answer(int(run.problem.labels(s)[0]), h, ((h - low) / (1 - low)).clip(0, 1))
+    return DigitPrediction(int(run.problem.labels(s)[0]), h, ((h - low) / (1 - low)).clip(0, 1))
 
 
 def output_names(run: Run) -> list[str]:

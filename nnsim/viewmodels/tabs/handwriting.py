@@ -17,11 +17,11 @@ SIDE, FULL = 8, 16
 
 _DOTS, _WIDTH, _INK = 32, 20, 310
 # Without a limit, the wobble of a plain 1 would be stretched to the full width.
-_MOST_STRETCH = 1.5
+_MAX_STRETCH = 1.5
 _WIDEST_PEN = 5.5
 # The height, in dots, of what counts as the top or the bottom of a path.
 _EDGE = 1.0
-_MOST_SEGMENTS = 400
+_MAX_SEGMENTS = 400
 
 
 def pixels_of(strokes: Sequence[Floats]) -> Floats:
@@ -31,12 +31,12 @@ def pixels_of(strokes: Sequence[Floats]) -> Floats:
     every = np.vstack(strokes)
     middle = (every.min(axis=0) + every.max(axis=0)) / 2
     width, height = np.maximum(np.ptp(every, axis=0), 1e-9)
-    segments = _segments(strokes, len(every) // _MOST_SEGMENTS + 1) - middle
+    segments = _segments(strokes, len(every) // _MAX_SEGMENTS + 1) - middle
     radius = 2.5
     # The pen's width and the room that is left for its path depend on each other.
     for _ in range(3):
         down = (_DOTS - 2 * min(radius, 2.5)) / max(height, width / 3)
-        across = min((_WIDTH - 2 * radius) / width, _MOST_STRETCH * down)
+        across = min((_WIDTH - 2 * radius) / width, _MAX_STRETCH * down)
         distances = _distances(*_upright(segments * (across, down)))
         radius = min(float(np.partition(distances, _INK)[_INK]), _WIDEST_PEN)
     block = _DOTS // SIDE

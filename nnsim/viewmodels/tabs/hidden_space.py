@@ -10,32 +10,32 @@ from nnsim.learning.arrays import Floats
 from nnsim.learning.network import Network, forward
 from nnsim.viewmodels.canvas.plane import Plane, subsample
 
-_MOST_POINTS = 600
-_GRID_LINES, _ALONG = 11, 40
+_MAX_POINTS = 600
+_GRID_LINES, _POINTS_PER_LINE = 11, 40
 
 
 @dataclass(frozen=True, eq=False)
 class HiddenSpace:
     points: Points
-    places: Floats
+    positions: Floats
     grid: Floats
     """Indexed by line, position along it, and axis."""
     names: tuple[str, str]
-    divider: Floats | None
-    """The output's s as bias + a·u + b·v, where these two axes settle it."""
+    output_line: Floats | None
+    """The output's s as bias + a·u + b·v, if these two axes determine it."""
 
 
 def hidden_space(
     run: Run, plane: Plane, layer: int, neurons: tuple[int, int] | None
 ) -> HiddenSpace:
-    """`layer` counts from 1. Without `neurons`, a wide layer is seen from its most telling side."""
+    """`layer` counts from 1. Without `neurons`, a wide layer is projected onto two axes."""
     problem, network = run.problem, run.problem.network(run.state.weights)
-    points = subsample(run.points, _MOST_POINTS)
-    front = Network(network.weights[:layer], network.activations[:layer])
+    points = subsample(run.points, _MAX_POINTS)
+    first_layers = Network(network.weights[:layer], network.activations[:layer])
 
     def coordinates(x: Floats) -> Floats:
         with np.errstate(all="ignore"):
-            return forward(front, problem.scaled_terms(x))[1][-1]
+            return forward(first_layers, problem.scaled_terms(x))[1][-1]
 
     x, width = coordinates(points.x), problem.shape[layer]
     feeds_output = layer == len(network.weights) - 1 and problem.shape[-1] == 1
@@ -46,18 +46,18 @@ def hidden_space(
         names = f"neuron {chosen[0] + 1}", f"neuron {chosen[1] + 1}" if width > 1 else ""
     elif output is not None and output[1:].any():
         towards = output[1:] / np.linalg.norm(output[1:])
-        axes = np.column_stack([towards, _widest(x - np.outer(x @ towards, towards))[:, 0]])
+        axes = np.column_stack([towards, _principal_axes(x - np.outer(x @ towards, towards))[:, 0]])
         names = "along the output's weights", "widest spread across them"
     else:
-        axes, names = _widest(x), ("widest spread", "second widest spread")
-    divider = None
+        axes, names = _principal_axes(x), ("widest spread", "second widest spread")
+    output_line = None
     if output is not None and np.allclose(axes @ (axes.T @ output[1:]), output[1:]):
-        divider = np.append(output[0], output[1:] @ axes)
+        output_line = np.append(output[0], output[1:] @ axes)
     grid = coordinates(_grid(plane)) @ axes
-    return HiddenSpace(points, x @ axes, grid.reshape(-1, _ALONG, 2), names, divider)
+    return HiddenSpace(points, x @ axes, grid.reshape(-1, _POINTS_PER_LINE, 2), names, output_line)
 
 
-def _widest(x: Floats) -> Floats:
+def _principal_axes(x: Floats) -> Floats:
     """The two principal directions, with signs that do not flip from frame to frame."""
     centered = x - x.sum(axis=0) / max(1, len(x))
     directions = np.linalg.eigh(centered.T @ centered)[1][:, :-3:-1]
@@ -69,7 +69,7 @@ def _widest(x: Floats) -> Floats:
 
 def _grid(plane: Plane) -> Floats:
     few, many = np.meshgrid(
-        np.linspace(0, 1, _GRID_LINES), np.linspace(0, 1, _ALONG), indexing="ij"
+        np.linspace(0, 1, _GRID_LINES), np.linspace(0, 1, _POINTS_PER_LINE), indexing="ij"
     )
     u, v = (
         (many[:1], few[:1])

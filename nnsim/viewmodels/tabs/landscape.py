@@ -22,7 +22,7 @@ Pair = tuple[int, int]
 
 _BUDGET = 6_000_000
 """About how many neuron values one picture may cost."""
-_MOST_NAMED = 400
+_MAX_NAMED = 400
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +37,10 @@ class Landscape:
     best: Floats | None
     points: int
     """How many of the training points it was measured on."""
+
+    @property
+    def spans(self) -> tuple[Span, Span]:
+        return (self.us[0], self.us[-1]), (self.vs[0], self.vs[-1])
 
     def heights(self) -> Floats:
         """From 0 at the lowest loss to 1 at the highest, stretched so that the valley shows."""
@@ -61,10 +65,10 @@ def weight_names(run: Run) -> dict[int, str]:
         for (i, j), place in np.ndenumerate(w[first : first + 20, :20]):
             name = weight_name((layer, i + first, j))
             names[int(place)] = name if len(places) > 1 or w.shape[1] > 1 else name[:-4]
-    return dict(list(names.items())[:_MOST_NAMED])
+    return dict(list(names.items())[:_MAX_NAMED])
 
 
-def usual_pair(run: Run) -> Pair:
+def default_pair(run: Run) -> Pair:
     """a and b for a line; else the first neuron's weights from the first two terms."""
     terms, neurons = run.problem.shape[:2]
     places = list(weight_names(run))
@@ -73,7 +77,7 @@ def usual_pair(run: Run) -> Pair:
     return (neurons, 0) if terms and 0 in places else (places[0], places[1])
 
 
-def survey(run: Run, pair: Pair, spans: tuple[Span, Span] | None = None) -> Landscape:
+def compute_landscape(run: Run, pair: Pair, spans: tuple[Span, Span] | None = None) -> Landscape:
     """`spans` are kept if everything of interest lies within them."""
     problem, weights = run.problem, run.state.weights
     cost = sum(problem.shape[1:]) + len(weights) // 12 + 2
@@ -81,49 +85,49 @@ def survey(run: Run, pair: Pair, spans: tuple[Span, Span] | None = None) -> Land
     stride = max(1, -(-len(problem.training) * side**2 * cost // _BUDGET))
     sample = problem.training.take(slice(None, None, stride))
     path = np.array([state.weights[list(pair)] for state in trail(run)])
-    best = _best(run, pair) if has_exact_optimum(run) else None
-    seen = path if best is None else np.vstack([path, best])
-    u, v = (_span(seen[:, n], spans[n] if spans else None) for n in range(2))
+    best = _minimum(run, pair) if has_exact_optimum(run) else None
+    of_interest = path if best is None else np.vstack([path, best])
+    u, v = (_span(of_interest[:, n], spans[n] if spans else None) for n in range(2))
     us, vs = np.linspace(*u, side), np.linspace(*v, side)
     rows = []
     for height in vs:
-        many = np.tile(weights, (side, 1))
-        many[:, pair[0]], many[:, pair[1]] = us, height
-        rows.append(losses(problem, many, sample))
+        weight_rows = np.tile(weights, (side, 1))
+        weight_rows[:, pair[0]], weight_rows[:, pair[1]] = us, height
+        rows.append(losses(problem, weight_rows, sample))
     loss = np.nan_to_num(np.array(rows), nan=1e300, posinf=1e300)
     return Landscape(pair, us, vs, loss, path, best, len(sample))
 
 
-def losses(problem: Problem, many: Floats, sample: Sample) -> Floats:
+def losses(problem: Problem, weight_rows: Floats, sample: Sample) -> Floats:
     """What training minimizes, for each row of weights."""
     x, stop, settings = sample.x[None, :, 1:], 0, problem.settings
     with np.errstate(all="ignore"):
         for layer, (inputs, neurons) in enumerate(pairwise(problem.shape)):
             start, stop = stop, stop + (inputs + 1) * neurons
-            w = many[:, start:stop].reshape(len(many), inputs + 1, neurons)
+            w = weight_rows[:, start:stop].reshape(len(weight_rows), inputs + 1, neurons)
             s = w[:, :1] + x @ w[:, 1:]
             x = problem.activations[layer](s)
-        y = np.tile(sample.y, (len(many), 1))
+        y = np.tile(sample.y, (len(weight_rows), 1))
         errors = problem.loss.errors(problem.activations[-1], s.reshape(y.shape), y)
-        total: Floats = errors.reshape(len(many), -1).mean(axis=1)
+        total: Floats = errors.reshape(len(weight_rows), -1).mean(axis=1)
         if not settings.rule.corrects_mistakes:
-            links = many * link_mask(problem.shape)
+            links = weight_rows * link_mask(problem.shape)
             total += settings.l2 * (links**2).sum(axis=1) + settings.l1 * np.abs(links).sum(axis=1)
     return total
 
 
-def _best(run: Run, pair: Pair) -> Floats:
-    """The lowest point of a bowl: the loss is quadratic in the two weights."""
+def _minimum(run: Run, pair: Pair) -> Floats:
+    """The exact minimum, by least squares, since the loss is quadratic in the two weights."""
     problem, weights, outputs = run.problem, run.state.weights, run.problem.shape[-1]
     x, rest = problem.training.x, weights.copy()
     rest[list(pair)] = 0
-    miss = problem.training.y - x @ rest.reshape(-1, outputs)
+    residuals = problem.training.y - x @ rest.reshape(-1, outputs)
     columns = [np.outer(x[:, n // outputs], np.eye(outputs)[n % outputs]).ravel() for n in pair]
     assert problem.loss.is_squared
     ridge = len(x) * problem.settings.l2 / problem.loss.factor
     penalty = np.diag([np.sqrt(ridge) * (n >= outputs) for n in pair])
     design = np.vstack([np.column_stack(columns), penalty])
-    return np.array(np.linalg.lstsq(design, np.append(miss, [0, 0]))[0], dtype=np.float64)
+    return np.array(np.linalg.lstsq(design, np.append(residuals, [0, 0]))[0], dtype=np.float64)
 
 
 def _span(values: Floats, kept: Span | None) -> Span:

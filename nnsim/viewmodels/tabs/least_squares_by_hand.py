@@ -13,7 +13,7 @@ from nnsim.teaching.formula import factor_labels
 from nnsim.teaching.worked.notation import Equation, Operand, Token, calc, rounded, symbols
 from nnsim.viewmodels.canvas.straight_line import is_fitted_line, line_of
 
-MOST_COLUMNS = 6
+MAX_COLUMNS = 6
 
 
 def fitted_formula(run: Run, decimals: int) -> tuple[list[Token], list[Token]]:
@@ -76,7 +76,7 @@ class NormalEquations:
 def normal_equations(run: Run) -> NormalEquations | None:
     """None if there are too many terms to write out, or if the biases are given."""
     points, s, loss = run.points.only(~run.points.held_out), run.settings, run.problem.loss
-    too_many = len(run.problem.terms) >= MOST_COLUMNS
+    too_many = len(run.problem.terms) >= MAX_COLUMNS
     if too_many or not len(points) or s.freeze_biases or not loss.is_squared:
         return None
     terms, scaling = evaluate(run.problem.terms, points.x), run.problem.scaling

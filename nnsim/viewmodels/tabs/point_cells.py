@@ -76,10 +76,10 @@ def read_number(text: str) -> float:
 
 
 def write_cells(
-    run: Run, top: int, left: int, cells: Sequence[Sequence[str]], blank: Sequence[float]
+    run: Run, top: int, left: int, cells: Sequence[Sequence[str]], defaults: Sequence[float]
 ) -> Run:
     """Writes a block of cells, all or none. Rows past the end become points, and take from
-    `blank` the inputs and targets that they lack. Predictions in the block are passed over."""
+    `defaults` the inputs and targets that they lack. Predictions in the block are passed over."""
     points, flag = run.points, flag_column(run.points)
     inputs, names, width = points.x.shape[1], titles(points), len(cells[0])
     if left > flag:
@@ -87,7 +87,7 @@ def write_cells(
     if left + width > len(names):
         raise NnsimError(f"The cells span {width} columns, and {len(names) - left} fit from here.")
     old = points.only(np.arange(min(top, len(points)), min(top + len(cells), len(points))))
-    values = np.tile([*blank, 0.0], (len(cells), 1))
+    values = np.tile([*defaults, 0.0], (len(cells), 1))
     values[: len(old)] = np.column_stack([old.x, old.y, old.held_out])
     before, classes = values[: len(old)].copy(), _Classes(run)
     for j in range(left, min(left + width, flag + 1)):

@@ -10,10 +10,10 @@ from nnsim.experiment.run import Run
 from nnsim.learning.arrays import Floats
 from nnsim.teaching.names import height_name, input_name
 from nnsim.viewmodels.canvas.plane import CANVAS, Span, span_of, subsample
-from nnsim.viewmodels.canvas.probe import outputs_at
-from nnsim.viewmodels.canvas.straight_line import is_plain, line_of
+from nnsim.viewmodels.canvas.predictions import outputs_at
+from nnsim.viewmodels.canvas.straight_line import is_single_neuron, line_of
 
-_MOST_POINTS = 400
+_MAX_POINTS = 400
 _CELLS = 14
 
 CORNERS = np.array(list(product((-1.0, 1.0), repeat=3)))
@@ -21,12 +21,12 @@ EDGES = [(a, b) for a, b in combinations(CORNERS, 2) if (a != b).sum() == 1]
 
 
 @dataclass(frozen=True, eq=False)
-class Solid:
+class Scene3D:
     names: list[str]
     spans: list[Span]
     points: Points
-    places: Floats
-    feet: Floats | None
+    positions: Floats
+    predicted: Floats | None
     """Where the model puts each point, at the other end of its residual."""
     faces: list[Floats]
 
@@ -34,18 +34,18 @@ class Solid:
 def has_solid(run: Run) -> bool:
     classes = len(run.points.columns.classes)
     surface = run.points.x.shape[1] == 2 and run.problem.shape[-1] == 1
-    return surface or (classes == 2 and is_plain(run, 3))
+    return surface or (classes == 2 and is_single_neuron(run, 3))
 
 
-def solid_of(run: Run) -> Solid:
-    points = subsample(run.points, _MOST_POINTS)
+def scene_3d_of(run: Run) -> Scene3D:
+    points = subsample(run.points, _MAX_POINTS)
     names = [input_name(points, i) for i in range(points.x.shape[1])]
-    places = points.x
+    positions = points.x
     if len(names) == 2:
         names.append(height_name(points))
         heights = run.problem.sample(points).y if points.columns.classes else points.y
-        places = np.column_stack([points.x, heights])
-    spans = [span_of(values, 0.1) if len(values) else CANVAS for values in places.T]
+        positions = np.column_stack([points.x, heights])
+    spans = [span_of(values, 0.1) if len(values) else CANVAS for values in positions.T]
     low, high = np.array(spans).T
 
     def in_cube(at: Floats) -> Floats:
@@ -54,8 +54,8 @@ def solid_of(run: Run) -> Solid:
 
     if points.x.shape[1] == 3:
         bias, w = line_of(run)[0], line_of(run)[1:]
-        face = _cut(w * (high - low) / 2, float(bias + w @ (high + low) / 2))
-        return Solid(names, spans, points, in_cube(places), None, [face] if len(face) else [])
+        face = _cross_section(w * (high - low) / 2, float(bias + w @ (high + low) / 2))
+        return Scene3D(names, spans, points, in_cube(positions), None, [face] if len(face) else [])
 
     def on_surface(x: Floats) -> Floats:
         return in_cube(np.column_stack([x, outputs_at(run, x)]))
@@ -64,11 +64,11 @@ def solid_of(run: Run) -> Solid:
     mesh = on_surface(np.column_stack([each.ravel() for each in ticks])).reshape(_CELLS + 1, -1, 3)
     quads = np.stack([mesh[:-1, :-1], mesh[:-1, 1:], mesh[1:, 1:], mesh[1:, :-1]], axis=2)
     faces = [quad for quad in quads.reshape(-1, 4, 3) if (np.abs(quad[:, 2]) < 1.6).all()]
-    feet = on_surface(points.x).clip(-1.6, 1.6) if points.task == "regression" else None
-    return Solid(names, spans, points, in_cube(places), feet, faces)
+    predicted = on_surface(points.x).clip(-1.6, 1.6) if points.task == "regression" else None
+    return Scene3D(names, spans, points, in_cube(positions), predicted, faces)
 
 
-def _cut(normal: Floats, offset: float) -> Floats:
+def _cross_section(normal: Floats, offset: float) -> Floats:
     """The corners, in order, of the polygon in which normal · p + offset = 0 meets the cube."""
     found = []
     for a, b in EDGES:
@@ -83,11 +83,10 @@ def _cut(normal: Floats, offset: float) -> Floats:
     return ordered
 
 
-def camera(turn: float, tilt: float) -> Floats:
+def camera(azimuth: float, elevation: float) -> Floats:
     """Takes rows in the cube to rows of (right, up, towards the viewer)."""
-    right = np.array([np.cos(turn), -np.sin(turn), 0])
-    away = np.array([np.sin(turn), np.cos(turn), 0])
+    right = np.array([np.cos(azimuth), -np.sin(azimuth), 0])
+    away = np.array([np.sin(azimuth), np.cos(azimuth), 0])
     up = np.array([0, 0, 1.0])
-    return np.column_stack(
-        [right, np.cos(tilt) * up + np.sin(tilt) * away, np.sin(tilt) * up - np.cos(tilt) * away]
-    )
+    cos, sin = np.cos(elevation), np.sin(elevation)
+    return np.column_stack([right, cos * up + sin * away, sin * up - cos * away])

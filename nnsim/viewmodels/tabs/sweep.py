@@ -14,9 +14,9 @@ from nnsim.experiment.playback import Goal, advance
 from nnsim.experiment.run import Run
 from nnsim.experiment.training.stepper import KeepGoing
 
-MOST_VALUES = 12
+MAX_VALUES = 12
 TITLES = {"learning_rate": "Rate η", "hidden": "Neurons", "degree": "Degree", "seed": "Seed"}
-USUAL_VALUES = {
+DEFAULT_VALUES = {
     "learning_rate": "0.001 0.003 0.01 0.03 0.1 0.3",
     "hidden": "1 2 3 4 8 16",
     "degree": "1 2 3 5 8 12",
@@ -32,7 +32,7 @@ def settings_to_try(run: Run) -> dict[str, str]:
 
 
 def split_values(setting: str, typed: str) -> list[str]:
-    """A comma with no space after it joins hidden layers, and else parts values."""
+    """A comma with no space after it joins hidden layers, and else separates values."""
     return re.findall(r"[^\s;]+", re.sub(r",(\s|$)" if setting == "hidden" else ",", " ", typed))
 
 
@@ -48,8 +48,8 @@ class Sweep:
     @staticmethod
     def of(run: Run, setting: str, typed: str, epochs: int) -> "Sweep":
         values = split_values(setting, typed)
-        if not 1 <= len(values) <= MOST_VALUES:
-            raise NnsimError(f"Give from 1 to {MOST_VALUES} values, with spaces between them.")
+        if not 1 <= len(values) <= MAX_VALUES:
+            raise NnsimError(f"Give from 1 to {MAX_VALUES} values, with spaces between them.")
         for value in values:
             parse(setting, SPECS[setting].kind, value)
         return Sweep(setting, values, epochs, run)
@@ -72,7 +72,7 @@ class Sweep:
         }
         return min(losses, key=losses.__getitem__) if losses and self.progress == 1 else None
 
-    def is_about(self, run: Run) -> bool:
+    def applies_to(self, run: Run) -> bool:
         """False after a change of model or points, which adopting one of its runs would undo."""
         ours, theirs = self.origin.newest, run.newest
         return (
@@ -84,8 +84,8 @@ class Sweep:
             )
         )
 
-    def further(self, keep_going: KeepGoing) -> "Sweep":
-        """One more slice of the work."""
+    def advanced(self, keep_going: KeepGoing) -> "Sweep":
+        """The sweep after training for as long as `keep_going` allows."""
         runs = self.runs
         if self.progress * len(self.values) >= len(runs) - 1e-9:
             chosen = {self.setting: self.values[len(runs)]}

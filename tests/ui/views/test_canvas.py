@@ -76,7 +76,7 @@ def test_the_canvas_takes_ten_classes(start):
     hands.click(0, 3)
     assert hands.run.points.labels.tolist() == [*range(2, 10), 2]
     assert hands.run.problem.shape[-1] == 10
-    chips = hands.window.canvas_card.paints.classes.buttons.values()
+    chips = hands.window.canvas_card.target_picker.classes.buttons.values()
     assert all(chip.width() >= chip.sizeHint().width() for chip in chips)
     hands.choose("Edit", "Class", "Add a class")
     assert "at most 10 classes" in hands.status
@@ -84,7 +84,7 @@ def test_the_canvas_takes_ten_classes(start):
 
 def test_regression_on_two_inputs_paints_the_chosen_value(start):
     hands = on_empty(start, "regression")
-    hands.type(hands.window.canvas_card.paints.value.text, "1.5")
+    hands.type(hands.window.canvas_card.target_picker.value.text, "1.5")
     hands.click(1, 2)
     hands.click(-1, 2, RIGHT)
     assert hands.run.points.y.tolist() == [[1.5], [-1.5]]

@@ -5,7 +5,7 @@ from support import run_on
 from nnsim.experiment.io import report
 from nnsim.viewmodels.canvas.curve_parts import true_curve, weighted_parts
 from nnsim.viewmodels.canvas.probe import probe_lines
-from nnsim.viewmodels.tabs.landscape import survey, usual_pair
+from nnsim.viewmodels.tabs.landscape import compute_landscape, default_pair
 from nnsim.viewmodels.tabs.least_squares_by_hand import normal_equations
 
 X = np.linspace(-5, 5, 9)[:, None]
@@ -36,7 +36,7 @@ def test_the_normal_equations_shown_give_the_fitted_weights(choices):
 def test_batch_descent_goes_smoothly_downhill_and_sgd_does_not():
     def turns(batch):
         run = run_on("line", 80, solver="gradient", batch_size=batch, learning_rate=0.02)
-        moves = np.diff(survey(run, usual_pair(run)).path, axis=0)
+        moves = np.diff(compute_landscape(run, default_pair(run)).path, axis=0)
         return int(((moves[1:] * moves[:-1]).sum(axis=1) < 0).sum())
 
     assert turns("all") == 0 and turns(1) > 20

@@ -7,63 +7,63 @@ from PySide6.QtWidgets import QMenu
 from nnsim.ui.session.redrawing import ViewUpdater
 from nnsim.ui.session.session import Session
 from nnsim.ui.views.canvas.overlays import OVERLAYS
-from nnsim.ui.views.canvas.palette import Palette
 from nnsim.ui.views.canvas.plot import Canvas
 from nnsim.ui.views.canvas.slicer import Slicer
+from nnsim.ui.views.canvas.target_picker import TargetPicker
 from nnsim.ui.views.canvas.tools import TOOLS
 from nnsim.ui.widgets.card import Card
-from nnsim.ui.widgets.controls import IconButton, Segment, Segments, row
+from nnsim.ui.widgets.controls import IconButton, Part, Segment, Segments, row
 
 
 class CanvasCard(Card):
     def __init__(self, session: Session) -> None:
         super().__init__(session, "canvas", "Canvas")
-        self.canvas, self.paints, self.slicer = Canvas(session), Palette(session), Slicer(session)
+        self.canvas, self.slicer = Canvas(session), Slicer(session)
+        self.target_picker = TargetPicker(session)
         tools = [Segment(key, t.title, f"{t.tip} (Key {t.key})") for key, t in TOOLS.items()]
         self.tools = Segments("Tool", tools)
         self.tools.chosen.connect(lambda key: session.set_view(tool=key))
-        self.extras = IconButton(
+        self.overlay_button = IconButton(
             "layers", "Show on the canvas", "Residuals, weight vector and more.", 24
         )
-        self.extras.setStyleSheet("::menu-indicator { image: none; width: 0 }")
+        self.overlay_button.setStyleSheet("::menu-indicator { image: none; width: 0 }")
         self.menu = QMenu("Show on the &canvas", self)
-        self.extras.setMenu(self.menu)
-        self._entries = {key: self.menu.addAction(each.title) for key, each in OVERLAYS.items()}
-        for key, action in self._entries.items():
+        self.overlay_button.setMenu(self.menu)
+        self._actions = {key: self.menu.addAction(each.title) for key, each in OVERLAYS.items()}
+        for key, action in self._actions.items():
             action.setCheckable(True)
             action.triggered.connect(
                 lambda _=False, key=key: session.set_view(overlays=session.view.overlays ^ {key})
             )
         self._beside, self._below = row(), row(None)
-        self._beside.addWidget(self.paints)
-        self.arrange(
-            [self.tools, None, self._beside, self.extras], self._below, self.slicer, self.canvas
-        )
+        self._beside.addWidget(self.target_picker)
+        header: list[Part] = [self.tools, None, self._beside, self.overlay_button]
+        self.arrange(header, self._below, self.slicer, self.canvas)
         self.setMinimumWidth(340)
         ViewUpdater(self, session, self._refresh, interval=0.5)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        QTimer.singleShot(0, self, self._place_palette)  # not in the middle of a layout
+        QTimer.singleShot(0, self, self._place_target_picker)  # not in the middle of a layout
 
     def _refresh(self) -> None:
         self.tools.show_choice(self.session.view.tool)
-        for key, action in self._entries.items():
+        for key, action in self._actions.items():
             action.setVisible(OVERLAYS[key].applies(self.session.run))
             action.setChecked(key in self.session.view.overlays)
-        self.extras.setVisible(not self.menu.isEmpty())
+        self.overlay_button.setVisible(not self.menu.isEmpty())
         self.menu.menuAction().setEnabled(not self.menu.isEmpty())
-        self.paints.refresh()
+        self.target_picker.refresh()
         self.slicer.refresh()
-        self._place_palette()
+        self._place_target_picker()
 
-    def _place_palette(self) -> None:
-        """Many classes get a line of their own."""
-        classes = self.paints.classes
+    def _place_target_picker(self) -> None:
+        """Beside the tools if it fits there, and else in a row of its own."""
+        classes = self.target_picker.classes
         wanted = sum(each.sizeHint().width() for each in classes.buttons.values())
         if classes.isHidden():
-            wanted = 0 if self.paints.value.isHidden() else self.paints.value.width()
+            wanted = 0 if self.target_picker.value.isHidden() else self.target_picker.value.width()
         fits = not wanted or wanted + self.tools.sizeHint().width() + 84 < self.width()
-        home = self._beside if fits else self._below
-        if home.indexOf(self.paints) < 0:
-            (self._below if fits else self._beside).removeWidget(self.paints)
-            home.addWidget(self.paints)
+        layout = self._beside if fits else self._below
+        if layout.indexOf(self.target_picker) < 0:
+            (self._below if fits else self._beside).removeWidget(self.target_picker)
+            layout.addWidget(self.target_picker)

@@ -1,4 +1,4 @@
-"""Grips for setting a line by hand: a fitted line, or a boundary and its weight vector."""
+"""Handles for setting a line by hand: a fitted line, or a boundary and its weight vector."""
 
 import math
 from collections.abc import Callable
@@ -22,7 +22,7 @@ from nnsim.viewmodels.canvas.straight_line import (
     weights_for,
 )
 
-_GRIP = 11
+_HANDLE_SIZE = 11
 
 
 @dataclass(frozen=True)
@@ -32,62 +32,67 @@ class Handle:
     """The bias and weights once the handle is at (u, v)."""
 
     def draw(self, painter: QPainter) -> None:
-        draw_box(painter, around(self.at, _GRIP, _GRIP), colors().card, colors().ink, 2, 2)
+        draw_box(
+            painter, around(self.at, _HANDLE_SIZE, _HANDLE_SIZE), colors().card, colors().ink, 2, 2
+        )
 
 
 def handles_of(session: Session, scale: Scale) -> list[Handle]:
-    run, found = session.run, []
+    run, handles = session.run, []
     if len(run.points) and is_fitted_line(run):
-        found = _of_fit(line_of(run), scale, run.settings.trains_biases)
+        handles = _fitted_line_handles(line_of(run), scale, run.settings.trains_biases)
     elif len(run.points) and is_boundary_line(run):
         arrow = "arrow" in session.view.overlays and not run.points.measured
-        found = _of_boundary(line_of(run), scale, run.settings.trains_biases, arrow)
-    return [handle for handle in found if scale.area.contains(handle.at)]
+        handles = _boundary_handles(line_of(run), scale, run.settings.trains_biases, arrow)
+    return [handle for handle in handles if scale.area.contains(handle.at)]
 
 
 def handle_near(session: Session, scale: Scale, at: QPointF) -> Handle | None:
     return next(
-        (h for h in handles_of(session, scale) if QLineF(h.at, at).length() < _GRIP - 2), None
+        (h for h in handles_of(session, scale) if QLineF(h.at, at).length() < _HANDLE_SIZE - 2),
+        None,
     )
 
 
-def _of_fit(line: Floats, scale: Scale, shifts: bool) -> list[Handle]:
-    """Each end swings the line about the other. They stay where the line is in view."""
+def _fitted_line_handles(line: Floats, scale: Scale, trains_bias: bool) -> list[Handle]:
+    """A handle near each end of the visible line. Each rotates the line about the other."""
     b, a = line.tolist()
     us = np.linspace(*scale.u, 101)
-    seen = us[(a * us + b > scale.v[0]) & (a * us + b < scale.v[1])]
-    if len(seen) < 8:
+    visible = us[(a * us + b > scale.v[0]) & (a * us + b < scale.v[1])]
+    if len(visible) < 8:
         return []
-    left, right = seen[len(seen) // 16], seen[-1 - len(seen) // 16]
+    left, right = visible[len(visible) // 16], visible[-1 - len(visible) // 16]
 
-    def swing(own: float, pivot: float) -> Handle:
+    def rotating(u0: float, pivot: float) -> Handle:
         def line_through(u: float, v: float) -> Floats:
-            slope = (v - (a * pivot + b)) / (own - pivot)
+            slope = (v - (a * pivot + b)) / (u0 - pivot)
             return np.array([a * pivot + b - slope * pivot, slope])
 
-        return Handle(scale.point(own, a * own + b), line_through)
+        return Handle(scale.point(u0, a * u0 + b), line_through)
 
-    return [swing(left, right), swing(right, left)] if shifts else [swing(right or left, 0.0)]
+    if not trains_bias:
+        return [rotating(right or left, 0.0)]
+    return [rotating(left, right), rotating(right, left)]
 
 
-def _of_boundary(line: Floats, scale: Scale, shifts: bool, arrow: bool) -> list[Handle]:
-    """The arrow's tip sets the weights, and a grip on the line slides it by the bias."""
+def _boundary_handles(line: Floats, scale: Scale, trains_bias: bool, arrow: bool) -> list[Handle]:
+    """The arrow's tip sets the weights, and a handle on the line slides it by the bias."""
     bias, w, factor = line[0], line[1:], arrow_scale(line[1:], scale)
-    found = []
+    handles = []
     if arrow:
-        found.append(
+        handles.append(
             Handle(
                 scale.point(*(w * factor)), lambda u, v: np.array([bias, u / factor, v / factor])
             )
         )
-    if shifts and w.any():
+    if trains_bias and w.any():
         middle = np.array([np.mean(scale.u), np.mean(scale.v)])
         size = np.array([np.ptp(scale.u), np.ptp(scale.v)])
         normal = w * size
-        aside = np.array([-normal[1], normal[0]]) / np.linalg.norm(normal) * 0.3
-        foot = middle + size * (aside - normal * (bias + w @ middle) / (normal @ normal))
-        found.append(Handle(scale.point(*foot), lambda u, v: np.append(-w @ [u, v], w)))
-    return found
+        sideways = np.array([-normal[1], normal[0]]) / np.linalg.norm(normal) * 0.3
+        on_line = middle + size * (sideways - normal * (bias + w @ middle) / (normal @ normal))
+        handles.append(Handle(scale.point(*on_line), lambda u, v: np.append(-w @ [u, v], w)))
+    return handles
 
 
 def arrow_scale(w: Floats, scale: Scale) -> float:
@@ -98,7 +103,7 @@ def arrow_scale(w: Floats, scale: Scale) -> float:
     return float(2.0 ** math.floor(math.log2(room / length / (1 if length > room else 1.5))))
 
 
-class Pull(Tool):
+class HandleDrag(Tool):
     """A drag that began on a handle."""
 
     def press(self) -> None:

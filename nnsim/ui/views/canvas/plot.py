@@ -13,38 +13,39 @@ from nnsim.teaching.names import neuron_name
 from nnsim.teaching.numbers import significant
 from nnsim.ui.plotting import painting
 from nnsim.ui.plotting.decision_surface import (
-    SHADED,
+    REGRESSION_STRENGTH,
     DecisionSurface,
     model_surface,
     neuron_surface,
     show_plane,
 )
-from nnsim.ui.plotting.marks import (
-    MOST_DRAWN,
-    PointsItem,
-    labels_of,
-    mark_size,
-    point_rows,
-    problem_rows,
-    restyled,
-)
 from nnsim.ui.plotting.painting import draw_pill, pen, pill_box
 from nnsim.ui.plotting.plot import Annotation, Plot, Scale
 from nnsim.ui.plotting.plot_items import CurveGroup, SurfaceItem
-from nnsim.ui.plotting.stamps import PointLook
+from nnsim.ui.plotting.scatter import (
+    MAX_DRAWN,
+    PointsItem,
+    labels_of,
+    point_rows,
+    problem_rows,
+    restyled,
+    symbol_size,
+)
+from nnsim.ui.plotting.symbols import PointStyle
 from nnsim.ui.session.redrawing import ViewUpdater
 from nnsim.ui.session.session import Session
 from nnsim.ui.theme import colors, faded, font
-from nnsim.ui.views.canvas.handles import Pull, handle_near, handles_of
-from nnsim.ui.views.canvas.overlays import OVERLAYS, Easel
+from nnsim.ui.views.canvas.handles import HandleDrag, handle_near, handles_of
+from nnsim.ui.views.canvas.overlays import OVERLAYS, OverlayContext
 from nnsim.ui.views.canvas.probe import draw_probe
-from nnsim.ui.views.canvas.tools import TOOLS, Move, Probe, Tool, points_near
+from nnsim.ui.views.canvas.tools import TOOLS, MoveTool, ProbeTool, Tool, points_near
 from nnsim.viewmodels.canvas.model_grid import target_span
 from nnsim.viewmodels.canvas.plane import Plane, axis_names, is_viewable
-from nnsim.viewmodels.canvas.probe import misclassified_ids, outputs_at, probe_lines
-from nnsim.viewmodels.panels.choices import contrast
+from nnsim.viewmodels.canvas.predictions import misclassified_ids, outputs_at
+from nnsim.viewmodels.canvas.probe import probe_lines
+from nnsim.viewmodels.panels.choices import differing_settings
 
-_MOST_RINGS = 600
+_MAX_RINGS = 600
 
 
 class Canvas(Plot):
@@ -52,31 +53,31 @@ class Canvas(Plot):
         super().__init__("Canvas of points")
         self.setObjectName("" if picks_only or of_rival else "canvas")
         self._picks_only, self._of_rival = picks_only, of_rival
-        self.ghost: DecisionSurface | None = None
+        self.previous_surface: DecisionSurface | None = None
         """The model before the update that the debugger is showing."""
         self.session = session
         self.surface = DecisionSurface(session.view.plane)
         self._drawn: tuple[object, ...] = ()
         self._plotted: tuple[object, ...] = ()
-        self._every_row = point_rows([], [])
-        """Of all the points, even if only some are drawn."""
+        self._all_rows = point_rows([], [])
+        """The `point_rows` of all points, even if only a sample is drawn."""
         self._tool: Tool | None = None
         self._pointer: QPointF | None = None
         self._probing = False
-        """Whether the probe follows this canvas's pointer. A lesson's stays until a click."""
+        """Whether the probe follows the pointer. One set by a lesson stays until a click."""
         self._labels: list[tuple[QPointF, str]] = []
-        self.key: list[tuple[str, str]] = []
-        """What the overlays stand for."""
-        self._ground = Annotation(self.box, self._draw_ground, under=True)
+        self.legend: list[tuple[str, str]] = []
+        """The text and color of each line of the legend."""
+        self._grid_background = Annotation(self.box, self._draw_background, under=True)
         self.surface_item = SurfaceItem()
         self._lines_under, self._lines_over = CurveGroup(), CurveGroup()
-        self._points, self._highlights = PointsItem(still=True), PointsItem()
+        self._points, self._highlights = PointsItem(cached=True), PointsItem()
         self.box.add(
             self.surface_item, self._lines_under, self._points, self._highlights, self._lines_over
         )
         Annotation(self.box, self._draw_annotations)
         self.box.setMouseEnabled(True, True)
-        self.box.sigRangeChangedManually.connect(self._keep_ranges)
+        self.box.sigRangeChangedManually.connect(self._store_ranges)
         self.box.sigResized.connect(self.refresh)
         ViewUpdater(self, session, self.refresh)
 
@@ -86,69 +87,77 @@ class Canvas(Plot):
 
     @property
     def _chosen_tool(self) -> type[Tool]:
-        return Move if self._picks_only else TOOLS[self.session.view.tool]
+        return MoveTool if self._picks_only else TOOLS[self.session.view.tool]
 
     @property
     def _has_handles(self) -> bool:
-        return issubclass(self._chosen_tool, Move) and not (
-            self._picks_only or self._of_rival or self.ghost
+        return issubclass(self._chosen_tool, MoveTool) and not (
+            self._picks_only or self._of_rival or self.previous_surface
         )
 
     def refresh(self) -> None:
         run, view_state = self.run, self.session.view
         plane, scale = show_plane(self.box, view_state.plane, run.points), self.scale_now()
-        for axis, name in zip((self.across, self.up), axis_names(run.points, plane), strict=True):
-            axis.name(name)
-        fine = not self.session.transport.playing and self._tool is None
-        drawn = run.state, run.problem, plane, view_state.neuron, view_state.preview, fine, colors()
+        for axis, name in zip(
+            (self.x_axis, self.y_axis), axis_names(run.points, plane), strict=True
+        ):
+            axis.set_title(name)
+        high_res = not self.session.transport.playing and self._tool is None
+        neuron, preview = view_state.neuron, view_state.preview
+        drawn = run.state, run.problem, plane, neuron, preview, high_res, colors()
         if drawn != self._drawn:
-            self._drawn, self.surface, self.ghost = drawn, self._surface(plane, fine), None
-            if view_state.preview and not (view_state.neuron or self._of_rival):
-                after = model_surface(run.problem, view_state.preview.weights, plane, fine)
-                self.ghost, self.surface = self.surface, after
+            self._drawn = drawn
+            self.surface, self.previous_surface = self._surface(plane, high_res), None
+            if preview and not (neuron or self._of_rival):
+                after = model_surface(run.problem, preview.weights, plane, high_res)
+                self.previous_surface, self.surface = self.surface, after
             self.surface.show_on(self.surface_item)
-            self._ground.setVisible(self.surface.image is None)
+            self._grid_background.setVisible(self.surface.image is None)
         self._plot_lines(scale)
-        self._plot_points(mark_size(len(run.points), min(scale.width, scale.height)))
+        self._plot_points(symbol_size(len(run.points), min(scale.width, scale.height)))
         self.redraw(self.box)
 
-    def _keep_ranges(self) -> None:
-        """After a pan or zoom. The other views show the same part of the plane."""
+    def _store_ranges(self) -> None:
+        """Stores a pan or zoom in the view state, so that other views show the same region."""
         scale = self.scale_now()
         if is_viewable(scale.u) and is_viewable(scale.v):
             self.session.set_view(plane=replace(self.session.view.plane, u=scale.u, v=scale.v))
         else:
             self.refresh()
 
-    def _surface(self, plane: Plane, fine: bool) -> DecisionSurface:
+    def _surface(self, plane: Plane, high_res: bool) -> DecisionSurface:
         run, neuron = self.run, self.session.view.neuron
         if neuron and not self._of_rival:
             return neuron_surface(run.problem, run.state.weights, plane, neuron)
         if not len(run.points) and run.settings.init != "given":
             return DecisionSurface(plane)
-        return model_surface(run.problem, run.state.weights, plane, fine)
+        return model_surface(run.problem, run.state.weights, plane, high_res)
 
     def _plot_lines(self, scale: Scale) -> None:
         """The boundary or curve, and the overlays."""
         session, run, theme = self.session, self.run, colors()
         under, over = (
-            Easel(scale, run, self.surface.plane, session.transport.is_fast) for _ in range(2)
+            OverlayContext(scale, run, self.surface.plane, session.transport.is_fast)
+            for _ in range(2)
         )
         under.strokes.append(self.surface.stroke(scale, theme.focus if session.view.neuron else ""))
-        keys = []
-        if self.ghost:
-            under.strokes.append(self.ghost.stroke(scale, faded(theme.focus, 0.8), dashed=True))
+        entries = []
+        if self.previous_surface:
+            under.strokes.append(
+                self.previous_surface.stroke(scale, faded(theme.focus, 0.8), dashed=True)
+            )
         elif len(run.points) and not session.view.neuron:
-            wanted = [each for key, each in OVERLAYS.items() if key in session.view.overlays]
-            wanted.sort(key=lambda each: not each.over)
-            keys = [each.draw(over if each.over else under) for each in wanted if each.applies(run)]
+            chosen = (each for key, each in OVERLAYS.items() if key in session.view.overlays)
+            wanted = [each for each in chosen if each.applies(run)]
+            wanted.sort(key=lambda each: not each.above_points)
+            entries = [each.draw(over if each.above_points else under) for each in wanted]
         self._lines_under.show_strokes(under.strokes)
         self._lines_over.show_strokes(over.strokes)
-        self.key, self._labels = list(dict.fromkeys(filter(None, keys))), over.labels
+        self.legend, self._labels = list(dict.fromkeys(filter(None, entries))), over.labels
         if session.rival:
             other = session.run if self._of_rival else session.rival
             ink = theme.negative_text if self._of_rival else theme.ink
-            self.key = [(text, ink) for text in contrast(run, other)] + self.key
+            self.legend = [(text, ink) for text in differing_settings(run, other)] + self.legend
 
     def _plot_points(self, size: float) -> None:
         run, view_state, rows = self.run, self.session.view, self._points.rows
@@ -156,39 +165,39 @@ class Canvas(Plot):
         plotted = run.points, plane.across, plane.up, run.problem.activations[-1].low
         if plotted != self._plotted:
             self._plotted, rows = plotted, problem_rows(run.problem, plane)
-            self._every_row = self._rows(run.points, PointLook.SOLID)
+            self._all_rows = self._rows(run.points, PointStyle.SOLID)
         self._points.show_rows(rows, size)
         rings = (
-            (view_state.selection, PointLook.SMALL_RING),
-            (self.session.highlighted_point.ids, PointLook.RING),
+            (view_state.selection, PointStyle.SMALL_RING),
+            (self.session.highlighted_point.ids, PointStyle.RING),
         )
         highlights = [rows[:0]]
         if run.rewound:
-            highlights.append(self._rows(run.later_points, PointLook.FADED)[:_MOST_RINGS])
-        for ids, look in ((self._wrong_ids(), PointLook.OUTLINE), *rings):
+            highlights.append(self._rows(run.later_points, PointStyle.FADED)[:_MAX_RINGS])
+        for ids, style in ((self._wrong_ids(), PointStyle.OUTLINE), *rings):
             if len(ids):
-                chosen = self._every_row[np.flatnonzero(run.points.among(ids))[:_MOST_RINGS]]
-                highlights.append(restyled(chosen, look))
+                chosen = self._all_rows[np.flatnonzero(run.points.among(ids))[:_MAX_RINGS]]
+                highlights.append(restyled(chosen, style))
         self._highlights.show_rows(np.concatenate(highlights), size)
 
-    def _rows(self, points: Points, look: PointLook) -> Floats:
+    def _rows(self, points: Points, style: PointStyle) -> Floats:
         places = self.session.view.plane.places(points, self.run.problem)
-        return point_rows(*places, labels_of(points), look)
+        return point_rows(*places, labels_of(points), style)
 
     def _wrong_ids(self) -> Ints | tuple[()]:
-        """All or none: outlining only some would say that the others are right."""
+        """The points to outline: all wrong ones or none, since the rest would look right."""
         run = self.run
         # Before any training, half the points are wrong by chance, and outlines would be clutter.
         untrained = run.settings.rule.takes_steps and not run.state.step
-        if (untrained and run.settings.init != "given") or len(run.points) > MOST_DRAWN:
+        if (untrained and run.settings.init != "given") or len(run.points) > MAX_DRAWN:
             return ()
         wrong = misclassified_ids(run)
-        return wrong if len(wrong) <= _MOST_RINGS else ()
+        return wrong if len(wrong) <= _MAX_RINGS else ()
 
-    def _draw_ground(self, painter: QPainter, scale: Scale) -> None:
+    def _draw_background(self, painter: QPainter, scale: Scale) -> None:
         painter.fillRect(scale.area, faded(colors().window, 0.55))
         self.axes.draw_gridlines(painter, scale)
-        for _, places in self.across.tickValues(*scale.u, scale.width):
+        for _, places in self.x_axis.tickValues(*scale.u, scale.width):
             for x in (round(scale.point(u, 0).x()) + 0.5 for u in places):
                 painter.drawLine(QPointF(x, 0), QPointF(x, scale.height))
 
@@ -199,7 +208,7 @@ class Canvas(Plot):
         if self._has_handles:
             for handle in handles_of(session, scale):
                 handle.draw(painter)
-        painting.draw_key(painter, self.key)
+        painting.draw_legend(painter, self.legend)
         if self._tool:
             self._tool.draw(painter)
         if self._pointer and (radius := self._chosen_tool.radius):
@@ -207,11 +216,11 @@ class Canvas(Plot):
             painter.drawEllipse(self._pointer, radius, radius)
         self._draw_notes(painter, scale)
         if (probe := session.view.probe) and not self._picks_only:
-            at = self._pointer if self._probing and self._pointer else self._place_of(probe, scale)
+            at = (self._probing and self._pointer) or self._probe_position(probe, scale)
             if scale.area.contains(at):
                 draw_probe(painter, scale, at, probe_lines(run, probe))
 
-    def _place_of(self, probe: tuple[float, ...], scale: Scale) -> QPointF:
+    def _probe_position(self, probe: tuple[float, ...], scale: Scale) -> QPointF:
         """With one input, the probe sits on the model's curve."""
         run, plane = self.run, self.session.view.plane
         if plane.up is not None:
@@ -227,7 +236,7 @@ class Canvas(Plot):
         note = ""
         if view_state.neuron:
             note = f"What {neuron_name(self.session.run, view_state.neuron)} computes"
-        elif self.ghost and self.ghost.lines:
+        elif self.previous_surface and self.previous_surface.lines:
             note = "Dashed: before the update. Solid: after it."
         elif self._picks_only:
             note = "Click another point to see what it would do."
@@ -240,7 +249,9 @@ class Canvas(Plot):
         if shaded and not view_state.neuron:
             low, high = (significant(end) for end in target_span(run.points))
             width = 120 + 7 * len(low + high)
-            painting.draw_corner_color_bar(painter, scale.area, width, low, high, SHADED)
+            painting.draw_corner_color_bar(
+                painter, scale.area, width, low, high, REGRESSION_STRENGTH
+            )
 
     def _is_on_handle(self, at: QPointF) -> bool:
         return self._has_handles and handle_near(self.session, self.scale_now(), at) is not None
@@ -251,12 +262,12 @@ class Canvas(Plot):
             self.session.set_view(probe=None)
         pans = event.button() == Qt.MouseButton.MiddleButton
         if scale.area.contains(at) and self._tool is None and not pans:
-            tool = Pull if self._is_on_handle(at) else self._chosen_tool
+            tool = HandleDrag if self._is_on_handle(at) else self._chosen_tool
             self._tool = tool(self.session, scale, at, event)
 
     def moved(self, at: QPointF | None) -> None:
         self._pointer, scale, probe = at, self.scale_now(), None
-        if at is not None and self._chosen_tool is Probe and scale.area.contains(at):
+        if at is not None and self._chosen_tool is ProbeTool and scale.area.contains(at):
             probe = tuple(self.session.view.plane.inputs_at(*scale.data(at))[0].round(12).tolist())
         if probe or self._probing:
             self._probing = probe is not None
@@ -264,10 +275,10 @@ class Canvas(Plot):
         if at is not None and self._tool:
             self._tool.drag(at)
         elif at is not None:
-            grabs = issubclass(self._chosen_tool, Move) and (
+            can_grab = issubclass(self._chosen_tool, MoveTool) and (
                 len(points_near(self.session, scale, at)) > 0 or self._is_on_handle(at)
             )
-            shape = Qt.CursorShape.OpenHandCursor if grabs else Qt.CursorShape.CrossCursor
+            shape = Qt.CursorShape.OpenHandCursor if can_grab else Qt.CursorShape.CrossCursor
             self.viewport().setCursor(shape)
         if self._tool or self._chosen_tool.radius:
             self.redraw(self.box)

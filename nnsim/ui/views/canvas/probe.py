@@ -5,7 +5,7 @@ from PySide6.QtGui import QPainter
 
 from nnsim.ui.plotting.painting import LEFT, around, draw_box, draw_text, text_width
 from nnsim.ui.plotting.plot import Scale
-from nnsim.ui.plotting.stamps import draw_mark
+from nnsim.ui.plotting.symbols import draw_symbol
 from nnsim.ui.theme import colors, font
 from nnsim.ui.widgets.controls import shortened
 
@@ -28,6 +28,6 @@ def draw_probe(
     for row, (label, text) in enumerate(lines):
         line = QRectF(box.left() + 8, box.top() + 4 + row * _LINE, width, _LINE)
         if label is not None:
-            draw_mark(painter, QPointF(line.left() + 6, line.center().y()), label, 12)
+            draw_symbol(painter, QPointF(line.left() + 6, line.center().y()), label, 12)
             line.translate(18, 0)
         draw_text(painter, line, text, face, theme.ink, LEFT)

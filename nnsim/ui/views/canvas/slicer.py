@@ -1,4 +1,4 @@
-"""For more than two inputs: which two are on the axes, and where the others stand."""
+"""For more than two inputs: which two are on the axes, and the values of the others."""
 
 import math
 from dataclasses import replace
@@ -18,7 +18,7 @@ from nnsim.ui.widgets.fields import ChoiceField, Slider, TextField
 from nnsim.viewmodels.canvas.plane import fitted, home_plane, span_of
 from nnsim.viewmodels.tabs.point_cells import read_number
 
-_MOST_STOPS = 100
+_MAX_STOPS = 100
 
 
 class Slicer(QWidget):
@@ -54,11 +54,11 @@ class Slicer(QWidget):
         for line, index, share in ((first, 1, 1), (first, 3, 1), (second, 1, 3), (second, 4, 2)):
             line.setStretch(index, share)
         self.setLayout(column(first, second, gap=3))
-        self.across.asked.connect(lambda key: self._turn(int(key), self._session.view.plane.up))
-        self.up.asked.connect(lambda key: self._turn(self._session.view.plane.across, int(key)))
-        self.other.asked.connect(self._adjust)
+        self.across.asked.connect(lambda key: self._set_axes(int(key), self._session.view.plane.up))
+        self.up.asked.connect(lambda key: self._set_axes(self._session.view.plane.across, int(key)))
+        self.other.asked.connect(self._choose_adjusted)
         self.slider.asked.connect(self._hold)
-        self.value.asked.connect(self._type)
+        self.value.asked.connect(self._hold_at_typed)
 
     def refresh(self) -> None:
         points, plane = self._session.run.points, self._session.view.plane
@@ -76,15 +76,15 @@ class Slicer(QWidget):
         self.title.setText(f"A slice of {len(names)} inputs, along")
         self.across.show_value(str(plane.across), names)
         self.up.show_value(str(plane.up), names)
-        # The list shows where each of the others stands.
-        places = {str(i): f"{names[str(i)]} = {significant(plane.others[i], 4)}" for i in held}
+        # The list shows the value at which each other input is held.
+        captions = {str(i): f"{names[str(i)]} = {significant(plane.others[i], 4)}" for i in held}
         key, value = str(self._adjusted), plane.others[self._adjusted]
-        self.other.show_value(key, places | {key: names[key]})
+        self.other.show_value(key, captions | {key: names[key]})
         self.slider.offer(_stops(points.x[:, self._adjusted], value))
         self.slider.show_value(value)
         self.value.show_value(significant(value, 4))
 
-    def _turn(self, across: int, up: int | None) -> None:
+    def _set_axes(self, across: int, up: int | None) -> None:
         plane = self._session.view.plane
         if across == up and plane.up is not None:
             across, up = plane.up, plane.across
@@ -92,11 +92,11 @@ class Slicer(QWidget):
             plane=fitted(replace(plane, across=across, up=up), self._session.run.points)
         )
 
-    def _adjust(self, key: str) -> None:
+    def _choose_adjusted(self, key: str) -> None:
         self._adjusted = int(key)
         self.refresh()
 
-    def _type(self, text: str) -> None:
+    def _hold_at_typed(self, text: str) -> None:
         try:
             self._hold(min(max(read_number(text), -limits.MAGNITUDE), limits.MAGNITUDE))
         except NnsimError as error:
@@ -122,9 +122,9 @@ class Slicer(QWidget):
 def _stops(values: Floats, held: float) -> list[float]:
     """Round numbers across the input's range, and whole ones if it has only those."""
     low, high = span_of(np.append(values, held), margin=0)
-    power = math.floor(math.log10((high - low) / _MOST_STOPS))
+    power = math.floor(math.log10((high - low) / _MAX_STOPS))
     step = next(
-        n * 10.0**power for n in (1, 2, 5, 10) if n * 10.0**power * _MOST_STOPS >= high - low
+        n * 10.0**power for n in (1, 2, 5, 10) if n * 10.0**power * _MAX_STOPS >= high - low
     )
     if len(values) and (values == values.round()).all():
         step = max(step, 1.0)

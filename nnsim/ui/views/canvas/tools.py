@@ -22,7 +22,7 @@ _GRAB_RADIUS = 8
 def points_near(
     session: Session, scale: Scale, at: QPointF, radius: float = _GRAB_RADIUS
 ) -> Points:
-    """Nearest first."""
+    """The points within `radius` pixels, nearest first."""
     points = session.run.points
     x, y = scale.pixels(*session.view.plane.places(points, session.run.problem))
     distance = np.hypot(x - at.x(), y - at.y())
@@ -35,12 +35,12 @@ class Tool:
     tip: ClassVar[str]
     key: ClassVar[str]
     radius: ClassVar[float] = 0
-    """Of the circle that it works in, in pixels."""
+    """The radius in pixels of the circle that it works in, if it has one."""
 
     def __init__(self, session: Session, scale: Scale, at: QPointF, event: QMouseEvent) -> None:
         self.session, self.scale, self.start, self.at = session, scale, at, at
-        self.other = event.button() == Qt.MouseButton.RightButton
-        self.extends = bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
+        self.right_button = event.button() == Qt.MouseButton.RightButton
+        self.shift_held = bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
         self.gesture = session.queue.begin_gesture()
         self.press()
 
@@ -67,22 +67,22 @@ class Tool:
         targets = np.zeros((len(u), points.y.shape[1]))
         if points.task == "classification":
             other_class = 1 if view_state.label == 0 else 0
-            targets[:, 0] = other_class if self.other else view_state.label
+            targets[:, 0] = other_class if self.right_button else view_state.label
         elif view_state.plane.up is None:
             targets[:, 0] = v
         else:
-            targets[:, 0] = -view_state.value if self.other else view_state.value
+            targets[:, 0] = -view_state.value if self.right_button else view_state.value
         inputs = view_state.plane.inputs_at(u, v)
         self.session.set_view(selection=())
         self.edit("Add points", lambda run: changes.add_points(run, inputs, targets), True)
 
 
 def _rounded(values: Floats, span: tuple[float, float]) -> Floats:
-    """To a little finer than a pixel, so that a clicked point has numbers fit for a pencil."""
+    """Rounds to a little finer than a pixel, so that a clicked point has short numbers."""
     return np.round(values, int(np.ceil(np.log10(800 / (span[1] - span[0])))))
 
 
-class Move(Tool):
+class MoveTool(Tool):
     title, key = "Move", "M"
     tip = (
         "Drag points, or drag a box around several. Shift adds to the selection, "
@@ -91,47 +91,49 @@ class Move(Tool):
 
     def press(self) -> None:
         session, near = self.session, points_near(self.session, self.scale, self.at)
-        self._held: Points | None = None
-        self._kept = session.view.selection if self.extends else ()
+        self._grabbed: Points | None = None
+        self._kept_selection = session.view.selection if self.shift_held else ()
         self._dragging = False
         if not len(near):
-            self.press_on_nothing()
+            self.press_on_background()
             return
         hit, classes = int(near.ids[0]), len(near.columns.classes)
-        others = self._kept if hit not in session.view.selection else session.view.selection
+        others = (
+            self._kept_selection if hit not in session.view.selection else session.view.selection
+        )
         selection = (*(each for each in others if each != hit), hit)
         session.set_view(selection=selection)
-        self._held = session.run.points.only(session.run.points.among(selection))
-        if self.other and classes:
+        self._grabbed = session.run.points.only(session.run.points.among(selection))
+        if self.right_button and classes:
             label = (int(near.labels[0]) + 1) % classes
             self.edit("Change class", lambda run: changes.set_targets(run, selection, label))
-            self._held = self._held.only(np.zeros(0, dtype=np.int64))
+            self._grabbed = self._grabbed.only(np.zeros(0, dtype=np.int64))
 
-    def press_on_nothing(self) -> None:
-        self.session.set_view(selection=self._kept)
+    def press_on_background(self) -> None:
+        self.session.set_view(selection=self._kept_selection)
 
     def drag(self, at: QPointF) -> None:
         self.at = at
         self._dragging |= QLineF(self.start, at).length() > 3
-        if self._dragging and self._held is None:
+        if self._dragging and self._grabbed is None:
             self._select(QRectF(self.start, at).normalized())
-        elif self._dragging and self._held:
-            self._move(self._held)
+        elif self._dragging and self._grabbed:
+            self._move(self._grabbed)
 
     def draw(self, painter: QPainter) -> None:
-        if self._dragging and self._held is None:
-            box, violet = QRectF(self.start, self.at).normalized(), colors().focus
-            draw_box(painter, box, faded(violet, 0.1), violet, 1.5, radius=0)
+        if self._dragging and self._grabbed is None:
+            box, accent = QRectF(self.start, self.at).normalized(), colors().focus
+            draw_box(painter, box, faded(accent, 0.1), accent, 1.5, radius=0)
 
     def _select(self, box: QRectF) -> None:
         run = self.session.run
         x, y = self.scale.pixels(*self.session.view.plane.places(run.points, run.problem))
         inside = (x >= box.left()) & (x <= box.right()) & (y >= box.top()) & (y <= box.bottom())
-        boxed = run.points.ids[inside & ~run.points.among(self._kept)].tolist()
-        self.session.set_view(selection=(*self._kept, *boxed))
+        in_box = run.points.ids[inside & ~run.points.among(self._kept_selection)].tolist()
+        self.session.set_view(selection=(*self._kept_selection, *in_box))
 
-    def _move(self, held: Points) -> None:
-        plane, scale, x, y = self.session.view.plane, self.scale, held.x.copy(), held.y.copy()
+    def _move(self, grabbed: Points) -> None:
+        plane, scale, x, y = self.session.view.plane, self.scale, grabbed.x.copy(), grabbed.y.copy()
         inside = QPointF(
             min(max(self.at.x(), 0), scale.width), min(max(self.at.y(), 0), scale.height)
         )
@@ -139,25 +141,25 @@ class Move(Tool):
         x[:, plane.across] = _rounded(x[:, plane.across] + du, scale.u)
         if plane.up is not None:
             x[:, plane.up] = _rounded(x[:, plane.up] + dv, scale.v)
-        elif held.task == "regression":
+        elif grabbed.task == "regression":
             y[:, 0] = _rounded(y[:, 0] + dv, scale.v)
-        ids = held.ids.tolist()
+        ids = grabbed.ids.tolist()
         self.edit("Move points", lambda run: changes.move_points(run, ids, x, y))
 
 
-class AddTool(Move):
+class AddTool(MoveTool):
     title, key = "Add", "A"
     tip = (
         "Click to add a point (x, y), and right-click for the other class. "
         "A point that is already there can be dragged."
     )
 
-    def press_on_nothing(self) -> None:
-        self._held = self.session.run.points.only(np.zeros(0, dtype=np.int64))
+    def press_on_background(self) -> None:
+        self._grabbed = self.session.run.points.only(np.zeros(0, dtype=np.int64))
         self.add(np.array([self.at.x()]), np.array([self.at.y()]))
 
 
-class Brush(Tool):
+class BrushTool(Tool):
     title, key, radius = "Brush", "B", 24
     tip = "Drag to scatter points, with the right button for the other class."
 
@@ -171,12 +173,12 @@ class Brush(Tool):
             self._scatter(2)
 
     def _scatter(self, count: int) -> None:
-        reach = self.radius * np.sqrt(self._random.uniform(size=count))
+        distance = self.radius * np.sqrt(self._random.uniform(size=count))
         angle = self._random.uniform(0, 2 * np.pi, count)
-        self.add(self.at.x() + reach * np.cos(angle), self.at.y() + reach * np.sin(angle))
+        self.add(self.at.x() + distance * np.cos(angle), self.at.y() + distance * np.sin(angle))
 
 
-class Erase(Tool):
+class EraseTool(Tool):
     title, key, radius = "Erase", "E", 16
     tip = "Click or drag over points to remove them."
 
@@ -189,9 +191,9 @@ class Erase(Tool):
             self.edit("Erase points", lambda run: changes.remove_points(run, ids), True)
 
 
-class Probe(Tool):
+class ProbeTool(Tool):
     title, key = "Probe", "P"
     tip = "Point anywhere to see that input x flow through the network to the output h."
 
 
-TOOLS = {tool.title.lower(): tool for tool in (AddTool, Brush, Move, Erase, Probe)}
+TOOLS = {tool.title.lower(): tool for tool in (AddTool, BrushTool, MoveTool, EraseTool, ProbeTool)}

@@ -23,7 +23,7 @@ _MEASURES = [
     Segment("deltas", "δ", "The size of δ in each layer: its root mean square over the points."),
     Segment("weights", "w", "Each layer's weights w through the run, over the same epochs."),
 ]
-_ROOM_FOR_NAMES = 440
+_MIN_WIDTH_FOR_NAMES = 440
 
 
 class LossCard(Card):
@@ -58,9 +58,9 @@ class LossCard(Card):
     @cached_property
     def degrees(self) -> DegreePlot:
         """Made when first needed, since each plot adds to the start-up time."""
-        made = DegreePlot(self.session)
-        self._plots.addWidget(made)
-        return made
+        plot = DegreePlot(self.session)
+        self._plots.addWidget(plot)
+        return plot
 
     def _choose_layer(self, key: str) -> None:
         self.plot.layer = int(key)
@@ -90,9 +90,9 @@ class LossCard(Card):
         self.measures.show_choice(self.plot.measure)
         self.log.setVisible(stepwise and self.plot.measure == "loss")
         layers = {str(n): f"Layer {n + 1}" for n in range(len(run.problem.shape) - 1)}
-        picks = self.plot.shows_one_layer and len(layers) > 1
-        self.layer.setVisible(picks)
-        if picks:
+        can_pick = self.plot.shows_one_layer and len(layers) > 1
+        self.layer.setVisible(can_pick)
+        if can_pick:
             self.layer.show_value(str(min(self.plot.layer, len(layers) - 1)), layers)
         self.training.setText(self._readout("training", run.scores.training))
         self.held_out.setText(self._readout("held out", run.scores.held_out))
@@ -100,7 +100,7 @@ class LossCard(Card):
     def _readout(self, name: str, score: Score | None) -> str:
         if score is None or self.plot.shows_one_layer:
             return ""
-        if self.width() < _ROOM_FOR_NAMES and self.log.isVisibleTo(self):
+        if self.width() < _MIN_WIDTH_FOR_NAMES and self.log.isVisibleTo(self):
             name = name[:5].strip()
         if self.plot.measure == "accuracy" and score.accuracy is not None:
             return f"{name} {percent(score.accuracy)}"

@@ -9,7 +9,7 @@ from PySide6.QtGui import QMouseEvent
 
 from nnsim.learning.arrays import Floats
 from nnsim.ui.plotting.plot import Annotation, DragHandler, Plot
-from nnsim.ui.plotting.plot_items import CurveGroup, MarkerItem, RuleItem, Stroke, marker
+from nnsim.ui.plotting.plot_items import CurveGroup, LineItem, MarkerItem, Stroke, marker
 from nnsim.ui.session import commands
 from nnsim.ui.session.background_task import BackgroundTask
 from nnsim.ui.session.redrawing import ViewUpdater
@@ -28,12 +28,12 @@ class DegreePlot(Plot):
         )
         self._session = session
         self.task = BackgroundTask[Floats](session.queue, self._refresh)
-        self.across.name("degree")
-        self.across.least_spacing = 1
-        self.up.logarithmic = True
-        self.up.setWidth(46)
+        self.x_axis.set_title("degree")
+        self.x_axis.min_spacing = 1
+        self.y_axis.logarithmic = True
+        self.y_axis.setWidth(46)
         self.viewport().setCursor(Qt.CursorShape.SplitHCursor)
-        self._chosen, self._curves, self._dots = RuleItem(), CurveGroup(), MarkerItem()
+        self._chosen, self._curves, self._dots = LineItem(), CurveGroup(), MarkerItem()
         self.box.add(self._chosen, self._curves, self._dots)
         Annotation(self.box, self.axes.draw_gridlines, under=True)
         ViewUpdater(self, session, self._refresh)
@@ -50,7 +50,7 @@ class DegreePlot(Plot):
             first = logs[0, 0] if logs[0, 0] > -300 else 0.0
             low = math.floor(max(np.nanmin(logs), first - _DECADES_DOWN))
             high = max(math.ceil(min(np.nanmax(logs), first + _DECADES_UP)), low + 1)
-            self.box.show_spans(
+            self.box.set_ranges(
                 (-0.5, max(len(rows), s.degree + 1) - 0.3), (low - 0.15, high + 0.15)
             )
             self._chosen.show_at(s.degree, colors().focus)

@@ -1,4 +1,4 @@
-"""One layer's weights against the epoch, with a key that names each curve."""
+"""One layer's weights against the epoch, with a legend that names each curve."""
 
 import numpy as np
 from PySide6.QtCore import QLineF, QRectF
@@ -7,13 +7,13 @@ from PySide6.QtGui import QPainter
 from nnsim.teaching.names import weight_name
 from nnsim.ui.plotting import painting
 from nnsim.ui.plotting.plot import Annotation, Axes, Scale
-from nnsim.ui.plotting.plot_items import CurveGroup, RuleItem, Stroke
+from nnsim.ui.plotting.plot_items import CurveGroup, LineItem, Stroke
 from nnsim.ui.theme import colors, faded, font
 from nnsim.viewmodels.loss.series import round_up
 from nnsim.viewmodels.loss.weight_history import LayerHistory
 
 FEW_CURVES = 6
-"""So many have a color of their own. As many again are dashed."""
+"""This many curves have a color of their own. Further ones repeat the colors, dashed."""
 _LINE, _SWATCH = 16, 19
 
 
@@ -22,21 +22,21 @@ class LayerPlot(Axes):
         """It lies above the `timeline`, whose axis of epochs it shares."""
         super().__init__()
         self.hideAxis("bottom")
-        self.up.setWidth(timeline.up.fixedWidth)
+        self.y_axis.setWidth(timeline.y_axis.fixedWidth)
         self.box.setXLink(timeline.box)
         self.title = ""
         self.curves: dict[str, Stroke] = {}
         """By the name of their weight."""
-        self._key: list[QRectF] = []
+        self._legend: list[QRectF] = []
         self._rewound = False
-        self._lines, self.now = CurveGroup(), RuleItem()
+        self._lines, self.now = CurveGroup(), LineItem()
         self.box.add(self._lines, self.now)
         Annotation(self.box, self.draw_gridlines, under=True)
         Annotation(self.box, self._draw_annotations)
 
     def show_history(self, history: LayerHistory, thresholds: bool) -> None:
         theme, shown = colors(), len(history.places)
-        inks = (
+        line_colors = (
             theme.ink,
             theme.positive_text,
             theme.negative_text,
@@ -52,42 +52,46 @@ class LayerPlot(Axes):
             name = weight_name((history.layer, i, j)).partition("⁽")[0]  # the title has the layer
             if thresholds and i == 0:
                 name, values = "t" + name[2:].lstrip(","), -values
-            line, dashed = np.column_stack([history.epochs, values]), n >= len(inks)
-            self.curves[name] = Stroke([line], inks[n % len(inks)], 2, dashed, "jagged")
+            line, dashed = np.column_stack([history.epochs, values]), n >= len(line_colors)
+            self.curves[name] = Stroke(
+                [line], line_colors[n % len(line_colors)], 2, dashed, "jagged"
+            )
         self._lines.show_strokes(list(self.curves.values()))
-        self._place_key()
+        self._lay_out_legend()
         # In round numbers, so that the axis changes only now and then.
-        reach = round_up(min(max(float(np.abs(history.values).max()), 0.1), 1e300))
-        top = self._key[-1].bottom() + 4
-        per_pixel = 2 * reach / max(20.0, self.box.height() - top - 6)
-        self.up.fixed_ticks = [-reach, 0.0, reach]
-        self.box.setYRange(-reach - 6 * per_pixel, reach + top * per_pixel, padding=0)
+        limit = round_up(min(max(float(np.abs(history.values).max()), 0.1), 1e300))
+        top = self._legend[-1].bottom() + 4
+        per_pixel = 2 * limit / max(20.0, self.box.height() - top - 6)
+        self.y_axis.fixed_ticks = [-limit, 0.0, limit]
+        self.box.setYRange(-limit - 6 * per_pixel, limit + top * per_pixel, padding=0)
 
     def show_now(self, epoch: float, rewound: bool) -> None:
         self._rewound = rewound
         self.now.show_at(epoch, colors().focus)
 
-    def _place_key(self) -> None:
+    def _lay_out_legend(self) -> None:
         """The title and then each name, in as many lines as they need."""
         widths = [painting.text_width(self.title, font(12, bold=True, digits=False)) + 10]
         widths += [
             _SWATCH + painting.text_width(name, font(14, bold=True)) + 5 for name in self.curves
         ]
-        self._key, left, top = [], 0.0, 0.0
+        self._legend, left, top = [], 0.0, 0.0
         for width in widths:
             if left and left + width > self.box.width():
                 left, top = 0.0, top + _LINE
-            self._key.append(QRectF(left, top, width, _LINE))
+            self._legend.append(QRectF(left, top, width, _LINE))
             left += width
 
     def _draw_annotations(self, painter: QPainter, scale: Scale) -> None:
-        if not self._key:
+        if not self._legend:
             return
-        theme, (title, *places) = colors(), self._key
+        theme, (title, *places) = colors(), self._legend
         if self._rewound:
             future = scale.area.adjusted(scale.point(self.now.value(), 0).x() + 1, 0, 0, 0)
             painter.fillRect(future, faded(theme.card, 0.62))
-        painter.fillRect(QRectF(0, 0, scale.width, self._key[-1].bottom()), faded(theme.card, 0.85))
+        painter.fillRect(
+            QRectF(0, 0, scale.width, self._legend[-1].bottom()), faded(theme.card, 0.85)
+        )
         bold = font(12, bold=True, digits=False)
         painting.draw_text(painter, title, self.title, bold, theme.ink, painting.LEFT)
         for place, (name, curve) in zip(places, self.curves.items(), strict=True):

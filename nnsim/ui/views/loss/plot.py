@@ -17,23 +17,22 @@ from nnsim.learning.arrays import Floats
 from nnsim.teaching.numbers import percent
 from nnsim.ui.plotting import painting
 from nnsim.ui.plotting.plot import Annotation, DragHandler, Plot, Scale
-from nnsim.ui.plotting.plot_items import CurveGroup, MarkerItem, RuleItem, Stroke, marker
+from nnsim.ui.plotting.plot_items import CurveGroup, LineItem, MarkerItem, Stroke, marker
 from nnsim.ui.session.background_task import BackgroundTask
 from nnsim.ui.session.redrawing import ViewUpdater
 from nnsim.ui.session.session import Session
 from nnsim.ui.theme import colors, faded, font
 from nnsim.ui.views.loss.layers import FEW_CURVES, LayerPlot
-from nnsim.viewmodels.loss.series import outline, round_up
+from nnsim.viewmodels.loss.series import downsample, round_up
 from nnsim.viewmodels.loss.weight_history import (
     is_worth_replaying,
     layer_histories,
     replayed_states,
 )
 
-_TRACK = 16
-"""The height of the timeline under the curves."""
-_DECADES = 12
-_LEAST_ROW = 110
+_TIMELINE_HEIGHT = 16
+_MAX_DECADES = 12
+_MIN_PLOT_HEIGHT = 110
 """The height that each plot needs, for the loss and every layer to be shown together."""
 
 
@@ -56,15 +55,15 @@ class LossPlot(Plot):
         self.curves: list[Curve] = []
         self._dragged_span = 0.0, 1.0
         """The range of epochs, which is held still while the timeline is dragged."""
-        self._built: tuple[object, ...] = ()
-        self.across.name("epoch")
-        self.up.setWidth(46)
+        self._built_from: tuple[object, ...] = ()
+        self.x_axis.set_title("epoch")
+        self.y_axis.setWidth(46)
         self.layer = 0
-        """The one whose weights are shown, if there is no room for all."""
+        """The layer whose weights are shown, if there is no room for all."""
         self.layer_plots: list[LayerPlot] = []
         self._replay = BackgroundTask[tuple[object, list[State]]](session.queue, self.refresh)
         self._arranged: tuple[list[int], bool] = ([], False)
-        self._lines, self._dots, self.now = CurveGroup(), MarkerItem(), RuleItem()
+        self._lines, self._dots, self.now = CurveGroup(), MarkerItem(), LineItem()
         self.box.add(self._lines, self._dots, self.now)
         self._gridlines = Annotation(self.box, self.axes.draw_gridlines, under=True)
         Annotation(self.box, self._draw_annotations)
@@ -72,9 +71,9 @@ class LossPlot(Plot):
 
     @property
     def shows_one_layer(self) -> bool:
-        """Whether a single layer's weights have the room, over the bare timeline."""
+        """True if the plot is too short for every layer, and shows one above the timeline."""
         plots = len(self.session.run.problem.shape)
-        return self.measure == "weights" and self.height() < plots * _LEAST_ROW
+        return self.measure == "weights" and self.height() < plots * _MIN_PLOT_HEIGHT
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)
@@ -84,14 +83,14 @@ class LossPlot(Plot):
     def _arrange(self) -> None:
         """A row of the layout for each layer that is shown."""
         count = len(self.session.run.problem.shape) - 1 if self.measure == "weights" else 0
-        bare = self.shows_one_layer
-        shown = [min(self.layer, count - 1)] if bare else list(range(count))
-        if (shown, bare) == self._arranged:
+        one_layer = self.shows_one_layer
+        shown = [min(self.layer, count - 1)] if one_layer else list(range(count))
+        if (shown, one_layer) == self._arranged:
             return
-        self._arranged = shown, bare
+        self._arranged = shown, one_layer
         while len(self.layer_plots) < len(shown):
             self.layer_plots.append(LayerPlot(self.axes))
-        self.axes.setMaximumHeight(_TRACK + self.across.height() + 6 if bare else -1)
+        self.axes.setMaximumHeight(_TIMELINE_HEIGHT + self.x_axis.height() + 6 if one_layer else -1)
         self.lay_out([[plot] for plot in (*self.layer_plots[: len(shown)], self.axes)])
 
     def refresh(self) -> None:
@@ -109,7 +108,7 @@ class LossPlot(Plot):
         self.axes.layout.activate()
         ten_steps = 10 * run.newest.batch / max(1, run.newest.training_count)
         last = round_up(max(epoch_of(run.newest, run.end), ten_steps))
-        built = (
+        built_from = (
             run.history,
             run.end,
             self.session.run.history,
@@ -123,8 +122,8 @@ class LossPlot(Plot):
             self.session.view.thresholds,
             colors(),
         )
-        if built != self._built:
-            self._built = built
+        if built_from != self._built_from:
+            self._built_from = built_from
             self._build(self._dragged_span if self.drag else (-last / 60, last * 1.015))
             self._build_layers()
         now = epoch_of(run.problem, run.state)
@@ -134,7 +133,7 @@ class LossPlot(Plot):
         self.redraw(None if self.measure == "weights" else self.box)
 
     def _replayed(self) -> list[State] | None:
-        """The steps between checkpoints. Fast play does without new ones, which would slow it."""
+        """States between the checkpoints. None are replayed in fast play, to keep it fast."""
         run = self.session.run
         if self.measure != "weights":
             return None
@@ -145,8 +144,8 @@ class LossPlot(Plot):
 
     def _build_layers(self) -> None:
         if layers := self._arranged[0]:
-            most = FEW_CURVES if self.shows_one_layer else 2 * FEW_CURVES
-            histories = layer_histories(self.session.run, most, self._replayed() or ())
+            max_count = FEW_CURVES if self.shows_one_layer else 2 * FEW_CURVES
+            histories = layer_histories(self.session.run, max_count, self._replayed() or ())
             for plot, layer in zip(self.layer_plots, layers, strict=False):
                 plot.show_history(histories[layer], self.session.view.thresholds)
 
@@ -159,23 +158,22 @@ class LossPlot(Plot):
         elif run.history.last_step < run.state.step and not run.rewound:
             rows = np.vstack([rows, history.row_of(run.problem, run.state, run.scores)])
         if self.measure == "deltas":
-            inks = [theme.focus, theme.positive, theme.good, theme.negative_text, theme.ink]
+            layer_colors = [theme.focus, theme.positive, theme.good, theme.negative_text, theme.ink]
             is_rival, wanted = run is self.session.rival, []
             for n in range(rows.shape[1] - history.DELTAS):
                 name = "" if is_rival else f"layer {n + 1}"
-                wanted.append((history.DELTAS + n, name, inks[n % 5], is_rival or n >= 5))
+                wanted.append((history.DELTAS + n, name, layer_colors[n % 5], is_rival or n >= 5))
         else:
             first = history.ACCURACY if self.measure == "accuracy" else history.LOSS
             wanted = [
                 (first, "training", color or theme.ink, False),
                 (first + 1, "held out", color or theme.good, True),
             ]
-        for index, name, ink, dashed in wanted:
-            at, values = outline(rows[:, EPOCH], rows[:, index])
+        for index, name, line_color, dashed in wanted:
+            at, values = downsample(rows[:, EPOCH], rows[:, index])
             if len(values):
-                yield Curve(
-                    name, at, np.log10(np.maximum(values, 1e-300)) if log else values, ink, dashed
-                )
+                heights = np.log10(np.maximum(values, 1e-300)) if log else values
+                yield Curve(name, at, heights, line_color, dashed)
 
     def _build(self, epochs: tuple[float, float]) -> None:
         rival, theme = self.session.rival, colors()
@@ -183,7 +181,7 @@ class LossPlot(Plot):
         self.curves = list(self._curves_of(self.session.run, theme.ink if rival else "", log))
         if rival:
             self.curves += self._curves_of(rival, theme.negative_text, log)
-        low, high = self._span(log)
+        low, high = self._y_range(log)
         self.curves = [replace(c, values=np.maximum(c.values, low)) for c in self.curves]
         if self.shows_one_layer:
             self.curves = []
@@ -191,19 +189,19 @@ class LossPlot(Plot):
         self._lines.show_strokes(
             [Stroke([at], c.color, 2.2, c.dashed, "jagged") for at, c in lines]
         )
-        lone = [marker(at[0], 7, curve.color) for at, curve in lines if len(at) == 1]
-        self._dots.setVisible(bool(lone))
-        if lone:
-            self._dots.setData(lone)
-        if self.up.logarithmic != log:
-            self.up.logarithmic = log
-            self.up.redraw()
-        self.up.format = percent if self.measure == "accuracy" else None
-        self.up.floor, self.up.fixed_ticks = low, [] if self.shows_one_layer else None
-        room = (high - low) / max(20.0, self.box.height() - _TRACK - 4)
-        self.box.show_spans(epochs, (low - room * _TRACK, high + room * 4))
+        single_points = [marker(at[0], 7, curve.color) for at, curve in lines if len(at) == 1]
+        self._dots.setVisible(bool(single_points))
+        if single_points:
+            self._dots.setData(single_points)
+        if self.y_axis.logarithmic != log:
+            self.y_axis.logarithmic = log
+            self.y_axis.redraw()
+        self.y_axis.format = percent if self.measure == "accuracy" else None
+        self.y_axis.floor, self.y_axis.fixed_ticks = low, [] if self.shows_one_layer else None
+        per_pixel = (high - low) / max(20.0, self.box.height() - _TIMELINE_HEIGHT - 4)
+        self.box.set_ranges(epochs, (low - per_pixel * _TIMELINE_HEIGHT, high + per_pixel * 4))
 
-    def _span(self, log: bool) -> tuple[float, float]:
+    def _y_range(self, log: bool) -> tuple[float, float]:
         """In round numbers, so that the axis changes only now and then."""
         values = np.concatenate([[], *(curve.values for curve in self.curves)])
         if self.measure == "accuracy" or not len(values):
@@ -213,7 +211,7 @@ class LossPlot(Plot):
         values = values[values > -300]  # a logarithm cannot show 0, so it is drawn at the bottom
         high = math.ceil(2 * values.max()) / 2 if len(values) else 0.0
         low = math.floor(values.min()) if len(values) else -2.0
-        return max(min(low, math.floor(high) - 1), math.floor(high) - _DECADES), high
+        return max(min(low, math.floor(high) - 1), math.floor(high) - _MAX_DECADES), high
 
     def _draw_annotations(self, painter: QPainter, scale: Scale) -> None:
         if not self.session.transport.leader.settings.rule.takes_steps:
@@ -225,11 +223,11 @@ class LossPlot(Plot):
             return
         self._draw_timeline(painter, scale)
         # Enlarged, or alone in a figure, the curves have no readouts near them to name them.
-        alone = scale.height > 250 or self.measure == "weights"
-        if self.measure == "deltas" or (alone and not self.session.rival):
-            self._draw_key(painter, scale)
+        needs_legend = scale.height > 250 or self.measure == "weights"
+        if self.measure == "deltas" or (needs_legend and not self.session.rival):
+            self._draw_legend(painter, scale)
 
-    def _draw_key(self, painter: QPainter, scale: Scale) -> None:
+    def _draw_legend(self, painter: QPainter, scale: Scale) -> None:
         face, right = font(12, bold=True), scale.width - 12
         for curve in reversed([each for each in self.curves if each.name]):
             text = curve.name if len(self.curves) <= 5 else curve.name.replace("layer ", "L")
@@ -247,7 +245,7 @@ class LossPlot(Plot):
             for epoch in (0, epoch_of(run.problem, run.state), epoch_of(run.newest, run.end))
         )
         if run.rewound:
-            future = QRectF(now + 1, 0, scale.width - now, scale.height - _TRACK + 3)
+            future = QRectF(now + 1, 0, scale.width - now, scale.height - _TIMELINE_HEIGHT + 3)
             painter.fillRect(future, faded(theme.card, 0.62))
         track = QRectF(start, y - 2.5, scale.width - start, 5)
         painting.draw_box(painter, track, theme.window, radius=2.5)

@@ -7,9 +7,9 @@ from PySide6.QtWidgets import QWidget
 from nnsim.experiment.config.settings import SPECS
 from nnsim.teaching.names import neuron_name
 from nnsim.ui.plotting import painting
-from nnsim.ui.plotting.marks import PointsItem, labels_of, point_rows
 from nnsim.ui.plotting.plot import Annotation, Plot, Scale
-from nnsim.ui.plotting.plot_items import CurveGroup, RuleItem, Stroke
+from nnsim.ui.plotting.plot_items import CurveGroup, LineItem, Stroke
+from nnsim.ui.plotting.scatter import PointsItem, labels_of, point_rows
 from nnsim.ui.session import commands
 from nnsim.ui.session.redrawing import ViewUpdater
 from nnsim.ui.session.session import Session
@@ -18,38 +18,38 @@ from nnsim.ui.theme import colors
 from nnsim.ui.widgets.controls import column, row
 from nnsim.ui.widgets.fields import Picker, SliderField
 from nnsim.viewmodels.canvas.plane import subsample
-from nnsim.viewmodels.canvas.probe import forward_pass
+from nnsim.viewmodels.canvas.predictions import forward_pass
 from nnsim.viewmodels.loss.series import round_up
 from nnsim.viewmodels.panels.choices import text_of
 
-_MOST_POINTS, _MOST_NEURONS, _CURVE_POINTS = 300, 16, 400
+_MAX_POINTS, _MAX_NEURONS, _CURVE_POINTS = 300, 16, 400
 
 
 class ActivationPlot(Plot):
     def __init__(self, session: Session) -> None:
         super().__init__("Activation and slope")
         self._session = session
-        self.across.name("s")
-        self.up.name("x")
+        self.x_axis.set_title("s")
+        self.y_axis.set_title("x")
         self.sums = self.outputs = np.zeros(0)
         self._theta = session.run.problem.activations[-1]
-        self._zero, self._curves, self._dots = RuleItem(), CurveGroup(), PointsItem()
+        self._zero, self._curves, self._dots = LineItem(), CurveGroup(), PointsItem()
         self.box.add(self._zero, self._curves, self._dots)
         Annotation(self.box, self.axes.draw_gridlines, under=True)
-        Annotation(self.box, self._draw_key)
+        Annotation(self.box, self._draw_legend)
 
     def show_neuron(self, neuron: Unit) -> None:
         run, theme, (layer, j) = self._session.run, colors(), neuron
-        points = subsample(run.points, _MOST_POINTS)
+        points = subsample(run.points, _MAX_POINTS)
         theta = self._theta = run.problem.activations[layer - 1]
         sums, outputs = forward_pass(run, points.x)
         self.sums, self.outputs = sums[layer - 1][:, j], outputs[layer][:, j]
-        reach = round_up(max(4.0, 1.05 * float(np.abs(self.sums).max(initial=0))))
-        s = np.linspace(-reach, reach, _CURVE_POINTS)
+        limit = round_up(max(4.0, 1.05 * float(np.abs(self.sums).max(initial=0))))
+        s = np.linspace(-limit, limit, _CURVE_POINTS)
         x = theta(s)
         low, high = min(x.min(), 0.0), max(x.max(), 1.0)
-        self.box.show_spans(
-            (-reach, reach), (low - 0.08 * (high - low), high + 0.22 * (high - low))
+        self.box.set_ranges(
+            (-limit, limit), (low - 0.08 * (high - low), high + 0.22 * (high - low))
         )
         self._zero.show_at(0, theme.line, 1.5)
         slope = Stroke([np.column_stack([s, theta.slope(s, x)])], theme.focus, dashed=True)
@@ -58,10 +58,10 @@ class ActivationPlot(Plot):
         self._dots.show_rows(rows, 11)
         self.redraw(self.box)
 
-    def _draw_key(self, painter: QPainter, scale: Scale) -> None:
+    def _draw_legend(self, painter: QPainter, scale: Scale) -> None:
         theme, theta = colors(), self._theta
         argument = "s" if theta.steepness == 1 else f"{text_of(theta.steepness)} s"
-        painting.draw_key(
+        painting.draw_legend(
             painter,
             [(f"x = {theta.name}({argument})", theme.ink), ("its slope θ′(s)", theme.focus)],
         )
@@ -76,7 +76,7 @@ class ActivationView(QWidget):
         self.steepness = SliderField(spec.label, spec.help, spec.stops, width=116)
         self.setLayout(column(row(self.neuron, self.steepness, gap=14), self.plot))
         self.steepness.asked.connect(
-            lambda k, gesture: commands.change_settings(session, gesture, steepness=k)
+            lambda k, drag: commands.change_settings(session, drag, steepness=k)
         )
         ViewUpdater(self, session, self._refresh, interval=0.05)
 
@@ -85,7 +85,7 @@ class ActivationView(QWidget):
         neurons = {
             f"{layer} {j}": (layer, j)
             for layer, theta in reversed(list(enumerate(run.problem.activations, start=1)))
-            for j in range(min(run.problem.shape[layer], _MOST_NEURONS))
+            for j in range(min(run.problem.shape[layer], _MAX_NEURONS))
             if theta.elementwise and not theta.is_identity
         }
         if neurons:

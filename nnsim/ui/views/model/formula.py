@@ -14,7 +14,7 @@ from nnsim.ui.theme import colors, font, math_font
 from nnsim.ui.widgets.painted import PaintedWidget
 from nnsim.viewmodels.tabs import least_squares_by_hand as by_hand
 
-_MOST_ROWS = 6
+_MAX_ROWS = 6
 
 
 class FormulaView(PaintedWidget):
@@ -26,7 +26,7 @@ class FormulaView(PaintedWidget):
     def draw(self, painter: QPainter) -> None:
         run = self._session.run
         equations, worked = by_hand.normal_equations(run), by_hand.closed_form(run)
-        least_rows = _MOST_ROWS if self.height() > 450 else 4
+        least_rows = _MAX_ROWS if self.height() > 450 else 4
         for size in range(min(34, max(18, self.width() // 25)), 12, -1):
             block = self._block(size, worked, equations is not None)
             rows = (
@@ -64,7 +64,7 @@ class FormulaView(PaintedWidget):
                 f"solve the normal equations{penalty}."
             )
             block.prose(words, small, theme.muted)
-        elif len(run.problem.terms) >= by_hand.MOST_COLUMNS:
+        elif len(run.problem.terms) >= by_hand.MAX_COLUMNS:
             block.prose(
                 "With fewer terms, the normal equations are written out here.", small, theme.muted
             )
@@ -76,7 +76,7 @@ class FormulaView(PaintedWidget):
         """X and y are left out if only the equations themselves fit."""
         face, line = font(max(12, round(0.62 * size)), digits=False), max(15.0, 0.9 * size)
         fitting = int((self.height() - top - size - 10) / line)
-        rows = max(3, min(_MOST_ROWS * (1 + (self.height() > 500)), fitting))
+        rows = max(3, min(_MAX_ROWS * (1 + (self.height() > 500)), fitting))
         pieces = [
             ("X", _cells(equations.design, rows)),
             ("y", _cells(equations.y, rows)),

@@ -20,7 +20,13 @@ from nnsim.ui.session.session import Session
 from nnsim.ui.theme import colors, faded, font
 from nnsim.ui.widgets.controls import column, label, row
 from nnsim.ui.widgets.fields import ChoiceField
-from nnsim.viewmodels.tabs.landscape import Landscape, Pair, survey, usual_pair, weight_names
+from nnsim.viewmodels.tabs.landscape import (
+    Landscape,
+    Pair,
+    compute_landscape,
+    default_pair,
+    weight_names,
+)
 
 _STRENGTH = 0.6
 
@@ -29,40 +35,42 @@ class LandscapePlot(Plot):
     def __init__(self, session: Session) -> None:
         super().__init__("Loss landscape")
         self._session = session
-        self.land: Landscape | None = None
+        self.landscape: Landscape | None = None
         self._theme = colors()
         self._surface, self._contours, self._path = SurfaceItem(), CurveGroup(), CurveGroup()
-        self._landmarks, self._here = MarkerItem(), MarkerItem()
-        self.box.add(self._surface, self._contours, self._path, self._landmarks, self._here)
+        self._markers, self._weights_marker = MarkerItem(), MarkerItem()
+        self.box.add(self._surface, self._contours, self._path, self._markers, self._weights_marker)
         self.box.childGroup.hide()
         Annotation(self.box, self._draw_legend)
 
-    def show_land(self, land: Landscape | None) -> None:
+    def show_landscape(self, landscape: Landscape | None) -> None:
         theme = colors()
-        if land and (land is not self.land or theme is not self._theme):
-            self.box.show_spans((land.us[0], land.us[-1]), (land.vs[0], land.vs[-1]))
-            heights = painting.signed_pixels(land.heights(), _STRENGTH)
+        if landscape and (landscape is not self.landscape or theme is not self._theme):
+            self.box.set_ranges(*landscape.spans)
+            heights = painting.signed_pixels(landscape.heights(), _STRENGTH)
             self._surface.show_pixels(heights, self.box.viewRect())
-            self._contours.show_strokes([Stroke(land.contours(), faded(theme.ink, 0.3), 1)])
-            best = [] if land.best is None else [marker(land.best, 26, theme.good, symbol="star")]
-            self._landmarks.setData([marker(land.path[0], 9, theme.card, theme.ink), *best])
-            self._here.setData([marker((0, 0), 14, theme.focus, theme.card)])
-        self.land, self._theme = land, theme
-        self.box.childGroup.setVisible(land is not None)
+            self._contours.show_strokes([Stroke(landscape.contours(), faded(theme.ink, 0.3), 1)])
+            best = landscape.best
+            star = [] if best is None else [marker(best, 26, theme.good, symbol="star")]
+            self._markers.setData([marker(landscape.path[0], 9, theme.card, theme.ink), *star])
+            self._weights_marker.setData([marker((0, 0), 14, theme.focus, theme.card)])
+        self.landscape, self._theme = landscape, theme
+        self.box.childGroup.setVisible(landscape is not None)
         self.show_path()
 
     def show_path(self) -> None:
-        """It ends at the weights on screen, which may be ahead of the last survey."""
-        land, weights = self.land, self._session.run.state.weights
-        if land and max(land.pair) < len(weights):
-            path = np.vstack([land.path, weights[list(land.pair)]])
+        """The path ends at the current weights, which may be newer than the landscape."""
+        landscape, weights = self.landscape, self._session.run.state.weights
+        if landscape and max(landscape.pair) < len(weights):
+            path = np.vstack([landscape.path, weights[list(landscape.pair)]])
             self._path.show_strokes([Stroke([path], colors().ink, style="jagged")])
-            self._here.setPos(*path[-1].tolist())
+            self._weights_marker.setPos(*path[-1].tolist())
         self.redraw(self.box)
 
     def _draw_legend(self, painter: QPainter, scale: Scale) -> None:
-        if land := self.land:
-            low, high = f"loss {significant(land.loss.min())}", significant(land.loss.max())
+        if self.landscape:
+            loss = self.landscape.loss
+            low, high = f"loss {significant(loss.min())}", significant(loss.max())
             width = 90 + painting.text_width(low + high, font(12))
             painting.draw_corner_color_bar(
                 painter, scale.area, width, low, high, _STRENGTH, start=0
@@ -73,8 +81,9 @@ class LandscapePlot(Plot):
 
     def _restart_at(self, gesture: Gesture, at: QPointF) -> None:
         scale = self.scale_now()
-        if self.land and scale.area.contains(at):
-            pair, place = list(self.land.pair), [float(f"{each:.3g}") for each in scale.data(at)]
+        if self.landscape and scale.area.contains(at):
+            pair = list(self.landscape.pair)
+            place = [float(f"{each:.3g}") for each in scale.data(at)]
 
             def start_here(run: Run) -> Run:
                 weights = run.state.weights.copy()
@@ -118,36 +127,39 @@ class LandscapeView(QWidget):
         run = self._session.run
         names = weight_names(run)
         if len(names) < 2 or not run.problem.training_count:
-            return  # the tab is about to go
+            return  # this tab is about to be hidden
         problem = run.problem
         model = problem.shape, run.settings.no_bias, run.points.columns, problem.scaling is None
         if model != self._model:
-            self._model, self._pair = model, usual_pair(run)
-        pair, land = self._pair, self._current()
-        spans = ((land.us[0], land.us[-1]), (land.vs[0], land.vs[-1])) if land else None
-        self._task.ask((run.state, run.problem, pair), lambda: (model, survey(run, pair, spans)))
+            self._model, self._pair = model, default_pair(run)
+        pair, landscape = self._pair, self._current()
+        spans = landscape.spans if landscape else None
+        self._task.ask(
+            (run.state, run.problem, pair), lambda: (model, compute_landscape(run, pair, spans))
+        )
         options = {str(place): name for place, name in names.items()}
         for field, axis, place in zip(
-            self.axes, (self.plot.across, self.plot.up), pair, strict=True
+            self.axes, (self.plot.x_axis, self.plot.y_axis), pair, strict=True
         ):
             field.show_value(str(place), options)
             field.setVisible(len(names) > 2)
-            axis.name(names[place])
-        self.plot.show_land(self._current())
+            axis.set_title(names[place])
+        self.plot.show_landscape(self._current())
 
     def _current(self) -> Landscape | None:
-        model, land = self._task.result or (None, None)
-        return land if land and model == self._model and land.pair == self._pair else None
+        model, landscape = self._task.result or (None, None)
+        is_current = landscape and (model, landscape.pair) == (self._model, self._pair)
+        return landscape if is_current else None
 
     def _show(self) -> None:
-        run, land = self._session.run, self._current()
-        self.plot.show_land(land)
+        run, landscape = self._session.run, self._current()
+        self.plot.show_landscape(landscape)
         notes = ["A slice: the other weights stay as they are now."] * (len(weight_names(run)) > 2)
         notes += ["In scaled units."] * bool(run.problem.scaling)
         notes += ["With the penalty."] * bool(run.settings.l1 or run.settings.l2)
-        if land and land.points < run.problem.training_count:
-            notes.append(f"Measured on {land.points:,} of the points.")
-        notes += ["★ is the lowest point."] * (land is not None and land.best is not None)
+        if landscape and landscape.points < run.problem.training_count:
+            notes.append(f"Measured on {landscape.points:,} of the points.")
+        notes += ["★ is the lowest point."] * (landscape is not None and landscape.best is not None)
         self.note.setText(" ".join([*notes, "Click to start from there."]))
         if not self._session.transport.playing and self.isVisible():
             self._refresh()

@@ -11,32 +11,32 @@ from nnsim.learning.arrays import Floats
 from nnsim.teaching.numbers import significant
 from nnsim.ui.plotting import painting
 from nnsim.ui.plotting.painting import LEFT, around, draw_text, pen
-from nnsim.ui.plotting.stamps import Stamps
+from nnsim.ui.plotting.symbols import SymbolPainter
 from nnsim.ui.session.redrawing import ViewUpdater
 from nnsim.ui.session.session import Session
 from nnsim.ui.theme import colors, faded, font
 from nnsim.ui.widgets.controls import shortened
 from nnsim.ui.widgets.painted import PaintedWidget
-from nnsim.viewmodels.tabs.scene_3d import EDGES, Solid, camera, has_solid, solid_of
+from nnsim.viewmodels.tabs.scene_3d import EDGES, Scene3D, camera, has_solid, scene_3d_of
 
-_MOST_STEMS = 16
+_MAX_STEMS = 16
 
 
 class SolidView(PaintedWidget):
     def __init__(self, session: Session) -> None:
         super().__init__("The model in three dimensions")
         self._session = session
-        self.turn, self.tilt = 0.6, 0.38
-        self._grabbed = QPointF()
+        self.azimuth, self.elevation = 0.6, 0.38
+        self._last_position = QPointF()
         self.setCursor(Qt.CursorShape.OpenHandCursor)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         ViewUpdater(self, session, self.update, interval=0.06)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        self._grabbed = event.position()
+        self._last_position = event.position()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        moved, self._grabbed = event.position() - self._grabbed, event.position()
+        moved, self._last_position = event.position() - self._last_position, event.position()
         self._rotate(moved.x() / 140, moved.y() / 140)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -46,74 +46,77 @@ class SolidView(PaintedWidget):
         )
         event.setAccepted(bool(by))
 
-    def _rotate(self, turn: float, tilt: float) -> None:
-        self.turn, self.tilt = self.turn - turn, min(max(self.tilt + tilt, -1.5), 1.5)
+    def _rotate(self, azimuth: float, elevation: float) -> None:
+        self.azimuth -= azimuth
+        self.elevation = min(max(self.elevation + elevation, -1.5), 1.5)
         self.update()
 
-    def seen(self, places: Floats) -> Floats:
-        """Rows of x and y in pixels, and nearness."""
+    def project(self, positions: Floats) -> Floats:
+        """From positions in the cube to rows of x and y in pixels, and nearness to the viewer."""
         size = min(self.width() / 3.5, self.height() / 3.05)
-        scaled = (places * [1, 1, 0.8]) @ camera(self.turn, self.tilt) * [size, -size, 1]
+        scaled = (positions * [1, 1, 0.8]) @ camera(self.azimuth, self.elevation) * [size, -size, 1]
         moved: Floats = scaled + np.array([self.width() / 2, self.height() / 2 - 6, 0])
         return moved
 
     def draw(self, painter: QPainter) -> None:
         if not has_solid(self._session.run):
             return
-        solid = solid_of(self._session.run)
-        self._draw_frame(painter, solid)
-        if solid.feet is None and len(solid.places) <= _MOST_STEMS:
-            self._draw_stems(painter, solid.places)
-        for _, draw in sorted(self._things(painter, solid), key=lambda thing: thing[0]):
+        scene = scene_3d_of(self._session.run)
+        self._draw_frame(painter, scene)
+        if scene.predicted is None and len(scene.positions) <= _MAX_STEMS:
+            self._draw_stems(painter, scene.positions)
+        for _, draw in sorted(self._drawables(painter, scene), key=lambda drawable: drawable[0]):
             draw()
         hint = QRectF(2, self.height() - 18, 99, 18)
         draw_text(painter, hint, "Drag to turn it.", font(12, digits=False), colors().muted, LEFT)
 
-    def _things(self, painter: QPainter, solid: Solid) -> list[tuple[float, Callable[[], None]]]:
+    def _drawables(
+        self, painter: QPainter, scene: Scene3D
+    ) -> list[tuple[float, Callable[[], None]]]:
         """The depth of each face and point, with the call that draws it."""
-        things: list[tuple[float, Callable[[], None]]] = []
-        lone = len(solid.faces) == 1
-        for face in solid.faces:
-            at, height = self.seen(face), None if lone else face[:, 2].mean()
-            things.append((at[:, 2].mean(), partial(_draw_face, painter, at, height)))
-        places, points = self.seen(solid.places), solid.points
-        feet = places if solid.feet is None else self.seen(solid.feet)
-        depths = places[:, 2]
-        if lone:
+        drawables: list[tuple[float, Callable[[], None]]] = []
+        one_face = len(scene.faces) == 1
+        for face in scene.faces:
+            at, height = self.project(face), None if one_face else face[:, 2].mean()
+            drawables.append((at[:, 2].mean(), partial(_draw_face, painter, at, height)))
+        positions, points = self.project(scene.positions), scene.points
+        predicted = positions if scene.predicted is None else self.project(scene.predicted)
+        depths = positions[:, 2]
+        if one_face:
             # One large face has no single depth, but each point is simply before or behind it.
-            corners = self.seen(solid.faces[0])
+            corners = self.project(scene.faces[0])
             plane = np.linalg.lstsq(
                 np.column_stack([corners[:, :2], np.ones(len(corners))]), corners[:, 2]
             )[0]
-            depths = things[0][0] + depths - (places[:, :2] @ plane[:2] + plane[2])
+            depths = drawables[0][0] + depths - (positions[:, :2] @ plane[:2] + plane[2])
         labels = points.labels if points.columns.classes else np.ones(len(points), dtype=np.int64)
         size = 14 + self.height() // 60 if len(points) < 30 else 9 + self.height() // 200
-        stamps = Stamps(painter)
+        symbols = SymbolPainter(painter)
 
         def draw_point(n: int) -> None:
-            place = QPointF(*places[n, :2])
-            if np.isfinite(feet[n]).all():
+            place = QPointF(*positions[n, :2])
+            if np.isfinite(predicted[n]).all():
                 painter.setPen(pen(colors().bad, 1.5))
-                painter.drawLine(place, QPointF(*feet[n, :2]))
-            stamps.point(place, int(labels[n]), size, bool(points.held_out[n]))
+                painter.drawLine(place, QPointF(*predicted[n, :2]))
+            symbols.draw_one(place, int(labels[n]), size, bool(points.held_out[n]))
 
-        return things + [(depth, partial(draw_point, n)) for n, depth in enumerate(depths)]
+        return drawables + [(depth, partial(draw_point, n)) for n, depth in enumerate(depths)]
 
-    def _draw_stems(self, painter: QPainter, places: Floats) -> None:
+    def _draw_stems(self, painter: QPainter, positions: Floats) -> None:
         """Lines down to the floor, without which a point's depth cannot be seen."""
-        floor = np.column_stack([places[:, :2], np.full(len(places), -1.0)])
+        floor = np.column_stack([positions[:, :2], np.full(len(positions), -1.0)])
         painter.setPen(pen(colors().muted, 1.5, dashed=True))
-        for top, foot in zip(self.seen(places), self.seen(floor), strict=True):
+        for top, foot in zip(self.project(positions), self.project(floor), strict=True):
             painter.drawLine(QPointF(*top[:2]), QPointF(*foot[:2]))
             painter.drawEllipse(QPointF(*foot[:2]), 4, 2)
 
-    def _draw_frame(self, painter: QPainter, solid: Solid) -> None:
-        theme, edges = colors(), [(b - a, self.seen(np.array([a, b]))) for a, b in EDGES]
+    def _draw_frame(self, painter: QPainter, scene: Scene3D) -> None:
+        theme, edges = colors(), [(b - a, self.project(np.array([a, b]))) for a, b in EDGES]
         painter.setPen(pen(theme.line, 1.5))
         for _, (a, b) in edges:
             painter.drawLine(QPointF(*a[:2]), QPointF(*b[:2]))
-        middle = QPointF(*self.seen(np.zeros((1, 3)))[0, :2])
-        for axis, (name, span) in enumerate(zip(solid.names, solid.spans, strict=True)):
+        middle = QPointF(*self.project(np.zeros((1, 3)))[0, :2])
+        for axis, (name, span) in enumerate(zip(scene.names, scene.spans, strict=True)):
             along = [ends for way, ends in edges if way[axis]]
             # The lowest edge on screen is labelled, and of the upright ones the leftmost.
             a, b = max(along, key=lambda ends: -ends[:, 0].sum() if axis == 2 else ends[:, 1].sum())

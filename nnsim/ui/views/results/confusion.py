@@ -9,7 +9,7 @@ from nnsim.learning.fast.passes import output_sums
 from nnsim.teaching.names import class_names
 from nnsim.ui.plotting import painting
 from nnsim.ui.plotting.painting import RIGHT, draw_text, elided
-from nnsim.ui.plotting.stamps import draw_mark
+from nnsim.ui.plotting.symbols import draw_symbol
 from nnsim.ui.session.redrawing import ViewUpdater
 from nnsim.ui.session.session import Session
 from nnsim.ui.theme import colors, font
@@ -74,7 +74,7 @@ class ConfusionView(PaintedWidget):
         for i, name in enumerate(names):
             beside = QRectF(left - margin, top + i * height, margin - 22, height)
             draw_text(painter, beside, elided(name, bold, beside.width()), bold, theme.ink, RIGHT)
-            draw_mark(painter, QPointF(left - 12, beside.center().y()), i, 11)
+            draw_symbol(painter, QPointF(left - 12, beside.center().y()), i, 11)
             above = QRectF(left + i * width, top - 22, width, 20)
             draw_text(painter, above, elided(name, bold, width), bold, theme.ink)
             for j, count in enumerate(counts[i].tolist()):

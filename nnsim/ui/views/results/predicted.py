@@ -13,10 +13,10 @@ from nnsim.experiment.training.scores import r_squared
 from nnsim.learning.arrays import Floats
 from nnsim.teaching.numbers import fixed, significant
 from nnsim.ui.plotting import painting
-from nnsim.ui.plotting.marks import PointsItem, point_rows
 from nnsim.ui.plotting.plot import Annotation, Plot, Scale
 from nnsim.ui.plotting.plot_items import CurveGroup, Stroke
-from nnsim.ui.plotting.stamps import PointLook
+from nnsim.ui.plotting.scatter import PointsItem, point_rows
+from nnsim.ui.plotting.symbols import PointStyle
 from nnsim.ui.session.redrawing import ViewUpdater
 from nnsim.ui.session.session import Session
 from nnsim.ui.theme import colors, font
@@ -25,11 +25,11 @@ from nnsim.ui.widgets.fields import ChoiceField
 from nnsim.viewmodels.canvas.plane import span_of
 from nnsim.viewmodels.tabs.point_cells import predictions
 
-_MOST_DRAWN = 2000
+_MAX_DRAWN = 2000
 _GRAB_RADIUS = 10
 
 
-class _Scatter(Plot):
+class PredictedPlot(Plot):
     def __init__(self, session: Session) -> None:
         tip = (
             "Each point's prediction h against its target y. On the dashed line they agree. "
@@ -47,34 +47,34 @@ class _Scatter(Plot):
     def show_target(self, target: int) -> None:
         run = self._session.run
         count = len(run.points)
-        rows = np.linspace(0, count - 1, min(count, _MOST_DRAWN)).astype(np.int64)
+        rows = np.linspace(0, count - 1, min(count, _MAX_DRAWN)).astype(np.int64)
         if selection := self._session.view.selection[-1:]:
             rows = np.union1d(rows, np.flatnonzero(run.points.among(selection)))
         self.points = run.points.only(rows)
         self.actual, self.predicted = self.points.y[:, target], predictions(run, rows)[:, target]
         # The axes follow the targets alone, so that they stand still during training.
         span = span_of(self.actual, 0.15) if count else (-1.0, 1.0)
-        self.box.show_spans(span, span)
+        self.box.set_ranges(span, span)
         name = shortened(run.points.columns.targets[target], 34)
-        self.across.name(f"Actual {name}")
-        self.up.name(f"Predicted {name}")
+        self.x_axis.set_title(f"Actual {name}")
+        self.y_axis.set_title(f"Predicted {name}")
         diagonal = [np.column_stack([span, span])] if count else []
         self._diagonal.show_strokes([Stroke(diagonal, colors().muted, 2, dashed=True)])
-        dots = point_rows(self.actual, self._heights, look=self.points.held_out)
-        rings = point_rows(self.actual, self._heights, look=PointLook.RING)
+        dots = point_rows(self.actual, self._clipped, style=self.points.held_out)
+        rings = point_rows(self.actual, self._clipped, style=PointStyle.RING)
         rings = rings[self.points.among(self._session.view.selection)][:600]
         self._size = 12.0 if len(self.points) <= 400 else 6.0
-        self._dots.show_rows(np.vstack([dots[~self._beyond], rings]), self._size)
+        self._dots.show_rows(np.vstack([dots[~self._out_of_range], rings]), self._size)
         self.redraw(self.box)
 
     @property
-    def _heights(self) -> Floats:
+    def _clipped(self) -> Floats:
         """A prediction beyond the axis stands at its end, as an arrow."""
         return np.asarray(np.nan_to_num(self.predicted).clip(*self.scale_now().v))
 
     @property
-    def _beyond(self) -> NDArray[np.bool_]:
-        return np.asarray(self._heights != np.nan_to_num(self.predicted))
+    def _out_of_range(self) -> NDArray[np.bool_]:
+        return np.asarray(self._clipped != np.nan_to_num(self.predicted))
 
     def _draw_notes(self, painter: QPainter, scale: Scale) -> None:
         theme, face = colors(), font(12, digits=False)
@@ -86,18 +86,18 @@ class _Scatter(Plot):
         painting.draw_text(painter, corner, "too high", face, theme.muted, top)
         right = bottom | Qt.AlignmentFlag.AlignRight
         painting.draw_text(painter, corner, "too low", face, theme.muted, right)
-        xs, ys = scale.pixels(self.actual[self._beyond], self._heights[self._beyond])
+        xs, ys = scale.pixels(self.actual[self._out_of_range], self._clipped[self._out_of_range])
         for x, y in zip(xs.tolist(), ys.tolist(), strict=True):
             tail = QPointF(x, y + self._size * (1.4 if y < 1 else -1.4))
             painting.draw_arrow(painter, tail, QPointF(x, y), theme.positive, self._size / 5)
 
     def pressed(self, at: QPointF, event: QMouseEvent) -> None:
-        x, y = self.scale_now().pixels(self.actual, self._heights)
-        gaps = np.hypot(x - at.x(), y - at.y())
-        if gaps.min(initial=math.inf) > _GRAB_RADIUS:
+        x, y = self.scale_now().pixels(self.actual, self._clipped)
+        distances = np.hypot(x - at.x(), y - at.y())
+        if distances.min(initial=math.inf) > _GRAB_RADIUS:
             self._session.set_view(selection=())
             return
-        point = int(self.points.ids[np.argmin(gaps)])
+        point = int(self.points.ids[np.argmin(distances)])
         if point in self._session.run.points.ids:  # it may have been removed since it was drawn
             self._session.set_view(selection=(point,))
 
@@ -106,17 +106,17 @@ class PredictedView(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session, self._target = session, 0
-        self.plot = _Scatter(session)
+        self.plot = PredictedPlot(session)
         self.target = ChoiceField("Target shown", "Which of the targets y is plotted.")
         self.target.setMinimumWidth(110)
         tip = (
             "R² is the share of the targets' variance that the model explains. "
             "The RMSE is the root of the mean of (h − y)², in the targets' units."
         )
-        self.figures = described(label(), "Fit", tip)
-        self.figures.setFont(font(12))
-        self.figures.setMinimumWidth(1)
-        self.setLayout(column(row(4, self.figures, None, self.target), self.plot, gap=2))
+        self.metrics = described(label(), "Fit", tip)
+        self.metrics.setFont(font(12))
+        self.metrics.setMinimumWidth(1)
+        self.setLayout(column(row(4, self.metrics, None, self.target), self.plot, gap=2))
         self.target.asked.connect(self._choose)
         ViewUpdater(self, session, self._refresh, interval=0.1)
 
@@ -127,16 +127,16 @@ class PredictedView(QWidget):
     def _refresh(self) -> None:
         run = self._session.run
         if run.points.task != "regression":
-            return  # the tab is about to go
+            return  # this tab is about to be hidden
         names = {str(j): shortened(name, 30) for j, name in enumerate(run.points.columns.targets)}
         self._target = min(self._target, len(names) - 1)
         self.target.setVisible(len(names) > 1)
         self.target.show_value(str(self._target), names)
         self.plot.show_target(self._target)
-        self.figures.setText("   ·   ".join(_figures(run)))
+        self.metrics.setText("   ·   ".join(_metrics(run)))
 
 
-def _figures(run: Run) -> list[str]:
+def _metrics(run: Run) -> list[str]:
     parts = []
     for name, score in (("RMSE", run.scores.training), ("held out", run.scores.held_out)):
         if score and score.sse is not None:
@@ -144,6 +144,6 @@ def _figures(run: Run) -> list[str]:
                 parts.append(f"R² {fixed(share, 3)}")
             mean = score.sse / (score.count * run.points.outputs)
             parts.append(f"{name} {significant(math.sqrt(mean))}")
-    if len(run.points) > _MOST_DRAWN:
-        parts.append(f"{_MOST_DRAWN:,} points drawn")
+    if len(run.points) > _MAX_DRAWN:
+        parts.append(f"{_MAX_DRAWN:,} points drawn")
     return parts

@@ -15,10 +15,10 @@ from nnsim.experiment.run import Run
 from nnsim.experiment.training.problem import Problem
 from nnsim.teaching.numbers import steady
 from nnsim.ui.plotting.decision_surface import DecisionSurface, model_surface, show_plane
-from nnsim.ui.plotting.marks import PointsItem, problem_rows
 from nnsim.ui.plotting.painting import draw_box, draw_text, elided
 from nnsim.ui.plotting.plot import Annotation, PlotBox, PlotGrid, Scale
 from nnsim.ui.plotting.plot_items import CurveGroup, SurfaceItem
+from nnsim.ui.plotting.scatter import PointsItem, problem_rows
 from nnsim.ui.session import commands
 from nnsim.ui.session.redrawing import ViewUpdater
 from nnsim.ui.session.session import Session
@@ -27,22 +27,22 @@ from nnsim.ui.widgets.controls import button, column, described, label, row
 from nnsim.ui.widgets.fields import ChoiceField, TextField
 from nnsim.viewmodels.canvas.plane import home_plane
 from nnsim.viewmodels.tabs.sweep import (
-    MOST_VALUES,
+    DEFAULT_VALUES,
+    MAX_VALUES,
     TITLES,
-    USUAL_VALUES,
     Sweep,
     settings_to_try,
     split_values,
 )
 
 _SLICE_SECONDS = 0.04
-_POINTING = QEvent.Type.Enter, QEvent.Type.Leave, QEvent.Type.FocusIn, QEvent.Type.FocusOut
-# It takes medians, and every tile asks for it.
+_HOVER_EVENTS = QEvent.Type.Enter, QEvent.Type.Leave, QEvent.Type.FocusIn, QEvent.Type.FocusOut
+# Cached, since `home_plane` takes medians and every tile asks for it.
 _home_plane = lru_cache(maxsize=1)(home_plane)
 
 
 class RunTile(QPushButton):
-    """Until its run has begun, it shows the points alone."""
+    """A small canvas for one run. Until that has begun, it shows only the points."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -85,7 +85,7 @@ class RunTile(QPushButton):
         self._plot.resize(self.width(), max(1, round(self.height() - 2.6 * self._text_size - 3)))
 
     def event(self, event: QEvent) -> bool:
-        if event.type() in _POINTING:
+        if event.type() in _HOVER_EVENTS:
             self._plot.redraw()  # the frame is in the plot, which the button's own update skips
         return super().event(event)
 
@@ -93,11 +93,11 @@ class RunTile(QPushButton):
         theme, size = colors(), self._text_size
         line = QRectF(0, self._plot.height() + 1, self.width(), 1.3 * size)
         with QPainter(self) as painter:
-            for text, face, ink in (
+            for text, face, color in (
                 (self.accessibleName(), font(size, bold=True, digits=False), theme.ink),
                 (self.caption, font(size - 1, self.best), theme.good if self.best else theme.muted),
             ):
-                draw_text(painter, line, elided(text, face, line.width()), face, ink)
+                draw_text(painter, line, elided(text, face, line.width()), face, color)
                 line.translate(0, line.height())
 
     def _plot_model(self) -> None:
@@ -107,7 +107,7 @@ class RunTile(QPushButton):
         plane = show_plane(self._box, _home_plane(problem.points), problem.points)
         scale, surface = self._box.scale_now(), DecisionSurface(plane)
         if run:
-            surface = model_surface(problem, run.state.weights, plane, fine=False)
+            surface = model_surface(problem, run.state.weights, plane, high_res=False)
         surface.show_on(self._surface)
         self._lines.show_strokes([surface.stroke(scale)])
         self._points.show_rows(problem_rows(problem, plane, 250), max(5, round(scale.height / 28)))
@@ -115,9 +115,9 @@ class RunTile(QPushButton):
         self._plot.redraw()
 
     def _draw_frame(self, painter: QPainter, scale: Scale) -> None:
-        pointed = self.isEnabled() and (self.hasFocus() or self.underMouse())
-        if self.best or pointed:
-            edge = colors().focus if pointed else colors().good
+        hovered = self.isEnabled() and (self.hasFocus() or self.underMouse())
+        if self.best or hovered:
+            edge = colors().focus if hovered else colors().good
             draw_box(painter, scale.area.adjusted(1, 1, -1, -1), "", edge, 3, 2)
 
 
@@ -139,7 +139,7 @@ class SweepView(QWidget):
             "Try", "Train each from the start, or cancel.", self._start_or_cancel, "primary"
         )
         self.progress = described(QProgressBar(textVisible=False, maximum=1000), "Progress")
-        self.tiles, self._grid = [RunTile() for _ in range(MOST_VALUES)], QGridLayout()
+        self.tiles, self._grid = [RunTile() for _ in range(MAX_VALUES)], QGridLayout()
         for tile in self.tiles:
             tile.setParent(self)
             tile.hide()
@@ -160,7 +160,7 @@ class SweepView(QWidget):
 
     def _choose(self, setting: str) -> None:
         self._setting, self.sweep, self.running = setting, None, False
-        self.values.show_value(USUAL_VALUES[setting])
+        self.values.show_value(DEFAULT_VALUES[setting])
         self._refresh()
 
     def _refresh(self) -> None:
@@ -168,7 +168,7 @@ class SweepView(QWidget):
         offered = settings_to_try(run)
         if self._setting not in offered:
             self._choose(next(iter(offered)))
-        if self.sweep and not self.sweep.is_about(run):
+        if self.sweep and not self.sweep.applies_to(run):
             self.sweep, self.running = None, False
         self.setting.show_value(self._setting, offered)
         for each in (self.epochs, self._unit):
@@ -187,9 +187,9 @@ class SweepView(QWidget):
             except NnsimError as error:
                 self.running = False
                 self._session.refuse(str(error))
-        self._go_on()
+        self._continue()
 
-    def _go_on(self) -> None:
+    def _continue(self) -> None:
         """Each slice waits its turn in the command queue, so edits get through between them."""
         sweep, outcome = self.sweep, list[Sweep | NnsimError]()
         self.running &= sweep is not None and sweep.progress < 1
@@ -200,13 +200,13 @@ class SweepView(QWidget):
         def train_a_slice() -> None:
             deadline = time.perf_counter() + _SLICE_SECONDS
             try:
-                outcome.append(sweep.further(lambda: time.perf_counter() < deadline))
+                outcome.append(sweep.advanced(lambda: time.perf_counter() < deadline))
             except NnsimError as error:
                 outcome.append(error)
             except Stopped:
                 outcome.append(NnsimError("Stopped."))
 
-        def sliced() -> None:
+        def slice_done() -> None:
             if self.sweep is not sweep:
                 return
             if isinstance(outcome[0], NnsimError):
@@ -214,16 +214,16 @@ class SweepView(QWidget):
                 self._session.refuse(str(outcome[0]))
             else:
                 self.sweep = outcome[0]
-            QTimer.singleShot(1, self, self._go_on)
+            QTimer.singleShot(1, self, self._continue)
 
-        self._session.queue.run_task(train_a_slice, sliced)
+        self._session.queue.run_task(train_a_slice, slice_done)
 
     def _show_sweep(self) -> None:
         sweep = self.sweep
         self.go.setText("Cancel" if self.running else "Try")
         self.go.setAccessibleName(self.go.text())
         self.progress.setValue(round(1000 * sweep.progress) if sweep else 0)
-        typed = split_values(self._setting, self.values.text())[:MOST_VALUES]
+        typed = split_values(self._setting, self.values.text())[:MAX_VALUES]
         values, runs = (sweep.values, sweep.runs) if sweep else (typed, ())
         if len(values) != self._grid.count():
             self._lay_out(len(values))

@@ -13,7 +13,7 @@ from nnsim.learning.network import winners
 from nnsim.teaching.exercises.gates import INPUTS, is_truth_table, regated
 from nnsim.teaching.names import class_names, input_name
 from nnsim.teaching.numbers import counted, significant
-from nnsim.ui.plotting.stamps import class_icon
+from nnsim.ui.plotting.symbols import class_icon
 from nnsim.ui.session.redrawing import ViewUpdater
 from nnsim.ui.session.session import Session
 from nnsim.ui.theme import colors, font
@@ -30,7 +30,7 @@ from nnsim.ui.widgets.controls import (
     unmarked,
 )
 
-_ROWS, _MOST = 2 ** max(INPUTS), max(INPUTS)
+_ROWS, _MAX_INPUTS = 2 ** max(INPUTS), max(INPUTS)
 _CODINGS = [
     Segment("signed", "±1", "False is −1 and true is +1."),
     Segment("bits", "0/1", "False is 0 and true is 1."),
@@ -43,16 +43,19 @@ class TruthTable(QWidget):
         self._session, self._shown, grid = session, session.run.points, QGridLayout()
         self.inputs = PlusMinus("input", self._change_inputs)
         self.coding = Segments("Coding", _CODINGS)
-        self.coding.chosen.connect(lambda key: self._regate(self._shown.x.shape[1], key == "bits"))
-        self.headings = [label(look="muted", size=14, bold=True) for _ in range(_MOST + 4)]
-        self.cells = [[label() for _ in range(_MOST + 3)] for _ in range(_ROWS)]
+        self.coding.chosen.connect(
+            lambda key: self._change_gate(self._shown.x.shape[1], key == "bits")
+        )
+        self.headings = [label(look="muted", size=14, bold=True) for _ in range(_MAX_INPUTS + 4)]
+        self.cells = [[label() for _ in range(_MAX_INPUTS + 3)] for _ in range(_ROWS)]
         self.targets = [
             button("", "The target y. Click to change it.", partial(self._flip, n), "flat")
             for n in range(_ROWS)
         ]
         lines: list[Sequence[QWidget]] = [self.headings]
         lines += [
-            [*c[:_MOST], t, *c[_MOST:]] for c, t in zip(self.cells, self.targets, strict=True)
+            [*c[:_MAX_INPUTS], t, *c[_MAX_INPUTS:]]
+            for c, t in zip(self.cells, self.targets, strict=True)
         ]
         for n, widgets in enumerate(lines):
             for j, widget in enumerate(widgets):
@@ -64,9 +67,9 @@ class TruthTable(QWidget):
         ViewUpdater(self, session, self._refresh, interval=0.1)
 
     def _change_inputs(self, by: int) -> None:
-        self._regate(self._shown.x.shape[1] + by, bool(self._shown.x.min() == 0))
+        self._change_gate(self._shown.x.shape[1] + by, bool(self._shown.x.min() == 0))
 
-    def _regate(self, inputs: int, zero_one: bool) -> None:
+    def _change_gate(self, inputs: int, zero_one: bool) -> None:
         def change(run: Run) -> Run:
             changed = changes.replace_points(run, regated(run.points, inputs, zero_one))
             if not run.settings.rule.corrects_mistakes:
@@ -98,13 +101,14 @@ class TruthTable(QWidget):
     def _refresh(self) -> None:
         run, points = self._session.run, self._session.run.points
         if not is_truth_table(points):
-            return  # the tab is about to go
+            return  # this tab is about to be hidden
         self._shown = points
         inputs, s = points.x.shape[1], run.problem.output_sums(run.state.weights, points.x)
         h, right, names = run.problem.outputs(s), winners(s) == points.labels, class_names(run)
         self.inputs.show_count(counted(inputs, "input"))
         self.coding.show_choice("bits" if points.x.min() == 0 else "signed")
-        unused, face = [""] * (_MOST - inputs), font({2: 19, 3: 16, 4: 13}[inputs], digits=False)
+        unused = [""] * (_MAX_INPUTS - inputs)
+        face = font({2: 19, 3: 16, 4: 13}[inputs], digits=False)
         titles = [
             *(shortened(input_name(points, i), 9) for i in range(inputs)),
             *unused,
@@ -116,7 +120,7 @@ class TruthTable(QWidget):
         for j, (heading, title) in enumerate(zip(self.headings, titles, strict=True)):
             heading.setText(title)
             self._grid.setColumnStretch(
-                j, 0 if not title else 2 if j < _MOST or title == " " else 3
+                j, 0 if not title else 2 if j < _MAX_INPUTS or title == " " else 3
             )
         for n, (cells, target) in enumerate(zip(self.cells, self.targets, strict=True)):
             self._grid.setRowStretch(n + 1, int(n < len(points)))

@@ -23,7 +23,7 @@ from nnsim.ui.plotting.plot import Annotation, PlotBox, Scale
 from nnsim.ui.theme import colors, font
 
 _LEGIBLE_WIDTH, _LEGIBLE_HEIGHT = 26, 13.5
-_TWO_DECIMALS_WIDTH, _ROOMY_WIDTH = 37, 46
+_TWO_DECIMALS_WIDTH, _WIDE_CELL = 37, 46
 # Pale enough for dark text on the strongest cell.
 _STRENGTH = 0.55
 
@@ -35,7 +35,7 @@ class HeatMap(PlotBox):
     """
 
     def __init__(self) -> None:
-        super().__init__(downwards=True)
+        super().__init__(invert_y=True)
         self.values: Floats = np.zeros((1, 1))
         self.legible = False
         self.cells: list[QRectF] = []
@@ -47,17 +47,17 @@ class HeatMap(PlotBox):
         self.setPreferredSize(1, 1)
         Annotation(self, self._draw_cells)
 
-    def show_shape(self, rows: int, columns: int, room: float) -> None:
-        """Once the box has its size. It has `room` for that many rows."""
-        self.show_spans((0, columns), (0, room))
+    def show_shape(self, rows: int, columns: int, row_capacity: float) -> None:
+        """Call it once the box has its size. The box is `row_capacity` rows high."""
+        self.set_ranges((0, columns), (0, row_capacity))
         first = self.cell(0, 0)
         self.legible = first.width() >= _LEGIBLE_WIDTH and first.height() >= _LEGIBLE_HEIGHT
         self.cells = [self.cell(*at) for at in np.ndindex(rows, columns)] if self.legible else []
 
-    def show_values(self, values: Floats, reach: float) -> None:
-        """`reach` is the size of value that gets the full color."""
+    def show_values(self, values: Floats, limit: float) -> None:
+        """`limit` is the size of value that gets the full color."""
         self.values = values
-        pixels = signed_pixels(values / reach, _STRENGTH if self.legible else 1)
+        pixels = signed_pixels(values / limit, _STRENGTH if self.legible else 1)
         self.image.setImage(red_green_blue(pixels), autoLevels=False)
 
     def cell(self, i: int, j: int, rows: int = 1, columns: int = 1) -> QRectF:
@@ -86,7 +86,7 @@ class HeatMap(PlotBox):
         for cell, value in filled:
             if not value:
                 draw_box(painter, cell.adjusted(1, 1, -1, -1), "", theme.line, radius=0)
-        face = _cell_font(text_size(first), first.width() > 30, first.width() < _ROOMY_WIDTH)
+        face = _cell_font(text_size(first), first.width() > 30, first.width() < _WIDE_CELL)
         draw_texts(painter, [(cell, _text(value, cell)) for cell, value in filled], face, theme.ink)
 
 
@@ -109,12 +109,12 @@ class DeltaRow(HeatMap):
             draw_texts(painter, [(cell, text)], face, colors().ink)
 
 
-class Matrix:
-    """A layer's two boxes. A lone, long column of weights is turned on its side."""
+class LayerMatrices:
+    """A layer's heat maps of W and δ. A single, long column of weights is transposed."""
 
     def __init__(self) -> None:
         self.weights, self.deltas = HeatMap(), DeltaRow()
-        self.rows, self.columns, self.turned = 1, 1, False
+        self.rows, self.columns, self.transposed = 1, 1, False
 
     @property
     def legible(self) -> bool:
@@ -122,12 +122,12 @@ class Matrix:
 
     def cell(self, i: int, j: int) -> QRectF:
         """In the view's pixels."""
-        place = self.weights.cell(j, i) if self.turned else self.weights.cell(i, j)
+        place = self.weights.cell(j, i) if self.transposed else self.weights.cell(i, j)
         return QRectF(self.weights.mapRectToScene(place))
 
     def index_at(self, at: QPointF) -> tuple[int, int] | None:
         place = self.weights.mapSceneToView(at)
-        i, j = (place.x(), place.y()) if self.turned else (place.y(), place.x())
+        i, j = (place.x(), place.y()) if self.transposed else (place.y(), place.x())
         return (int(i), int(j)) if 0 <= i < self.rows and 0 <= j < self.columns else None
 
 
@@ -140,8 +140,8 @@ def _cell_font(size: int, digits: bool, tight: bool) -> QFont:
 
 
 def _text(value: float, cell: QRectF) -> str:
-    roomy = cell.width() >= _TWO_DECIMALS_WIDTH or not abs(value) < 999.5
-    return compact(value) if roomy else fixed(value, int(abs(value) < 9.95))
+    wide = cell.width() >= _TWO_DECIMALS_WIDTH or not abs(value) < 999.5
+    return compact(value) if wide else fixed(value, int(abs(value) < 9.95))
 
 
 def text_size(cell: QRectF) -> int:

@@ -20,16 +20,16 @@ from nnsim.ui.plotting.painting import (
     text_width,
 )
 from nnsim.ui.plotting.plot import PlotGrid
-from nnsim.ui.plotting.weight_surface import WeightSurface
+from nnsim.ui.plotting.weight_editor import WeightEditor
 from nnsim.ui.session.redrawing import ViewUpdater
 from nnsim.ui.session.session import Session
 from nnsim.ui.session.view_state import Place
 from nnsim.ui.theme import colors, font
-from nnsim.ui.views.weights.matrices import Matrix, text_size
+from nnsim.ui.views.weights.matrices import LayerMatrices, text_size
 from nnsim.ui.widgets.card import Card
 from nnsim.ui.widgets.controls import described, label
 
-_TITLE = 18
+_TITLE_HEIGHT = 18
 
 
 class _MatrixGrid(PlotGrid):
@@ -40,48 +40,50 @@ class _MatrixGrid(PlotGrid):
         self.setParent(view)
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self._view = view
-        self.matrices: list[Matrix] = []
-        self._made: list[Matrix] = []
+        self.matrices: list[LayerMatrices] = []
+        self._pool: list[LayerMatrices] = []
 
     def arrange(self, shape: Shape, size: QSize) -> None:
         layout, layers, rows = self.grid.layout, len(shape) - 1, max(shape[:-1]) + 1
         width, height = size.width(), size.height()
-        while len(self._made) < layers:
-            self._made.append(Matrix())
-        self.matrices = self._made[:layers]
-        zoom, turned = max(1.0, min(width / 560, height / 260)), shape[1:] == (1,) and rows > 3
+        while len(self._pool) < layers:
+            self._pool.append(LayerMatrices())
+        self.matrices = self._pool[:layers]
+        zoom, transposed = max(1.0, min(width / 560, height / 260)), shape[1:] == (1,) and rows > 3
         # A narrow layer beside wide ones keeps enough room for its title.
-        shares = [rows] if turned else [max(count, sum(shape[1:]) / 14) for count in shape[1:]]
-        left = 22 if turned else min(17.0 if layers > 1 else 46.0, width / 5 / layers) * zoom
+        shares = [rows] if transposed else [max(count, sum(shape[1:]) / 14) for count in shape[1:]]
+        left = 22 if transposed else min(17.0 if layers > 1 else 46.0, width / 5 / layers) * zoom
         unit = min((width - 2 - left * layers) / sum(shares), (84 if layers == 1 else 60) * zoom)
-        layout.setContentsMargins(left, _TITLE + 22 * zoom * turned, 2, 2)
+        layout.setContentsMargins(left, _TITLE_HEIGHT + 22 * zoom * transposed, 2, 2)
         layout.setHorizontalSpacing(min((width - 2 - unit * sum(shares)) / layers, 56 * zoom))
-        layout.setVerticalSpacing(14 if turned else 5)
-        delta = 28 * zoom if turned else min(max((height - _TITLE) / (rows + 1.3), 18), 28 * zoom)
+        layout.setVerticalSpacing(14 if transposed else 5)
+        row_height = min(max((height - _TITLE_HEIGHT) / (rows + 1.3), 18), 28 * zoom)
         for column, (matrix, share) in enumerate(zip(self.matrices, shares, strict=True)):
             matrix.rows, matrix.columns = shape[column] + 1, shape[column + 1]
-            matrix.turned = turned
+            matrix.transposed = transposed
             matrix.weights.setFixedWidth(unit * share)
-            matrix.weights.setMaximumHeight((28 if turned else 26 * rows) * zoom)
-            matrix.deltas.setFixedWidth(max(unit, 56 * zoom) if turned else unit * share)
-            matrix.deltas.setFixedHeight(delta)
+            matrix.weights.setMaximumHeight((28 if transposed else 26 * rows) * zoom)
+            matrix.deltas.setFixedWidth(max(unit, 56 * zoom) if transposed else unit * share)
+            matrix.deltas.setFixedHeight(28 * zoom if transposed else row_height)
         self.resize(size)
         self.lay_out([[m.weights for m in self.matrices], [m.deltas for m in self.matrices]])
         for matrix in self.matrices:
             # All layers' rows are equally high, unless that would leave a layer a mere sliver.
-            least = 14 * min(3, matrix.rows)
-            down = max(matrix.rows, min(rows, matrix.rows * matrix.weights.height() / least))
-            if turned:
+            min_height = 14 * min(3, matrix.rows)
+            row_capacity = max(
+                matrix.rows, min(rows, matrix.rows * matrix.weights.height() / min_height)
+            )
+            if transposed:
                 matrix.weights.show_shape(1, rows, 1)
             else:
-                matrix.weights.show_shape(matrix.rows, matrix.columns, down)
+                matrix.weights.show_shape(matrix.rows, matrix.columns, row_capacity)
             matrix.deltas.show_shape(1, matrix.columns, 1)
 
     def drawForeground(self, painter: QPainter, exposed: QRectF) -> None:
         self._view.draw_labels(painter)
 
 
-class WeightsView(WeightSurface):
+class WeightsView(WeightEditor):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         described(self, "Weights and δ")
@@ -98,7 +100,7 @@ class WeightsView(WeightSurface):
         self._refresh()
 
     @property
-    def matrices(self) -> list[Matrix]:
+    def matrices(self) -> list[LayerMatrices]:
         return self.plot.matrices
 
     def deltas(self) -> list[Floats] | None:
@@ -119,12 +121,12 @@ class WeightsView(WeightSurface):
         if (shape, self.size()) != self._arranged:
             self._arranged = shape, self.size()
             self.plot.arrange(*self._arranged)
-            self.labels.forget()
+            self.labels.invalidate()
         deltas = self.deltas() or [np.full(count, np.nan) for count in shape[1:]]
-        reach = max(2.0, float(np.abs(run.state.weights).max()))
+        limit = max(2.0, float(np.abs(run.state.weights).max()))
         largest = float(np.nan_to_num(np.abs(np.concatenate(deltas))).max())
         for matrix, w, delta in zip(self.matrices, self.shown_weights(), deltas, strict=True):
-            matrix.weights.show_values(w.T if matrix.turned else w, reach)
+            matrix.weights.show_values(w.T if matrix.transposed else w, limit)
             matrix.deltas.show_values(delta[None], largest or 1)
         self.plot.redraw()
 
@@ -133,24 +135,28 @@ class WeightsView(WeightSurface):
         if self._arranged[0] != self.session.run.problem.shape:
             return  # a refresh is on its way
 
-        def draw_all(own: QPainter) -> None:
+        def draw_all(cache_painter: QPainter) -> None:
             for layer, matrix in enumerate(self.matrices):
-                self._draw_labels(own, layer, matrix, len(self.matrices))
-                for box in () if is_vector(own) else (matrix.weights, matrix.deltas):
-                    own.save()
-                    own.translate(box.pos())
-                    box.draw_frames(own)
-                    own.restore()
+                self._draw_labels(cache_painter, layer, matrix, len(self.matrices))
+                for box in () if is_vector(cache_painter) else (matrix.weights, matrix.deltas):
+                    cache_painter.save()
+                    cache_painter.translate(box.pos())
+                    box.draw_frames(cache_painter)
+                    cache_painter.restore()
 
         self.labels.draw(painter, QSizeF(self.size()), draw_all)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        self._draw_pointed(painter)
+        self._draw_hovered(painter)
 
-    def _draw_labels(self, painter: QPainter, layer: int, matrix: Matrix, layers: int) -> None:
+    def _draw_labels(
+        self, painter: QPainter, layer: int, matrix: LayerMatrices, layers: int
+    ) -> None:
         theme, box, bold = colors(), matrix.weights.geometry(), font(12, bold=True, digits=False)
         title = f"Layer {layer + 1}" if box.width() > 34 else f"L{layer + 1}"
         left = min(box.left(), self.width() - text_width(title, bold) - 1)
-        draw_text(painter, QRectF(left, 0, box.width(), _TITLE), title, bold, theme.ink, LEFT)
+        draw_text(
+            painter, QRectF(left, 0, box.width(), _TITLE_HEIGHT), title, bold, theme.ink, LEFT
+        )
         beside = QRectF(box.left() - 46, matrix.deltas.y(), 42, matrix.deltas.height())
         if layer == 0 or matrix.legible:
             draw_text(painter, beside, "δ", font(14, bold=True), theme.focus, RIGHT)
@@ -161,7 +167,7 @@ class WeightsView(WeightSurface):
         first = ("t", "t") if self.session.view.thresholds else ("bias", "b")
         for i, name in enumerate([first[layers > 1], *map(str, terms)]):
             cell = matrix.cell(i, 0)
-            if matrix.turned:
+            if matrix.transposed:
                 above = cell.translated(0, 3 - cell.height())
                 draw_text(painter, above, elided(name, face, cell.width()), face, theme.muted)
             else:
@@ -170,7 +176,7 @@ class WeightsView(WeightSurface):
                     painter, place, elided(name, face, place.width()), face, theme.muted, RIGHT
                 )
 
-    def _draw_pointed(self, painter: QPainter) -> None:
+    def _draw_hovered(self, painter: QPainter) -> None:
         place = self.session.view.weight
         value = self.value_of(place)
         if place is None or value is None:

@@ -67,7 +67,7 @@ def test_walking_off_the_end_makes_the_update_and_walking_back_undoes_it(start):
     hands.press(*["Right"] * (steps - 1))
     assert hands.run.state is before and "e" in shown_text(view)
     canvas = view.findChild(type(hands.canvas))
-    assert canvas.isVisible() and canvas.ghost.lines and canvas.surface.lines
+    assert canvas.isVisible() and canvas.previous_surface.lines and canvas.surface.lines
     predicted = view.stepping.working.update.after.weights
     hands.press("Right")
     assert (hands.run.state.step, view.stepping.index, hands.session.view.preview) == (31, 0, None)
@@ -173,7 +173,7 @@ def test_delta_over_time_shows_it_vanishing_towards_the_input(start):
     hands.push("δ")
     plot = hands.view("loss")
     sizes = [curve.values[-1] for curve in plot.curves]
-    assert plot.up.logarithmic and sizes == sorted(sizes) and sizes[-1] - sizes[0] > 2
+    assert plot.y_axis.logarithmic and sizes == sorted(sizes) and sizes[-1] - sizes[0] > 2
 
 
 def test_one_click_cures_a_divergence(start):

@@ -13,7 +13,7 @@ from nnsim.ui.views.canvas.handles import handles_of
 from nnsim.ui.views.canvas.overlays import OVERLAYS
 from nnsim.ui.window.tabs import TABS
 from nnsim.viewmodels.canvas.straight_line import line_of
-from nnsim.viewmodels.tabs.scene_3d import solid_of
+from nnsim.viewmodels.tabs.scene_3d import scene_3d_of
 
 
 def tab(hands, key):
@@ -32,7 +32,7 @@ def pull(hands, index, to):
 
 def key_of(hands):
     hands.canvas.viewport().repaint()
-    return " ".join(text for text, _ in hands.canvas.key)
+    return " ".join(text for text, _ in hands.canvas.legend)
 
 
 def test_a_line_fitted_by_hand_has_a_larger_sum_of_squares_until_the_optimum_is_revealed(start):
@@ -110,22 +110,22 @@ def test_networks_wired_by_hand_do_what_their_names_say(start):
 def test_the_landscape_is_the_loss_and_a_click_starts_from_there(start):
     hands = start("line", steps=30, solver="gradient", batch_size=1)
     plot = tab(hands, "landscape").plot
-    land, points = plot.land, hands.run.points.only(~hands.run.points.held_out)
-    assert land.loss[5, 9] == pytest.approx(
-        ((land.us[9] * points.x + land.vs[5] - points.y) ** 2).mean()
+    landscape, points = plot.landscape, hands.run.points.only(~hands.run.points.held_out)
+    assert landscape.loss[5, 9] == pytest.approx(
+        ((landscape.us[9] * points.x + landscape.vs[5] - points.y) ** 2).mean()
     )
-    np.testing.assert_allclose(land.best, np.polyfit(points.x[:, 0], points.y[:, 0], 1))
-    assert len(land.path) == 31
+    np.testing.assert_allclose(landscape.best, np.polyfit(points.x[:, 0], points.y[:, 0], 1))
+    assert len(landscape.path) == 31
     hands.click(-1, -1, plot=plot)
     np.testing.assert_allclose(hands.run.state.weights, [-1, -1], atol=0.03)
-    assert hands.run.state.step == 0 and len(plot.land.path) == 1
+    assert hands.run.state.step == 0 and len(plot.landscape.path) == 1
 
 
 def test_a_landscape_of_a_network_says_that_it_is_a_slice_and_follows_a_rewind(start):
     hands = start("xor", steps=50)
     view = tab(hands, "landscape")
     hands.press("Left", "Left")
-    assert "slice" in view.note.text() and len(view.plot.land.path) == 49
+    assert "slice" in view.note.text() and len(view.plot.landscape.path) == 49
 
 
 def test_the_degree_plot_matches_polyfit_and_a_click_takes_that_degree(start):
@@ -151,10 +151,10 @@ def test_each_ready_basis_fits_better_than_a_line(start, basis):
 
 def test_the_plane_in_three_dimensions_passes_through_the_fitted_values_and_turns(start):
     hands = start("plane")
-    view, solid = tab(hands, "3d"), solid_of(hands.run)
-    low, high = solid.spans[2]
-    fitted = report.predict(hands.run, solid.points.x)[0]
-    np.testing.assert_allclose(low + (solid.feet[:, 2] + 1) * (high - low) / 2, fitted)
+    view, scene = tab(hands, "3d"), scene_3d_of(hands.run)
+    low, high = scene.spans[2]
+    fitted = report.predict(hands.run, scene.points.x)[0]
+    np.testing.assert_allclose(low + (scene.predicted[:, 2] + 1) * (high - low) / 2, fitted)
     before = hands.picture("3d")
     hands.drag_in(view, QPointF(200, 200), QPointF(300, 220))
     assert hands.picture("3d") != before
@@ -171,7 +171,7 @@ def test_steepness_turns_the_sigmoid_into_a_step(start):
 def test_in_the_last_hidden_layer_a_straight_line_parts_the_circle(start):
     hands = start("circle", steps=1500)
     space = tab(hands, "hidden-space").plot.space
-    s = space.divider[0] + space.places @ space.divider[1:]
+    s = space.output_line[0] + space.positions @ space.output_line[1:]
     np.testing.assert_allclose(
         s, hands.run.problem.output_sums(hands.run.state.weights, space.points.x)[:, 0]
     )

@@ -69,13 +69,13 @@ def test_predicted_against_actual_shows_anscombes_published_fit(start):
     hands.choose("View", "Predicted")
     view, points = hands.view("predicted"), hands.run.points
     np.testing.assert_allclose(view.plot.predicted, 3 + points.x[:, 0] / 2, atol=0.01)
-    assert view.figures.text().startswith("R² 0.666")
+    assert view.metrics.text().startswith("R² 0.666")
     hands.click(12.74, 9.5, plot=view.plot)
     assert hands.session.view.selection == (2,)
     hands.press("Del")
-    assert view.figures.text().startswith("R² 1.000")
+    assert view.metrics.text().startswith("R² 1.000")
     hands.push("Clear")
-    assert not view.figures.text() and not view.grab().isNull()
+    assert not view.metrics.text() and not view.grab().isNull()
     hands.push("Classification")
     assert not view.isVisible()
 

@@ -101,6 +101,6 @@ def test_commas_part_values_except_between_layers():
 def test_every_setting_gives_different_runs(setting, typed, choices, shapes):
     sweep = Sweep.of(run_on("circle", **choices), setting, typed, 1)
     while sweep.progress < 1:
-        sweep = sweep.further(lambda: True)
+        sweep = sweep.advanced(lambda: True)
     assert [run.problem.shape for run in sweep.runs] == shapes
     assert len({run.scores.training.loss for run in sweep.runs}) == 2

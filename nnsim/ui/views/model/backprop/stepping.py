@@ -12,8 +12,8 @@ from nnsim.ui.session import commands
 from nnsim.ui.session.session import Session
 
 _AUTOPLAY_MILLISECONDS = 2200
-_OF_A_WEIGHT = ("weight", "gradient", "mean", "penalty", "memory", "update")
-_LAST = 10**6
+_WEIGHT_KINDS = ("weight", "gradient", "mean", "penalty", "memory", "update")
+_LAST_STEP = 10**6
 
 
 class Stepping(QObject):
@@ -23,13 +23,14 @@ class Stepping(QObject):
         super().__init__(parent)
         self._session = session
         self.working: Working | None = None
-        self.obstacle = ""
-        """Why there is no working."""
+        self.error_text = ""
+        """Why there is no update to explain, if `working` is None."""
         self.index = 0
-        self.detour: Ref | None = None
+        self.traced_ref: Ref | None = None
         """A number that was clicked, which is explained until the next move."""
-        self._followed: Place | None = None
-        self._built: tuple[object, ...] = ()
+        self._weight: Place | None = None
+        """The weight that was clicked, which the later stages take as their example."""
+        self._key: tuple[object, ...] = ()
         self.timer = QTimer(self, interval=_AUTOPLAY_MILLISECONDS)
         self.timer.timeout.connect(lambda: self.move(1))
 
@@ -38,7 +39,7 @@ class Stepping(QObject):
         if self.working is None:
             return None
         step = self.working.steps[self.index]
-        return Scene(self.working, step, self.detour or step)
+        return Scene(self.working, step, self.traced_ref or step)
 
     @property
     def at_end(self) -> bool:
@@ -47,21 +48,21 @@ class Stepping(QObject):
     def refresh(self) -> None:
         run, view_state = self._session.run, self._session.view
         chosen = view_state.selection[-1] if view_state.selection else None
-        built = run.state, run.problem, run.experiment, chosen, view_state.decimals, self._followed
-        if built == self._built:
+        key = run.state, run.problem, run.experiment, chosen, view_state.decimals, self._weight
+        if key == self._key:
             return
-        restarted = run.end.step == 0 and self._built[2:3] not in ((), (run.experiment,))
+        restarted = run.end.step == 0 and self._key[2:3] not in ((), (run.experiment,))
         if restarted or (self.working and self.working.update.problem.shape != run.problem.shape):
-            self._followed, self.index = None, 0
-        if built[:4] != self._built[:4]:
-            self.detour = None
-        self._built = built
+            self._weight, self.index = None, 0
+        if key[:4] != self._key[:4]:
+            self.traced_ref = None
+        self._key = key
         try:
-            self.working = Working(next_update(run, chosen), view_state.decimals, self._followed)
+            self.working = Working(next_update(run, chosen), view_state.decimals, self._weight)
             self.index = min(self.index, len(self.working.steps) - 1)
         except NnsimError as error:
-            self.working, self.obstacle = None, str(error)
-        self._announce()
+            self.working, self.error_text = None, str(error)
+        self._publish()
 
     def move(self, by: int) -> None:
         """Past the last step the update is made, and before the first the last one is undone."""
@@ -73,7 +74,7 @@ class Stepping(QObject):
         self.refresh()
         if self.working is None:
             self.timer.stop()
-        elif self.detour:
+        elif self.traced_ref:
             self.go_to(self.index)
         elif 0 <= self.index + by < len(self.working.steps):
             self.go_to(self.index + by)
@@ -81,20 +82,20 @@ class Stepping(QObject):
             self.apply()
         elif session.run.state.step:
             session.set_view(selection=())
-            self._step_run(-1, _LAST)
+            self._step_run(-1, _LAST_STEP)
 
     def go_to(self, index: int) -> None:
-        self.index, self.detour = index, None
-        self._announce()
+        self.index, self.traced_ref = index, None
+        self._publish()
 
     def trace(self, ref: Ref) -> None:
         """Shows where a number comes from. A weight is then followed through the later stages."""
         self.timer.stop()
-        self.detour = ref
-        if ref.kind in _OF_A_WEIGHT and self._session.run.settings.rule.uses_gradient:
-            self._followed = ref.layer, ref.i, ref.j
+        self.traced_ref = ref
+        if ref.kind in _WEIGHT_KINDS and self._session.run.settings.rule.uses_gradient:
+            self._weight = ref.layer, ref.i, ref.j
             self.refresh()
-        self._announce()
+        self._publish()
 
     def apply(self) -> None:
         session, working = self._session, self.working
@@ -108,7 +109,7 @@ class Stepping(QObject):
             session.queue.edit_points(
                 "Train on a point",
                 lambda run: changes.train_on(run, point),
-                then=lambda: self._arrive(0),
+                then=lambda: self._show_new_update(0),
             )
         else:
             self._step_run(1, 0)
@@ -116,15 +117,15 @@ class Stepping(QObject):
     def _step_run(self, by: int, index: int) -> None:
         """The empty task waits in the queue until the run has moved."""
         self._session.transport.step(by)
-        self._session.queue.run_task(lambda: None, then=lambda: self._arrive(index))
+        self._session.queue.run_task(lambda: None, then=lambda: self._show_new_update(index))
 
-    def _arrive(self, index: int) -> None:
+    def _show_new_update(self, index: int) -> None:
         self._session.set_view(selection=())
         self.refresh()
         self.go_to(min(index, len(self.working.steps) - 1) if self.working else 0)
 
-    def _announce(self) -> None:
-        """The canvas rings the point, and from the update on shows both boundaries."""
+    def _publish(self) -> None:
+        """Tells the canvas which point to ring, and when to preview the new boundary."""
         scene = self.scene
         if scene is None:
             self._session.set_view(spotlight=None, preview=None)
@@ -135,10 +136,10 @@ class Stepping(QObject):
             self._session.set_view(spotlight=spotlight, preview=update.after if moved else None)
         self.changed.emit()
 
-    def wake(self) -> None:
+    def activate(self) -> None:
         self.refresh()
-        self._announce()
+        self._publish()
 
-    def rest(self) -> None:
+    def deactivate(self) -> None:
         self.timer.stop()
         self._session.set_view(spotlight=None, preview=None)

@@ -10,24 +10,24 @@ from nnsim.learning.weights import Shape
 from nnsim.ui.plotting.painting import around
 from nnsim.ui.session.view_state import Place, Unit
 
-CAPTION = 16
+CAPTION_HEIGHT = 16
 """The height of the line of text under a picture."""
 
-_SMALLEST, _LARGEST = 22, 150
-_MOST_LINKS = 700
+_MIN_SIDE, _MAX_SIDE = 22, 150
+_MAX_LINKS = 700
 
 
 @dataclass(frozen=True)
 class LayerColumn:
     x: float
     boxes: list[QRectF]
-    """For the first neurons. The rest are left out."""
-    left_out: int
+    """A box for each of the first neurons. The other `omitted` ones are only counted."""
+    omitted: int
     captioned: bool
 
     def caption_box(self, index: int, width: float = 80) -> QRectF:
         box = self.boxes[index]
-        return QRectF(self.x - width / 2, box.bottom() + 1, width, CAPTION)
+        return QRectF(self.x - width / 2, box.bottom() + 1, width, CAPTION_HEIGHT)
 
     def bias_box(self, index: int) -> QRectF:
         """The caption, or a dot on the picture's corner where there is no room for one."""
@@ -40,9 +40,9 @@ class NetworkLayout:
     def __init__(self, shape: Shape, area: QRectF) -> None:
         self.shape, self.area = shape, area
         self.spacing = area.width() / len(shape)
-        most = max(2, int(area.height() / (_SMALLEST + 3)))
-        most = min(most, int((_MOST_LINKS / (len(shape) - 1)) ** 0.5))
-        rows = [min(count, most) for count in shape]
+        max_rows = max(2, int(area.height() / (_MIN_SIDE + 3)))
+        max_rows = min(max_rows, int((_MAX_LINKS / (len(shape) - 1)) ** 0.5))
+        rows = [min(count, max_rows) for count in shape]
         self.columns = [self._column(layer, each, max(rows)) for layer, each in enumerate(rows)]
         self.links: dict[Place, QLineF] = {
             (layer, i + 1, j): QLineF(a.right(), a.center().y(), b.left(), b.center().y())
@@ -51,18 +51,18 @@ class NetworkLayout:
             for j, b in enumerate(after.boxes)
         }
 
-    def _column(self, layer: int, rows: int, most_rows: int) -> LayerColumn:
+    def _column(self, layer: int, rows: int, longest: int) -> LayerColumn:
         count, area = self.shape[layer], self.area
         pitch = area.height() / max(1, rows)
-        captioned = pitch >= _SMALLEST + CAPTION + 6 and self.spacing >= 62
+        captioned = pitch >= _MIN_SIDE + CAPTION_HEIGHT + 6 and self.spacing >= 62
         # Short columns get larger pictures than the longest, but not so large as to look odd.
-        usual = max(1.45 * (area.height() / max(1, most_rows) - CAPTION - 5), 46)
-        room = pitch - (CAPTION + 5 if captioned else 3)
-        side = max(8, round(min(room, usual, 0.45 * self.spacing, _LARGEST)))
-        pitch = min(pitch, 1.5 * side + CAPTION + 12)
-        reach = area.width() - min(0.72 * self.spacing, _LARGEST + 8)
-        x = area.center().x() + reach * (layer / (len(self.shape) - 1) - 0.5)
-        top = area.center().y() - pitch * (rows - 1) / 2 - (CAPTION / 2 if captioned else 0)
+        usual = max(1.45 * (area.height() / max(1, longest) - CAPTION_HEIGHT - 5), 46)
+        room = pitch - (CAPTION_HEIGHT + 5 if captioned else 3)
+        side = max(8, round(min(room, usual, 0.45 * self.spacing, _MAX_SIDE)))
+        pitch = min(pitch, 1.5 * side + CAPTION_HEIGHT + 12)
+        spread = area.width() - min(0.72 * self.spacing, _MAX_SIDE + 8)
+        x = area.center().x() + spread * (layer / (len(self.shape) - 1) - 0.5)
+        top = area.center().y() - pitch * (rows - 1) / 2 - (CAPTION_HEIGHT / 2 if captioned else 0)
         shown = rows if rows == count else rows - 1
         boxes = [
             QRectF(round(x - side / 2), round(top + pitch * i - side / 2), side, side)

@@ -1,5 +1,7 @@
 """The diagram: a picture for each neuron, and a link for each weight."""
 
+from functools import partial
+
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSize, QSizeF
 from PySide6.QtGui import QPainter, QResizeEvent
@@ -12,7 +14,7 @@ from nnsim.ui.plotting.painting import (
     VIVID,
     around,
     draw_box,
-    draw_legend,
+    draw_color_bar,
     draw_pill,
     draw_text,
     draw_texts,
@@ -21,32 +23,32 @@ from nnsim.ui.plotting.painting import (
     signed_color,
     text_width,
 )
-from nnsim.ui.plotting.weight_surface import WeightSurface
+from nnsim.ui.plotting.weight_editor import WeightEditor
 from nnsim.ui.session.redrawing import ViewUpdater
 from nnsim.ui.session.session import Session
 from nnsim.ui.session.view_state import Place
 from nnsim.ui.theme import colors, faded, font
 from nnsim.ui.views.model.network.layout import LayerColumn, NetworkLayout
 from nnsim.ui.views.model.network.links import draw_links
-from nnsim.ui.views.model.network.pictures import Pictures
-from nnsim.ui.views.model.network.shaping import Shaping
+from nnsim.ui.views.model.network.size_buttons import SizeButtons
+from nnsim.ui.views.model.network.thumbnails import Thumbnails
 from nnsim.ui.widgets.controls import described
 from nnsim.viewmodels.canvas.probe import flow_of
 
 _FOOTER, _FORMULA = 25, 58
 
 
-class NetworkView(WeightSurface):
+class NetworkView(WeightEditor):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         described(self, "Network diagram")
         self.setObjectName("network")
         self.setMinimumSize(300, 200)
-        self.shaping = Shaping(self, session)
+        self.size_buttons = SizeButtons(self, session)
         self.plan = NetworkLayout((1, 1), QRectF(0, 0, 100, 100))
-        self._planned: tuple[object, ...] = ()
-        self._pictured: tuple[object, ...] = ()
-        self._pictures: Pictures | None = None
+        self._layout_key: tuple[object, ...] = ()
+        self._thumbnails_key: tuple[object, ...] = ()
+        self._thumbnails: Thumbnails | None = None
         self.probed: list[Floats] | None = None
         """Each layer's x for the input under the probe."""
         ViewUpdater(self, session, self._refresh, interval=0.045)
@@ -64,7 +66,7 @@ class NetworkView(WeightSurface):
     def weight_at(self, at: QPointF) -> Place | None:
         return self.plan.weight_at(at)
 
-    def point_at(self, at: QPointF | None) -> None:
+    def hover(self, at: QPointF | None) -> None:
         weight = None if at is None else self.weight_at(at)
         neuron = None if at is None or weight else self.plan.neuron_at(at)
         # The canvas already shows a lone output.
@@ -76,40 +78,43 @@ class NetworkView(WeightSurface):
 
     def _lay_out(self) -> None:
         run = self.session.run
-        planned = run.problem.shape, run.settings.model, self.size()
-        if planned != self._planned:
-            self._planned, shape = planned, run.problem.shape
+        layout_key = run.problem.shape, run.settings.model, self.size()
+        if layout_key != self._layout_key:
+            self._layout_key, shape = layout_key, run.problem.shape
             top = 47 if run.settings.hidden else 24 + (_FORMULA if shape[1:] == (1,) else 0)
             self.plan = NetworkLayout(shape, QRectF(self.rect()).adjusted(0, top, 0, -_FOOTER))
-            self.shaping.place(self.plan, 21, self.width() - 2, self.height() - 1)
+            self.size_buttons.place(self.plan, 21, self.width() - 2, self.height() - 1)
 
     def draw(self, painter: QPainter) -> None:
         self._lay_out()
         run, session = self.session.run, self.session
-        pictured = run.state, run.problem, session.view.plane, session.transport.playing
-        if pictured != self._pictured or self._pictures is None:
-            self._pictured = pictured
-            self._pictures = Pictures(run, session.view.plane, fine=not session.transport.playing)
+        thumbnails_key = run.state, run.problem, session.view.plane, session.transport.playing
+        if thumbnails_key != self._thumbnails_key or self._thumbnails is None:
+            self._thumbnails_key = thumbnails_key
+            self._thumbnails = Thumbnails(
+                run, session.view.plane, high_res=not session.transport.playing
+            )
         self.probed = flow_of(run, session.view.probe) if session.view.probe else None
         weights = self.shown_weights()
-        carried = self._carried(weights)
+        link_values = self._link_values(weights)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-        reach = draw_links(painter, self.plan, carried, session.view, max(1, self.height() / 520))
-        for layer, column in enumerate(self.plan.columns):
-            self._pictures.draw(painter, layer, column.boxes)
-        self.labels.draw(
-            painter, QSizeF(self.size()), lambda own: self._draw_labels(own, reach), reach
+        limit = draw_links(
+            painter, self.plan, link_values, session.view, max(1, self.height() / 520)
         )
+        for layer, column in enumerate(self.plan.columns):
+            self._thumbnails.draw(painter, layer, column.boxes)
+        draw_labels = partial(self._draw_labels, limit=limit)
+        self.labels.draw(painter, QSizeF(self.size()), draw_labels, limit)
         for layer, column in enumerate(self.plan.columns):
             if self.probed:
                 self._draw_probed(painter, column, self.probed[layer].tolist())
             elif layer and not run.settings.no_bias:
                 self._draw_biases(painter, column, weights[layer - 1][0].tolist())
-        self._draw_values(painter, carried)
+        self._draw_values(painter, link_values)
         self._draw_formula(painter)
 
-    def _draw_labels(self, painter: QPainter, reach: float) -> None:
+    def _draw_labels(self, painter: QPainter, limit: float) -> None:
         for layer, column in enumerate(self.plan.columns):
             self._draw_heading(painter, layer, column)
             self._draw_frames(painter, layer, column)
@@ -120,9 +125,9 @@ class NetworkView(WeightSurface):
         name += ", scaled" * bool(self.session.run.problem.scaling)
         draw_text(painter, footer, name, face, colors().muted, LEFT)
         footer = QRectF(text_width(name, face) + 10, footer.top(), 130, 22)
-        draw_legend(painter, footer, significant(-reach), significant(reach), 1)
+        draw_color_bar(painter, footer, significant(-limit), significant(limit), 1)
 
-    def _carried(self, weights: list[Floats]) -> list[Floats]:
+    def _link_values(self, weights: list[Floats]) -> list[Floats]:
         """What the links show: their weights, or under the probe what each one passes on."""
         if self.probed is None:
             return weights
@@ -157,11 +162,13 @@ class NetworkView(WeightSurface):
     def _draw_frames(self, painter: QPainter, layer: int, column: LayerColumn) -> None:
         theme = colors()
         for index, box in enumerate(column.boxes):
-            lit = self.session.view.neuron == (layer, index)
-            draw_box(painter, box, "", theme.focus if lit else theme.ink, 3 if lit else 1.5, 2)
-        if column.left_out and column.boxes:
+            hovered = self.session.view.neuron == (layer, index)
+            draw_box(
+                painter, box, "", theme.focus if hovered else theme.ink, 3 if hovered else 1.5, 2
+            )
+        if column.omitted and column.boxes:
             below = QPointF(column.x, column.boxes[-1].bottom() + 14 + 14 * column.captioned)
-            text = f"+{column.left_out}" + (" more" if self.plan.spacing > 70 else "")
+            text = f"+{column.omitted}" + (" more" if self.plan.spacing > 70 else "")
             draw_pill(painter, pill_box(below, text, font(12)), text, font(12), theme.muted)
 
     def _draw_term_names(self, painter: QPainter, column: LayerColumn) -> None:
@@ -195,9 +202,9 @@ class NetworkView(WeightSurface):
                 text = compact(value)
                 draw_pill(painter, pill_box(at, text, face), text, face, theme.text_of_sign(value))
         place = self.session.view.weight
-        pointed, middle = self.value_of(place), place and self.plan.middle_of(place)
-        if place and middle and pointed is not None:
-            text = self.caption(place, pointed)
+        hovered, middle = self.value_of(place), place and self.plan.middle_of(place)
+        if place and middle and hovered is not None:
+            text = self.caption(place, hovered)
             box = pill_box(middle, text, face)
             box.moveRight(min(box.right(), self.width() - 2))
             draw_pill(painter, box, text, face, edge=theme.focus)
@@ -212,5 +219,5 @@ class NetworkView(WeightSurface):
             for line, text in enumerate(written):
                 face = font(size, bold=bool(line), digits=False)
                 box = QRectF(4, 2 + 26 * line, room, 26)
-                ink = colors().ink if line else colors().muted
-                draw_text(painter, box, elided(text, face, room), face, ink)
+                color = colors().ink if line else colors().muted
+                draw_text(painter, box, elided(text, face, room), face, color)

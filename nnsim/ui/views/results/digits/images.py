@@ -13,13 +13,13 @@ from nnsim.ui.theme import colors, font
 from nnsim.ui.widgets.painted import PaintedWidget
 from nnsim.viewmodels.tabs.handwriting import FULL, SIDE
 
-_GAP, _CAPTION, _LEAST_SIDE = 6, 16, 32
+_GAP, _CAPTION, _MIN_SIDE = 6, 16, 32
 
 
 def digit_image(pixels: Floats) -> QImage:
-    paper, ink = (np.array(QColor(c).getRgb()) for c in (colors().card, colors().ink))
+    background, foreground = (np.array(QColor(c).getRgb()) for c in (colors().card, colors().ink))
     darkness = (pixels / FULL).clip(0, 1).reshape(SIDE, SIDE, 1)
-    mixed = (paper + (ink - paper) * darkness).round().astype(np.uint8)
+    mixed = (background + (foreground - background) * darkness).round().astype(np.uint8)
     return QImage(mixed.data, SIDE, SIDE, QImage.Format.Format_RGBA8888).copy()
 
 
@@ -31,8 +31,8 @@ class ImageTile:
     dashed: bool = False
 
 
-class Tiles(PaintedWidget):
-    """As large as lets all the tiles fit. If they cannot, the last place turns the page."""
+class TileGrid(PaintedWidget):
+    """Tiles at the largest size that fits. If there are too many, the last turns the page."""
 
     clicked = Signal(int)
 
@@ -47,18 +47,16 @@ class Tiles(PaintedWidget):
         self.update()
 
     def boxes(self) -> dict[int | None, QRectF]:
-        """By the tile's number. None is the place that turns the page."""
-        for side in range(
-            max(_LEAST_SIDE, min(self.height() - _CAPTION, 200)), _LEAST_SIDE - 1, -1
-        ):
+        """Each tile's box, by its number. None is the box that turns the page."""
+        for side in range(max(_MIN_SIDE, min(self.height() - _CAPTION, 200)), _MIN_SIDE - 1, -1):
             across = max(2, (self.width() + _GAP - 4) // (side + _GAP))
-            room = across * max(1, (self.height() - 2) // (side + _CAPTION + 2))
-            if room >= self.count:
+            capacity = across * max(1, (self.height() - 2) // (side + _CAPTION + 2))
+            if capacity >= self.count:
                 break
-        shown: list[int | None] = list(range(min(room, self.count)))
-        if self.count > room:
+        shown: list[int | None] = list(range(min(capacity, self.count)))
+        if self.count > capacity:
             first = self._first if self._first < self.count else 0
-            shown = [*range(first, min(first + room - 1, self.count)), None]
+            shown = [*range(first, min(first + capacity - 1, self.count)), None]
         across_step, down_step = side + _GAP, side + _CAPTION + 2
         return {
             number: QRectF(2 + i % across * across_step, 2 + i // across * down_step, side, side)
@@ -73,7 +71,7 @@ class Tiles(PaintedWidget):
             draw_paragraph(painter, QRectF(self.rect()), self._empty)
         for number, box in boxes.items():
             if number is None or self.tile is None:
-                rest = self.count - self._after(boxes)
+                rest = self.count - self._next_page_start(boxes)
                 draw_box(painter, box, theme.window, theme.line, radius=0)
                 draw_text(painter, box, f"{rest}\nmore" if rest else "back", face, theme.ink)
                 continue
@@ -90,10 +88,10 @@ class Tiles(PaintedWidget):
         boxes = self.boxes()
         for number, box in boxes.items():
             if box.contains(event.position()) and number is None:
-                self._first = self._after(boxes) % self.count
+                self._first = self._next_page_start(boxes) % self.count
                 self.update()
             elif box.contains(event.position()):
                 self.clicked.emit(number)
 
-    def _after(self, boxes: dict[int | None, QRectF]) -> int:
+    def _next_page_start(self, boxes: dict[int | None, QRectF]) -> int:
         return 1 + max(number for number in boxes if number is not None)

@@ -10,7 +10,7 @@ from nnsim.ui.theme import colors
 from nnsim.ui.widgets.painted import PaintedWidget
 
 
-class Pad(PaintedWidget):
+class DrawingPad(PaintedWidget):
     changed = Signal()
 
     def __init__(self) -> None:
@@ -21,14 +21,14 @@ class Pad(PaintedWidget):
         """In units of the pad's height, so that a drawing grows with the pad."""
         self._drawing = False
 
-    def wipe(self) -> None:
+    def clear(self) -> None:
         self.strokes, self._drawing = [], False
         self.update()
         self.changed.emit()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.RightButton:
-            self.wipe()
+            self.clear()
         elif event.button() == Qt.MouseButton.LeftButton:
             self.strokes.append(np.zeros((0, 2)))
             self._drawing = True
@@ -49,9 +49,9 @@ class Pad(PaintedWidget):
         draw_box(painter, box, theme.window, theme.line, radius=8)
         if not self.strokes:
             draw_paragraph(painter, box, "Draw a digit\nhere")
-        nib = QPen(QColor(theme.ink), self.height() / 16, c=Qt.PenCapStyle.RoundCap)
-        nib.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
-        painter.setPen(nib)
+        round_pen = QPen(QColor(theme.ink), self.height() / 16, c=Qt.PenCapStyle.RoundCap)
+        round_pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
+        painter.setPen(round_pen)
         for x, y in (stroke.T * self.height() for stroke in self.strokes):
             painter.drawPoint(QPointF(x[0], y[0]))
             painter.drawPolyline(polyline(x, y))

@@ -10,9 +10,9 @@ from nnsim.teaching.names import class_names
 from nnsim.ui.plotting.painting import VIVID, signed_pixels, to_image
 from nnsim.ui.session.redrawing import ViewUpdater
 from nnsim.ui.session.session import Session
-from nnsim.ui.views.results.digits.images import ImageTile, Tiles, digit_image
-from nnsim.ui.views.results.digits.outputs import Outputs
-from nnsim.ui.views.results.digits.pad import Pad
+from nnsim.ui.views.results.digits.images import ImageTile, TileGrid, digit_image
+from nnsim.ui.views.results.digits.outputs import OutputBars
+from nnsim.ui.views.results.digits.pad import DrawingPad
 from nnsim.ui.widgets.controls import Segment, Segments, button, column, label, row
 from nnsim.viewmodels.tabs.digits import are_digits, misread_rows, output_names, weight_images
 from nnsim.viewmodels.tabs.handwriting import pixels_of
@@ -25,47 +25,47 @@ class DigitsView(QWidget):
         self._session, self._learned_only = session, False
         self._drawn: Floats | None = None
         self._misread_ids: list[int] = []
-        self.pad, self.outputs = Pad(), Outputs()
-        self.wipe = button(
-            "Wipe the pad", "Clear the drawing (right-click).", self.pad.wipe, "flat"
+        self.pad, self.outputs = DrawingPad(), OutputBars()
+        self.clear = button(
+            "Wipe the pad", "Clear the drawing (right-click).", self.pad.clear, "flat"
         )
-        self.weights = Tiles(
+        self.weights = TileGrid(
             "Weights as images",
             "Each neuron of layer 1, with its weight w from each pixel. Ink on blue raises its "
             "sum s, and ink on orange lowers it. Each image has a scale of its own.",
         )
-        self.kinds = Segments(
+        self.mode = Segments(
             "Weights shown",
             [
                 Segment("now", "Now", "The weights w as they are."),
                 Segment("learned", "Change", "What training has added to the starting weights."),
             ],
         )
-        self.misread = Tiles(
+        self.misread = TileGrid(
             "Misread examples",
             "Each with its class and what it is read as. Dashed ones are held out. "
             "Click one to see its outputs.",
             "Every example is read correctly.",
         )
         self.subject, self.misread_title = label(bold=True), label(bold=True)
-        trial = row(self.pad, self.outputs, gap=12)
-        trial.setStretch(0, 3)
-        trial.setStretch(1, 7)
+        pad_row = row(self.pad, self.outputs, gap=12)
+        pad_row.setStretch(0, 3)
+        pad_row.setStretch(1, 7)
         legend = label("blue +, orange −", "muted", 12)
         self._captions = label(look="muted", size=12)
         layout = self._rows = column(
-            *(row(self.subject, None, self.wipe), trial),
-            *(row(label("Weights of layer 1", bold=True), legend, None, self.kinds), self.weights),
+            *(row(self.subject, None, self.clear), pad_row),
+            *(row(label("Weights of layer 1", bold=True), legend, None, self.mode), self.weights),
             *(row(self.misread_title, self._captions, None), self.misread),
             gap=3,
         )
         layout.setStretch(1, 35)
         self.setLayout(layout)
         # A mouse may report a thousand moves a second.
-        self._reader = QTimer(self, singleShot=True, interval=0)
-        self._reader.timeout.connect(self._read_pad)
-        self.pad.changed.connect(self._reader.start)
-        self.kinds.chosen.connect(self._choose_kind)
+        self._read_timer = QTimer(self, singleShot=True, interval=0)
+        self._read_timer.timeout.connect(self._read_pad)
+        self.pad.changed.connect(self._read_timer.start)
+        self.mode.chosen.connect(self._choose_mode)
         self.misread.clicked.connect(self._pick)
         ViewUpdater(self, session, self._refresh, interval=0.15)
 
@@ -75,7 +75,7 @@ class DigitsView(QWidget):
         self._drawn = pixels_of(self.pad.strokes) if self.pad.strokes else None
         self._show_answer()
 
-    def _choose_kind(self, key: str) -> None:
+    def _choose_mode(self, key: str) -> None:
         self._learned_only = key == "learned"
         self._refresh()
 
@@ -86,9 +86,9 @@ class DigitsView(QWidget):
 
     def _refresh(self) -> None:
         run = self._session.run
-        if are_digits(run.points):  # else the tab is about to go
+        if are_digits(run.points):  # else this tab is about to be hidden
             if self._session.view.selection and self._drawn is not None:
-                self.pad.wipe()  # the outputs are about to be another image's
+                self.pad.clear()  # the outputs are about to be another image's
             self._show_answer()
             self._show_weights(run)
             self._show_misread(run)
@@ -101,7 +101,7 @@ class DigitsView(QWidget):
             name = class_names(run)[run.points.labels[i]]
             pixels, subject = run.points.x[i], f"Example {i + 1:,}, of class {name[:20]}"
         self.subject.setText(subject)
-        self.wipe.setEnabled(self._drawn is not None)
+        self.clear.setEnabled(self._drawn is not None)
         self.outputs.show_answer(run, pixels)
 
     def _show_weights(self, run: Run) -> None:
@@ -112,12 +112,12 @@ class DigitsView(QWidget):
 
         def tile(number: int) -> ImageTile:
             # One outlying weight would leave the others pale.
-            reach = float(np.quantile(np.abs(images[number]), 0.97)) or np.abs(images[number]).max()
-            image = to_image(signed_pixels(images[number] / (reach or 1), VIVID))
+            limit = float(np.quantile(np.abs(images[number]), 0.97)) or np.abs(images[number]).max()
+            image = to_image(signed_pixels(images[number] / (limit or 1), VIVID))
             return ImageTile(image, names[number] if names else f"no. {number + 1}")
 
-        self.kinds.setVisible(trained)
-        self.kinds.show_choice("learned" if self._learned_only else "now")
+        self.mode.setVisible(trained)
+        self.mode.show_choice("learned" if self._learned_only else "now")
         self.weights.show_tiles(len(images), tile)
         # A lone neuron's picture is the whole model, so it gets more of the room.
         share = 34 if len(images) == 1 else 19

@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 from nnsim.teaching.names import class_names
 from nnsim.ui.plotting.painting import draw_box, text_width
 from nnsim.ui.theme import colors, faded, font
-from nnsim.ui.views.results.table.model import MOST_STRETCHED, Index, PointsModel
+from nnsim.ui.views.results.table.model import MAX_STRETCHED, Index, PointsModel
 from nnsim.ui.widgets.controls import described
 
 _Key, _Standard = Qt.Key, QKeySequence.StandardKey
@@ -25,7 +25,7 @@ _MOVES = (_Key.Key_Left, _Key.Key_Right, _Key.Key_Up, _Key.Key_Down)
 _ENTERS = (_Key.Key_Return, _Key.Key_Enter)
 
 
-class _Editing(QStyledItemDelegate):
+class _CellDelegate(QStyledItemDelegate):
     def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
         return described(QLineEdit(parent), "Cell", "Enter keeps this, and Esc drops it.", "inline")
 
@@ -46,18 +46,18 @@ class _Editing(QStyledItemDelegate):
             draw_box(painter, box, edge=colors().focus, width=2, radius=0)
 
 
-class Cells(QTableView):
-    copy_asked = Signal()
-    paste_asked = Signal()
+class CellGrid(QTableView):
+    copy_requested = Signal()
+    paste_requested = Signal()
 
     def __init__(self, points: PointsModel) -> None:
         super().__init__()
         tip = "Type over a cell to change a point (x, y), or in the last row to add one."
         described(self, "Table of points", tip)
         self._points, self._entry_column = points, -1
-        self._awaited: tuple[int, int] | None = None
+        self._next_cell: tuple[int, int] | None = None
         self.setModel(points)
-        self.setItemDelegate(_Editing(self))
+        self.setItemDelegate(_CellDelegate(self))
         self.setFont(font(13))
         self.setIconSize(QSize(11, 11))
         self.setWordWrap(False)
@@ -73,7 +73,7 @@ class Cells(QTableView):
 
     def _size_columns(self) -> None:
         header, modes, points = self.horizontalHeader(), QHeaderView.ResizeMode, self._points
-        few = len(points.titles) <= MOST_STRETCHED
+        few = len(points.titles) <= MAX_STRETCHED
         header.setSectionResizeMode(modes.Stretch if few else modes.Interactive)
         header.setStretchLastSection(not few)
         run, face = points.run, font(13, digits=False)
@@ -95,10 +95,10 @@ class Cells(QTableView):
     def event(self, event: QEvent) -> bool:
         # Single keys are shortcuts of the window. Here they are typing, except for Space.
         if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
-            commands = event.modifiers() & Qt.KeyboardModifier.ControlModifier
-            types = not commands and event.text().strip() and event.text().isprintable()
-            clips = event.matches(_Standard.Copy) or event.matches(_Standard.Paste)
-            if types or clips or event.key() in (*_MOVES, _Key.Key_PageUp, _Key.Key_PageDown):
+            control = event.modifiers() & Qt.KeyboardModifier.ControlModifier
+            typing = not control and event.text().strip() and event.text().isprintable()
+            clipboard = event.matches(_Standard.Copy) or event.matches(_Standard.Paste)
+            if typing or clipboard or event.key() in (*_MOVES, _Key.Key_PageUp, _Key.Key_PageDown):
                 event.accept()
                 return True
         return super().event(event)
@@ -106,9 +106,9 @@ class Cells(QTableView):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         index, editing = self.currentIndex(), self.state() == QTableView.State.EditingState
         if event.matches(_Standard.Copy):
-            self.copy_asked.emit()
+            self.copy_requested.emit()
         elif event.matches(_Standard.Paste):
-            self.paste_asked.emit()
+            self.paste_requested.emit()
         elif event.key() in _ENTERS and not editing and index.isValid():
             flags = index.flags()
             if flags & Qt.ItemFlag.ItemIsUserCheckable:
@@ -133,14 +133,14 @@ class Cells(QTableView):
         self._entry_column = start if hint == hints.EditNextItem else -1
         super().closeEditor(editor, hint)
         if hint == hints.SubmitModelCache:
-            self._awaited = index.row() + 1, start
+            self._next_cell = index.row() + 1, start
             self._move_down()
 
     def currentChanged(self, current: Index, previous: Index) -> None:
-        self._awaited = None
+        self._next_cell = None
         super().currentChanged(current, previous)
 
     def _move_down(self) -> None:
-        """Below the blank row, there is a row only once its point has been added."""
-        if self._awaited and self._points.hasIndex(*self._awaited):
-            self.setCurrentIndex(self._points.index(*self._awaited))
+        """After Enter in the blank row, the next row exists only once the point is added."""
+        if self._next_cell and self._points.hasIndex(*self._next_cell):
+            self.setCurrentIndex(self._points.index(*self._next_cell))

@@ -14,7 +14,7 @@ from nnsim.learning.arrays import Floats
 from nnsim.teaching.names import class_names
 from nnsim.teaching.numbers import NO_NUMBER, significant
 from nnsim.ui.plotting.painting import LEFT, RIGHT
-from nnsim.ui.plotting.stamps import class_icon
+from nnsim.ui.plotting.symbols import class_icon
 from nnsim.ui.theme import colors
 from nnsim.ui.widgets.controls import shortened
 from nnsim.viewmodels.tabs.point_cells import flag_column, predictions, titles
@@ -23,23 +23,23 @@ Index = QModelIndex | QPersistentModelIndex
 
 _Role, _Flag = Qt.ItemDataRole, Qt.ItemFlag
 _DISPLAY, _EDIT, _CHECK = _Role.DisplayRole, _Role.EditRole, _Role.CheckStateRole
-_ALIGNMENT, _PICTURE = _Role.TextAlignmentRole, _Role.DecorationRole
-_INK, _BACKGROUND = _Role.ForegroundRole, _Role.BackgroundRole
+_ALIGNMENT, _DECORATION = _Role.TextAlignmentRole, _Role.DecorationRole
+_FOREGROUND, _BACKGROUND = _Role.ForegroundRole, _Role.BackgroundRole
 _READ_ONLY = _Flag.ItemIsEnabled | _Flag.ItemIsSelectable
 _EDITABLE, _CHECKABLE = _READ_ONLY | _Flag.ItemIsEditable, _READ_ONLY | _Flag.ItemIsUserCheckable
-_BLOCK = 64
+_ROWS_PER_BLOCK = 64
 
-MOST_STRETCHED = 5
-"""Up to so many columns share the width. More are made as narrow as they can be."""
+MAX_STRETCHED = 5
+"""Up to this many columns share the width. More are made as narrow as they can be."""
 
 
 class PointsModel(QAbstractTableModel):
-    asked = Signal(int, int, str)
+    edit_requested = Signal(int, int, str)
     """A row, a column and the text that is wanted there."""
 
     def __init__(self, run: Run) -> None:
         super().__init__()
-        self._adopt(run)
+        self._set_run(run)
         self.selected = np.zeros(len(run.points), dtype=bool)
         self._selection: tuple[int, ...] = ()
 
@@ -47,7 +47,7 @@ class PointsModel(QAbstractTableModel):
         points, old = run.points, self.run.points
         if points.columns.inputs != old.columns.inputs or titles(points) != self.titles:
             self.beginResetModel()
-            self._adopt(run)
+            self._set_run(run)
             self.selected, self._selection = points.among(selection), selection
             self.endResetModel()
             return
@@ -58,13 +58,13 @@ class PointsModel(QAbstractTableModel):
             self.beginRemoveRows(QModelIndex(), len(points) + 1, len(old))
         if points is not old or selection is not self._selection:
             self.selected, self._selection = points.among(selection), selection
-        self._adopt(run)
+        self._set_run(run)
         if len(points) != len(old):
             (self.endInsertRows if len(points) > len(old) else self.endRemoveRows)()
             self.headerDataChanged.emit(Qt.Orientation.Vertical, 0, len(points))
         self.dataChanged.emit(self.index(0, 0), self.index(len(points), len(self.titles) - 1))
 
-    def _adopt(self, run: Run) -> None:
+    def _set_run(self, run: Run) -> None:
         self.run, self.titles, self._classes = run, titles(run.points), class_names(run)
         self._count, self._inputs = len(run.points), len(run.points.columns.inputs)
         self.flag = flag_column(run.points)
@@ -81,7 +81,7 @@ class PointsModel(QAbstractTableModel):
             return str(section + 1) if section < self._count else "new"
         if role == _DISPLAY:
             title = shortened(self.titles[section], 30)
-            if len(self.titles) > MOST_STRETCHED:
+            if len(self.titles) > MAX_STRETCHED:
                 return "\n".join(title.split(" ", 2))
             return title.replace(" (", "\n(", 1)
         if role == _Role.ToolTipRole and orientation == Qt.Orientation.Horizontal:
@@ -109,17 +109,17 @@ class PointsModel(QAbstractTableModel):
             return held if role == _CHECK else None
         if role in (_DISPLAY, _EDIT):
             return self._text(i, j, is_class, exact=role == _EDIT)
-        if role == _PICTURE and is_class and not math.isnan(label := self._value(i, j)):
+        if role == _DECORATION and is_class and not math.isnan(label := self._value(i, j)):
             return class_icon(int(label), colors())
-        if role == _INK and j > self.flag:
+        if role == _FOREGROUND and j > self.flag:
             return QColor(colors().bad if is_class and self._is_wrong(i, j) else colors().muted)
         return None
 
     def setData(self, index: Index, value: Any, role: int = _EDIT) -> bool:
-        """Only asks. The cell changes when the document does."""
+        """Only emits the request. The cell changes when the document does."""
         if role == _CHECK:
             value = "yes" if Qt.CheckState(value) == Qt.CheckState.Checked else "no"
-        self.asked.emit(index.row(), index.column(), value)
+        self.edit_requested.emit(index.row(), index.column(), value)
         return True
 
     def _text(self, i: int, j: int, is_class: bool, exact: bool) -> str:
@@ -137,7 +137,7 @@ class PointsModel(QAbstractTableModel):
         points = self.run.points
         if j < self.flag:
             return float(points.x[i, j] if j < self._inputs else points.y[i, j - self._inputs])
-        start = i - i % _BLOCK
+        start = i - i % _ROWS_PER_BLOCK
         if start not in self._predicted:
-            self._predicted[start] = predictions(self.run, slice(start, start + _BLOCK))
+            self._predicted[start] = predictions(self.run, slice(start, start + _ROWS_PER_BLOCK))
         return float(self._predicted[start][i - start, j - self.flag - 1])

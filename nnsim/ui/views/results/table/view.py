@@ -12,7 +12,7 @@ from nnsim.experiment.run import Run
 from nnsim.teaching.numbers import counted
 from nnsim.ui.session.redrawing import ViewUpdater
 from nnsim.ui.session.session import Session
-from nnsim.ui.views.results.table.cells import Cells
+from nnsim.ui.views.results.table.cells import CellGrid
 from nnsim.ui.views.results.table.model import PointsModel
 from nnsim.ui.widgets.controls import button, column, described, label, row
 from nnsim.viewmodels.tabs.point_cells import cells_of, write_cells
@@ -21,11 +21,11 @@ from nnsim.viewmodels.tabs.point_cells import cells_of, write_cells
 class TableView(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self._session, self._following = session, False
+        self._session, self._refreshing = session, False
         self._selection: tuple[int, ...] = ()
         self.model = PointsModel(session.run)
         self.model.setParent(self)
-        self.cells = Cells(self.model)
+        self.cells = CellGrid(self.model)
         self.count = described(label(look="muted", size=12), "Number of points")
         self.count.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         add = button("Add a point", "Type a new point into the last row.", self._start_row, "flat")
@@ -37,32 +37,32 @@ class TableView(QWidget):
         tools = row(self.count, add, self.remove, copy, paste)
         tools.setStretch(0, 1)
         self.setLayout(column(self.cells, tools, gap=3))
-        self.model.asked.connect(self._type)
-        self.cells.copy_asked.connect(self._copy)
-        self.cells.paste_asked.connect(self._paste)
+        self.model.edit_requested.connect(self._write_typed)
+        self.cells.copy_requested.connect(self._copy)
+        self.cells.paste_requested.connect(self._paste)
         self.cells.selectionModel().selectionChanged.connect(self._select)
         ViewUpdater(self, session, self._refresh, interval=0.4)
-        ViewUpdater(self, session, self._follow_points)
+        ViewUpdater(self, session, self._refresh_if_points_changed)
 
-    def _follow_points(self) -> None:
-        """Cells are written by row, so the rows cannot wait their turn as the predictions do."""
+    def _refresh_if_points_changed(self) -> None:
+        """Edits go by row number, so the rows must be current even when predictions lag."""
         if self._session.run.points is not self.model.run.points:
             self._refresh()
 
     def _refresh(self) -> None:
         run, selection = self._session.run, self._session.view.selection
-        self._following = True
+        self._refreshing = True
         self.model.show(run, selection)
         if selection != self._selection:
             self._selection = selection
             self._go_to_selection()
-        self._following = False
+        self._refreshing = False
         self.remove.setEnabled(bool(selection))
         chosen = f", {len(selection):,} selected" if selection else ""
         self.count.setText(counted(len(run.points), "point") + chosen)
 
     def _go_to_selection(self) -> None:
-        """The model tints the canvas's selection. Qt's own would crawl on thousands of ranges."""
+        """The model tints the selected rows, since Qt's selection is slow with many ranges."""
         self.cells.clearSelection()
         if self._selection:
             at = int(np.searchsorted(self._session.run.points.ids, self._selection[-1]))
@@ -72,7 +72,7 @@ class TableView(QWidget):
             self.cells.scrollTo(index)
 
     def _select(self) -> None:
-        if self._following:
+        if self._refreshing:
             return
         ids = self.model.run.points.ids
         chosen = np.zeros(len(ids), dtype=bool)
@@ -94,25 +94,27 @@ class TableView(QWidget):
             "Remove points", lambda run: changes.remove_points(run, ids)
         )
 
-    def _blank(self) -> list[float]:
+    def _new_row_defaults(self) -> list[float]:
         """A new point starts in the canvas's slice, with the class that a click would add."""
         view_state, points = self._session.view, self._session.run.points
         inputs = view_state.plane.others if view_state.plane.is_slice else [0.0] * points.x.shape[1]
         label = min(view_state.label, max(0, len(points.columns.classes) - 1))
         return [*inputs, *[label] * points.y.shape[1]]
 
-    def _type(self, top: int, left: int, text: str) -> None:
-        session, blank = self._session, self._blank()
+    def _write_typed(self, top: int, left: int, text: str) -> None:
+        session, defaults = self._session, self._new_row_defaults()
         classes = session.run.points.columns.classes
         adds = top >= len(session.run.points)
 
-        def typed() -> None:
+        def report_new_classes() -> None:
             if added := session.run.points.columns.classes[len(classes) :]:
                 session.say(_new_classes(added))
 
         name = "Add points" if adds else "Change points"
         session.queue.edit_points(
-            name, lambda run: write_cells(run, top, left, [[text]], blank), then=typed
+            name,
+            lambda run: write_cells(run, top, left, [[text]], defaults),
+            then=report_new_classes,
         )
 
     def _copy(self) -> None:
@@ -136,7 +138,8 @@ class TableView(QWidget):
         self._session.queue.run_task(write_out, done)
 
     def _paste(self) -> None:
-        session, text, blank = self._session, QApplication.clipboard().text(), self._blank()
+        session, text = self._session, QApplication.clipboard().text()
+        defaults = self._new_row_defaults()
         points, current = self.model.run.points, self.cells.currentIndex()
         corners = [(b.top(), b.left()) for b in self.cells.selectionModel().selection().toList()]
         top, left = min(corners, default=(len(points), 0))
@@ -147,21 +150,21 @@ class TableView(QWidget):
         # Spreadsheets offer their cells as HTML too.
         offered = QApplication.clipboard().mimeData()
         from_sheet = offered is not None and "<table" in offered.html().lower()
-        told = list[str]()
+        messages = list[str]()
 
         def paste(run: Run) -> Run:
             cells, named = pasted_cells(text, landing, from_sheet)
-            pasted = write_cells(run, top, left, cells, blank)
+            pasted = write_cells(run, top, left, cells, defaults)
             new = max(0, top + len(cells) - len(run.points))
             size = f"{counted(len(cells), 'row')} of {counted(len(cells[0]), 'cell')}"
-            told.append(f"Pasted {size}: {len(cells) - new:,} written over, {new:,} added.")
+            messages.append(f"Pasted {size}: {len(cells) - new:,} written over, {new:,} added.")
             if named:
-                told.append("The first line was taken for column names.")
+                messages.append("The first line was taken for column names.")
             if added := pasted.points.columns.classes[len(points.columns.classes) :]:
-                told.append(_new_classes(added))
+                messages.append(_new_classes(added))
             return pasted
 
-        session.queue.edit_points("Paste", paste, then=lambda: session.say(" ".join(told)))
+        session.queue.edit_points("Paste", paste, then=lambda: session.say(" ".join(messages)))
 
 
 def _new_classes(names: tuple[str, ...]) -> str:

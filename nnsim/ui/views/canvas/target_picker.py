@@ -1,4 +1,4 @@
-"""What a click paints: a class, or a value."""
+"""Picks the target y of the points that a click adds: a class, or a value."""
 
 from PySide6.QtWidgets import QWidget
 
@@ -8,7 +8,7 @@ from nnsim.experiment import changes
 from nnsim.experiment.config.value_types import Number, parse
 from nnsim.teaching.names import class_names, class_order
 from nnsim.teaching.numbers import significant
-from nnsim.ui.plotting.stamps import class_icon
+from nnsim.ui.plotting.symbols import class_icon
 from nnsim.ui.session import commands
 from nnsim.ui.session.session import Session
 from nnsim.ui.theme import colors
@@ -16,11 +16,11 @@ from nnsim.ui.widgets.controls import Segment, Segments, row, shortened
 from nnsim.ui.widgets.fields import SliderField
 from nnsim.viewmodels.canvas.model_grid import target_span
 
-_NEW = "new"
-_LETTERS = 44
+_NEW_CLASS = "new"
+_MAX_LETTERS = 44
 
 
-class Palette(QWidget):
+class TargetPicker(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
@@ -30,15 +30,15 @@ class Palette(QWidget):
         self.setLayout(row(self.classes, self.value))
         self.classes.chosen.connect(self._choose)
         self.value.asked.connect(self._set_value)
-        self._offered: tuple[object, ...] = ()
+        self._offered_for: tuple[object, ...] = ()
 
     def refresh(self) -> None:
         run, view_state = self._session.run, self._session.view
         points = run.points
         self.classes.setVisible(points.task == "classification")
         self.value.setVisible(points.task == "regression" and view_state.plane.up is not None)
-        if (run.problem, colors()) != self._offered:
-            self._offered = run.problem, colors()
+        if (run.problem, colors()) != self._offered_for:
+            self._offered_for = run.problem, colors()
             if points.task == "classification":
                 self.classes.offer(self._segments())
             else:
@@ -50,7 +50,7 @@ class Palette(QWidget):
     def _segments(self) -> list[Segment]:
         run = self._session.run
         names, order = class_names(run), class_order(run.points)[: changes.CANVAS_CLASSES]
-        letters = max(2, _LETTERS // len(order) - 3)
+        letters = max(2, _MAX_LETTERS // len(order) - 3)
         segments = [
             Segment(
                 str(label),
@@ -62,11 +62,11 @@ class Palette(QWidget):
         ]
         if len(names) < changes.CANVAS_CLASSES:
             text = "+ class" if len(names) < 8 else "+"
-            segments.append(Segment(_NEW, text, "Add a class. Training starts again."))
+            segments.append(Segment(_NEW_CLASS, text, "Add a class. Training starts again."))
         return segments
 
     def _choose(self, key: str) -> None:
-        if key == _NEW:
+        if key == _NEW_CLASS:
             commands.add_class(self._session)
         else:
             self._session.set_view(label=int(key))

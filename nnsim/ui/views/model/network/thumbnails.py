@@ -16,19 +16,19 @@ from nnsim.ui.plotting.painting import (
     to_image,
 )
 from nnsim.ui.theme import colors
-from nnsim.viewmodels.canvas.model_grid import neuron_values, reach_of
+from nnsim.viewmodels.canvas.model_grid import color_limits, neuron_values
 from nnsim.viewmodels.canvas.plane import Plane
 
 
-class Pictures:
-    def __init__(self, run: Run, plane: Plane, fine: bool) -> None:
+class Thumbnails:
+    def __init__(self, run: Run, plane: Plane, high_res: bool) -> None:
         problem, weights = run.problem, run.state.weights
-        side = 56 if fine and len(weights) < 2000 else 28 if len(weights) < 20_000 else 14
+        side = 56 if high_res and len(weights) < 2000 else 28 if len(weights) < 20_000 else 14
         self._curves = plane.up is None
         self._classes = bool(run.points.columns.classes)
         self._low = problem.activations[-1].low
         self._values = [
-            x / reach_of(x, activation)
+            x / color_limits(x, activation)
             for x, activation in zip(
                 neuron_values(problem, weights, plane, 64 if self._curves else side),
                 (None, *problem.activations),
@@ -44,19 +44,19 @@ class Pictures:
                 _draw_curve(painter, box, heights)
         elif boxes:
             _, height, width = x.shape
-            strip = to_image(self._strip(layer, x))
+            stacked = to_image(self._stacked_pixels(layer, x))
             for index, box in enumerate(boxes):
                 # Cut out first, since an SVG would show the whole strip.
-                painter.drawImage(box, strip.copy(0, index * height, width, height))
+                painter.drawImage(box, stacked.copy(0, index * height, width, height))
 
-    def _strip(self, layer: int, x: Floats) -> Pixels:
+    def _stacked_pixels(self, layer: int, x: Floats) -> Pixels:
         """The pictures, one under the other."""
         rows = x.reshape(-1, x.shape[2])
         if not (self._classes and layer == len(self._values) - 1):
             return signed_pixels(rows, VIVID)
         if self._values[layer].shape[2] > 1:
             return class_pixels(np.arange(len(rows))[:, None] // x.shape[1], rows, VIVID)
-        # The output wears the classes' colors, whether its low target is −1 or 0.
+        # The output has the classes' colors, whether its low target is −1 or 0.
         return signed_pixels(rows if self._low else 2 * rows - 1, VIVID)
 
 

@@ -1,4 +1,4 @@
-"""A picture in which weights can be pointed at, dragged and typed over."""
+"""The base of the views in which a weight can be hovered over, dragged and typed in."""
 
 from dataclasses import dataclass
 
@@ -23,7 +23,7 @@ from nnsim.ui.theme import colors
 from nnsim.ui.widgets.fields import TextField
 
 _ANY_NUMBER = Number(-limits.MAGNITUDE, limits.MAGNITUDE)
-_PER_PIXEL = 0.02
+_CHANGE_PER_PIXEL = 0.02
 
 
 @dataclass
@@ -46,7 +46,7 @@ class _InlineField(TextField):
         super().clearFocus()
 
 
-class WeightSurface(QWidget):
+class WeightEditor(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session = session
@@ -59,14 +59,14 @@ class WeightSurface(QWidget):
         self.field.hide()
         self.field.asked.connect(self._set_typed)
         self.labels = PixmapCache()
-        """For what training does not change."""
-        session.changed.connect(self._forget_labels)
+        """Caches the labels and frames, which training does not change."""
+        session.changed.connect(self._invalidate_labels)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
 
-    def _forget_labels(self) -> None:
-        self.labels.forget()
+    def _invalidate_labels(self) -> None:
+        self.labels.invalidate()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
@@ -79,7 +79,7 @@ class WeightSurface(QWidget):
     def weight_at(self, at: QPointF) -> Place | None:
         raise NotImplementedError
 
-    def point_at(self, at: QPointF | None) -> None:
+    def hover(self, at: QPointF | None) -> None:
         """Tells the session what is under the pointer."""
         self.session.set_view(weight=None if at is None else self.weight_at(at))
 
@@ -111,14 +111,14 @@ class WeightSurface(QWidget):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         drag = self._drag
         if drag is None:
-            self.point_at(event.position())
+            self.hover(event.position())
             over = self.session.view.weight is not None
             self.setCursor(Qt.CursorShape.SizeVerCursor if over else Qt.CursorShape.ArrowCursor)
             return
-        rise = drag.start.y() - event.position().y()
-        drag.moved |= abs(rise) > 3
+        dy = drag.start.y() - event.position().y()
+        drag.moved |= abs(dy) > 3
         if drag.moved:
-            value = drag.value + rise * _PER_PIXEL * max(1.0, abs(drag.value) / 5)
+            value = drag.value + dy * _CHANGE_PER_PIXEL * max(1.0, abs(drag.value) / 5)
             self._set(drag.place, round(value, 2), drag.gesture)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
@@ -137,7 +137,7 @@ class WeightSurface(QWidget):
 
     def leaveEvent(self, event: QEvent) -> None:
         if self._drag is None:
-            self.point_at(None)
+            self.hover(None)
 
     def _set_typed(self, text: str) -> None:
         assert self._clicked

@@ -13,7 +13,7 @@ from nnsim.ui.views.model.network.layout import NetworkLayout
 from nnsim.ui.widgets.controls import PlusMinus
 
 
-class Shaping:
+class SizeButtons:
     def __init__(self, parent: QWidget, session: Session) -> None:
         self._session = session
         self.layers = PlusMinus("hidden layer", self._change_layers, parent)

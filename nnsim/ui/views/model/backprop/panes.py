@@ -1,4 +1,4 @@
-"""The debugger's three pictures: the diagram, the formula and the list of stages."""
+"""The debugger's three panes: the diagram, the formula and the list of stages."""
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QMouseEvent, QPainter
@@ -13,7 +13,7 @@ from nnsim.ui.views.model.backprop.stepping import Stepping
 from nnsim.ui.widgets.painted import PaintedWidget
 
 
-class _Sheet(PaintedWidget):
+class _Pane(PaintedWidget):
     """Paints the scene, and traces a number that is clicked."""
 
     def __init__(self, stepping: Stepping, name: str) -> None:
@@ -34,19 +34,19 @@ class _Sheet(PaintedWidget):
         if scene := self.stepping.scene:
             self.draw_scene(painter, scene)
 
-    def _under(self, at: QPointF) -> Ref | None:
+    def _ref_at(self, at: QPointF) -> Ref | None:
         return next((ref for box, ref in reversed(self.numbers) if box.contains(at)), None)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        over = self._under(event.position())
+        over = self._ref_at(event.position())
         self.setCursor(Qt.CursorShape.PointingHandCursor if over else Qt.CursorShape.ArrowCursor)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if ref := self._under(event.position()):
+        if ref := self._ref_at(event.position()):
             self.choose(ref)
 
 
-class Diagram(_Sheet):
+class DiagramPane(_Pane):
     def draw_scene(self, painter: QPainter, scene: Scene) -> None:
         area = QRectF(self.rect())
         if area.height() > 300:
@@ -58,7 +58,7 @@ class Diagram(_Sheet):
         self.numbers = flow.numbers
 
 
-class Formula(_Sheet):
+class FormulaPane(_Pane):
     def draw_scene(self, painter: QPainter, scene: Scene) -> None:
         step = scene.working.explain(scene.shown)
         for size in range(min(40, max(18, round(self.width() / 21))), 12, -1):
@@ -74,31 +74,31 @@ class Formula(_Sheet):
         self.setAccessibleDescription(block.text)
 
 
-class Stages(_Sheet):
+class StagesPane(_Pane):
     def choose(self, ref: Ref) -> None:
         if self.stepping.working:
             self.stepping.go_to(self.stepping.working.steps.index(ref))
 
     def draw_scene(self, painter: QPainter, scene: Scene) -> None:
         theme, stages = colors(), scene.working.stages
-        now = next(n for n, stage in enumerate(stages) if scene.step in stage.steps)
+        current = next(n for n, stage in enumerate(stages) if scene.step in stage.steps)
         rows = min(len(stages), max(1, self.height() // 22))
-        first = min(max(0, now - rows // 2), len(stages) - rows)
+        first = min(max(0, current - rows // 2), len(stages) - rows)
         height = min(self.height() / rows, max(40, self.width() / 13))
         size = int(max(13, min(height * 0.52, self.width() / 32)))
         for row, stage in enumerate(stages[first : first + rows]):
             number = first + row
             box = QRectF(0, row * height, self.width(), height)
-            face = font(size, number == now, digits=False)
-            ink = theme.ink if number <= now else theme.muted
-            if number == now:
+            face = font(size, number == current, digits=False)
+            color = theme.ink if number <= current else theme.muted
+            if number == current:
                 draw_box(painter, box, theme.focus_pale, radius=6)
-            mark = "✓" if number < now else "▶" if number == now else ""
-            draw_text(painter, box.adjusted(9, 0, 0, 0), mark, font(size - 2), ink, LEFT)
+            mark = "✓" if number < current else "▶" if number == current else ""
+            draw_text(painter, box.adjusted(9, 0, 0, 0), mark, font(size - 2), color, LEFT)
             words = box.adjusted(2.2 * size, 0, -9, 0)
-            draw_text(painter, words, stage.title, face, ink, LEFT)
+            draw_text(painter, words, stage.title, face, color, LEFT)
             # A result appears once the class has been shown how it comes about.
-            if number < now or scene.step == stage.steps[-1]:
+            if number < current or scene.step == stage.steps[-1]:
                 room = words.width() - text_width(stage.title, face) - 14
-                draw_text(painter, words, elided(stage.summary, face, room), face, ink, RIGHT)
+                draw_text(painter, words, elided(stage.summary, face, room), face, color, RIGHT)
             self.numbers.append((box, stage.steps[0]))
