@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 
 from PySide6.QtCore import QEvent, QPointF, Qt
-from PySide6.QtGui import QFocusEvent, QMouseEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtGui import QFocusEvent, QMouseEvent, QPainter
 
 from nnsim import _limits as limits
 from nnsim._errors import NnsimError
@@ -21,6 +20,7 @@ from nnsim.ui.session.session import Session
 from nnsim.ui.session.view_state import Place
 from nnsim.ui.theme import colors
 from nnsim.ui.widgets.fields import TextField
+from nnsim.ui.widgets.painted import PaintedWidget
 
 _ANY_NUMBER = Number(-limits.MAGNITUDE, limits.MAGNITUDE)
 _CHANGE_PER_PIXEL = 0.02
@@ -46,9 +46,9 @@ class _InlineField(TextField):
         super().clearFocus()
 
 
-class WeightEditor(QWidget):
-    def __init__(self, session: Session) -> None:
-        super().__init__()
+class WeightEditor(PaintedWidget):
+    def __init__(self, session: Session, name: str) -> None:
+        super().__init__(name)
         self.session = session
         self._drag: _Drag | None = None
         self._clicked: _Drag | None = None
@@ -68,13 +68,8 @@ class WeightEditor(QWidget):
     def _invalidate_labels(self) -> None:
         self.labels.invalidate()
 
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            painter.fillRect(self.rect(), colors().card)
-            self.draw(painter)
-
     def draw(self, painter: QPainter) -> None:
-        """For a picture that is painted directly, and not by a plot that covers this widget."""
+        painter.fillRect(self.rect(), colors().card)
 
     def weight_at(self, at: QPointF) -> Place | None:
         raise NotImplementedError

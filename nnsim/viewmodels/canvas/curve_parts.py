@@ -9,7 +9,7 @@ from nnsim.data.points import Points
 from nnsim.experiment.run import Run
 from nnsim.experiment.training import exact_fit
 from nnsim.learning.arrays import Floats
-from nnsim.learning.network import forward
+from nnsim.viewmodels.canvas.predictions import forward_pass
 
 
 def weighted_parts(run: Run, x: Floats) -> tuple[Floats, float]:
@@ -19,12 +19,10 @@ def weighted_parts(run: Run, x: Floats) -> tuple[Floats, float]:
     """
     problem, weights = run.problem, run.state.weights
     last = problem.weights_in_data_units(weights)[-1][:, 0]
+    last_inputs = forward_pass(run, x)[1][-2]
     with np.errstate(all="ignore"):
-        terms = problem.scaled_terms(x)
-        if run.settings.hidden:
-            last_inputs = forward(problem.network(weights), terms)[1][-2]
-        else:
-            last_inputs = problem.scaling.terms.undo(terms) if problem.scaling else terms
+        if problem.scaling and not run.settings.hidden:
+            last_inputs = problem.scaling.terms.undo(last_inputs)
         return last_inputs * last[1:], float(last[0])
 
 

@@ -85,8 +85,7 @@ class _MatrixGrid(PlotGrid):
 
 class WeightsView(WeightEditor):
     def __init__(self, session: Session) -> None:
-        super().__init__(session)
-        described(self, "Weights and δ")
+        super().__init__(session, "Weights and δ")
         self.setObjectName("weights")
         self.setMinimumSize(300, 90)
         self.plot = _MatrixGrid(self)

@@ -32,7 +32,6 @@ from nnsim.ui.views.model.network.layout import LayerColumn, NetworkLayout
 from nnsim.ui.views.model.network.links import draw_links
 from nnsim.ui.views.model.network.size_buttons import SizeButtons
 from nnsim.ui.views.model.network.thumbnails import Thumbnails
-from nnsim.ui.widgets.controls import described
 from nnsim.viewmodels.canvas.probe import flow_of
 
 _FOOTER, _FORMULA = 25, 58
@@ -40,8 +39,7 @@ _FOOTER, _FORMULA = 25, 58
 
 class NetworkView(WeightEditor):
     def __init__(self, session: Session) -> None:
-        super().__init__(session)
-        described(self, "Network diagram")
+        super().__init__(session, "Network diagram")
         self.setObjectName("network")
         self.setMinimumSize(300, 200)
         self.size_buttons = SizeButtons(self, session)
@@ -86,6 +84,7 @@ class NetworkView(WeightEditor):
             self.size_buttons.place(self.plan, 21, self.width() - 2, self.height() - 1)
 
     def draw(self, painter: QPainter) -> None:
+        super().draw(painter)
         self._lay_out()
         run, session = self.session.run, self.session
         thumbnails_key = run.state, run.problem, session.view.plane, session.transport.playing
@@ -97,7 +96,6 @@ class NetworkView(WeightEditor):
         self.probed = flow_of(run, session.view.probe) if session.view.probe else None
         weights = self.shown_weights()
         link_values = self._link_values(weights)
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         limit = draw_links(
             painter, self.plan, link_values, session.view, max(1, self.height() / 520)
