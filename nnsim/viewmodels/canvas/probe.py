@@ -1,4 +1,4 @@
-"""One input, anywhere, sent through the model."""
+"""The input under the probe, sent through the model."""
 
 from collections.abc import Sequence
 
@@ -6,19 +6,16 @@ import numpy as np
 
 from nnsim.experiment.run import Run
 from nnsim.learning.arrays import Floats
-from nnsim.learning.network import forward
 from nnsim.teaching.names import class_names, input_name
 from nnsim.teaching.numbers import fixed, significant
+from nnsim.viewmodels.canvas.predictions import forward_pass
 
-_MOST_CLASSES = 5
+_MAX_CLASSES = 5
 
 
 def flow_of(run: Run, inputs: Sequence[float]) -> list[Floats]:
-    """x for layers 0…L, in scaled units."""
-    problem = run.problem
-    with np.errstate(all="ignore"):
-        terms = problem.scaled_terms(np.array([inputs]))
-        return [x[0] for x in forward(problem.network(run.state.weights), terms)[1]]
+    """x for layers 0…L at one input, in scaled units."""
+    return [x[0] for x in forward_pass(run, np.array([inputs]))[1]]
 
 
 def probe_lines(run: Run, inputs: Sequence[float]) -> list[tuple[int | None, str]]:
@@ -35,7 +32,7 @@ def probe_lines(run: Run, inputs: Sequence[float]) -> list[tuple[int | None, str
         label = int(run.problem.labels(s)[0])
         return [*lines, (label, f"h = {fixed(h[0], 3)}, so class {names[label]}")]
     shares = not run.problem.activations[-1].elementwise
-    for label in np.argsort(-s[0], kind="stable")[:_MOST_CLASSES].tolist():
+    for label in np.argsort(-s[0], kind="stable")[:_MAX_CLASSES].tolist():
         value = f"{h[label]:.1%}" if shares else f"s = {fixed(s[0, label])}"
         lines.append((label, f"{names[label]}: {value}"))
     return lines

@@ -1,14 +1,15 @@
 """An exact fit has no history, so its losses are plotted against the degree instead."""
 
 import math
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QMouseEvent
 
 from nnsim.learning.arrays import Floats
-from nnsim.ui.plotting.plot import Annotation, Plot
-from nnsim.ui.plotting.plot_items import CurveGroup, MarkerItem, RuleItem, Stroke, marker
+from nnsim.ui.plotting.plot import Annotation, DragHandler, Plot
+from nnsim.ui.plotting.plot_items import CurveGroup, LineItem, MarkerItem, Stroke, marker
 from nnsim.ui.session import commands
 from nnsim.ui.session.background_task import BackgroundTask
 from nnsim.ui.session.redrawing import ViewUpdater
@@ -26,14 +27,13 @@ class DegreePlot(Plot):
             "Loss against degree", "The exact fit's loss at each degree k. Click to choose one."
         )
         self._session = session
-        self._gesture: object = None
         self.task = BackgroundTask[Floats](session.queue, self._refresh)
-        self.across.name("degree")
-        self.across.least_spacing = 1
-        self.up.logarithmic = True
-        self.up.setWidth(46)
+        self.x_axis.set_title("degree")
+        self.x_axis.min_spacing = 1
+        self.y_axis.logarithmic = True
+        self.y_axis.setWidth(46)
         self.viewport().setCursor(Qt.CursorShape.SplitHCursor)
-        self._chosen, self._curves, self._dots = RuleItem(), CurveGroup(), MarkerItem()
+        self._chosen, self._curves, self._dots = LineItem(), CurveGroup(), MarkerItem()
         self.box.add(self._chosen, self._curves, self._dots)
         Annotation(self.box, self.axes.draw_gridlines, under=True)
         ViewUpdater(self, session, self._refresh)
@@ -50,7 +50,7 @@ class DegreePlot(Plot):
             first = logs[0, 0] if logs[0, 0] > -300 else 0.0
             low = math.floor(max(np.nanmin(logs), first - _DECADES_DOWN))
             high = max(math.ceil(min(np.nanmax(logs), first + _DECADES_UP)), low + 1)
-            self.box.show_spans(
+            self.box.set_ranges(
                 (-0.5, max(len(rows), s.degree + 1) - 0.3), (low - 0.15, high + 0.15)
             )
             self._chosen.show_at(s.degree, colors().focus)
@@ -71,14 +71,10 @@ class DegreePlot(Plot):
             )
         self.redraw()
 
-    def pressed(self, at: QPointF, event: QMouseEvent) -> None:
-        self._gesture = object()
-        self.moved(at, event)
+    def start_drag(self, event: QMouseEvent) -> DragHandler:
+        return partial(self._choose_degree, object())
 
-    def moved(self, at: QPointF | None, event: QMouseEvent | None) -> None:
-        if self._gesture and at is not None and self.task.result is not None:
+    def _choose_degree(self, drag: object, at: QPointF) -> None:
+        if self.task.result is not None:
             degree = min(round(self.scale_now().data(at)[0]), len(self.task.result) - 1)
-            commands.change_settings(self._session, self._gesture, degree=max(degree, 0))
-
-    def released(self, at: QPointF, event: QMouseEvent) -> None:
-        self._gesture = None
+            commands.change_settings(self._session, drag, degree=max(degree, 0))

@@ -1,10 +1,9 @@
-"""A picture in which weights can be pointed at, dragged and typed over."""
+"""The base of the views in which a weight can be hovered over, dragged and typed in."""
 
 from dataclasses import dataclass
 
 from PySide6.QtCore import QEvent, QPointF, Qt
-from PySide6.QtGui import QFocusEvent, QMouseEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtGui import QFocusEvent, QMouseEvent, QPainter
 
 from nnsim import _limits as limits
 from nnsim._errors import NnsimError
@@ -14,15 +13,17 @@ from nnsim.experiment.edits import SetWeight
 from nnsim.learning.arrays import Floats
 from nnsim.learning.weights import layers_of
 from nnsim.teaching.names import weight_name
+from nnsim.teaching.numbers import significant
 from nnsim.ui.plotting.pixmap_cache import PixmapCache
 from nnsim.ui.session.gestures import Gesture
 from nnsim.ui.session.session import Session
 from nnsim.ui.session.view_state import Place
 from nnsim.ui.theme import colors
 from nnsim.ui.widgets.fields import TextField
+from nnsim.ui.widgets.painted import PaintedWidget
 
 _ANY_NUMBER = Number(-limits.MAGNITUDE, limits.MAGNITUDE)
-_PER_PIXEL = 0.02
+_CHANGE_PER_PIXEL = 0.02
 
 
 @dataclass
@@ -45,39 +46,35 @@ class _InlineField(TextField):
         super().clearFocus()
 
 
-class WeightSurface(QWidget):
-    def __init__(self, session: Session) -> None:
-        super().__init__()
+class WeightEditor(PaintedWidget):
+    def __init__(self, session: Session, name: str) -> None:
+        super().__init__(name)
         self.session = session
         self._drag: _Drag | None = None
-        self._typing: Place = (0, 0, 0)
+        self._clicked: _Drag | None = None
+        """The click that opened the field, for whose network the typed weight is meant."""
         self.field = _InlineField("Weight", "Type the weight w, then press Enter.", "inline")
         self.field.setParent(self)
         self.field.resize(92, 26)
         self.field.hide()
         self.field.asked.connect(self._set_typed)
         self.labels = PixmapCache()
-        """For what training does not change."""
-        session.changed.connect(self._forget_labels)
+        """Caches the labels and frames, which training does not change."""
+        session.changed.connect(self._invalidate_labels)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
 
-    def _forget_labels(self) -> None:
-        self.labels.forget()
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            painter.fillRect(self.rect(), colors().card)
-            self.draw(painter)
+    def _invalidate_labels(self) -> None:
+        self.labels.invalidate()
 
     def draw(self, painter: QPainter) -> None:
-        """For a picture that is painted directly, and not by a plot that covers this widget."""
+        painter.fillRect(self.rect(), colors().card)
 
     def weight_at(self, at: QPointF) -> Place | None:
         raise NotImplementedError
 
-    def point_at(self, at: QPointF | None) -> None:
+    def hover(self, at: QPointF | None) -> None:
         """Tells the session what is under the pointer."""
         self.session.set_view(weight=None if at is None else self.weight_at(at))
 
@@ -88,8 +85,9 @@ class WeightSurface(QWidget):
             w[0] = 0.0 - w[0]
         return layers
 
-    def name_of(self, place: Place) -> str:
-        return "threshold" if self.session.view.thresholds and not place[1] else weight_name(place)
+    def caption(self, place: Place, value: float) -> str:
+        name = "threshold" if self.session.view.thresholds and not place[1] else weight_name(place)
+        return f"{name} = {significant(value, 4)}"
 
     def value_of(self, place: Place | None) -> float | None:
         """None if the network has no such weight any more."""
@@ -108,20 +106,20 @@ class WeightSurface(QWidget):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         drag = self._drag
         if drag is None:
-            self.point_at(event.position())
+            self.hover(event.position())
             over = self.session.view.weight is not None
             self.setCursor(Qt.CursorShape.SizeVerCursor if over else Qt.CursorShape.ArrowCursor)
             return
-        rise = drag.start.y() - event.position().y()
-        drag.moved |= abs(rise) > 3
+        dy = drag.start.y() - event.position().y()
+        drag.moved |= abs(dy) > 3
         if drag.moved:
-            value = drag.value + rise * _PER_PIXEL * max(1.0, abs(drag.value) / 5)
+            value = drag.value + dy * _CHANGE_PER_PIXEL * max(1.0, abs(drag.value) / 5)
             self._set(drag.place, round(value, 2), drag.gesture)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         drag, self._drag = self._drag, None
         if drag and not drag.moved:
-            self._typing, field, at = drag.place, self.field, drag.start.toPoint()
+            self._clicked, field, at = drag, self.field, drag.start.toPoint()
             field.show_value(f"{drag.value:.6g}")
             field.move(
                 max(0, min(at.x() - field.width() // 2, self.width() - field.width())),
@@ -134,15 +132,17 @@ class WeightSurface(QWidget):
 
     def leaveEvent(self, event: QEvent) -> None:
         if self._drag is None:
-            self.point_at(None)
+            self.hover(None)
 
     def _set_typed(self, text: str) -> None:
+        assert self._clicked
         try:
-            self._set(self._typing, parse("A weight", _ANY_NUMBER, text))
+            value = parse("A weight", _ANY_NUMBER, text)
+            self._set(self._clicked.place, value, self._clicked.gesture)
         except NnsimError as error:
             self.session.refuse(str(error))
 
-    def _set(self, place: Place, value: float, gesture: Gesture | None = None) -> None:
+    def _set(self, place: Place, value: float, gesture: Gesture) -> None:
         change = SetWeight(
             *place, 0.0 - value if self.session.view.thresholds and not place[1] else value
         )
