@@ -86,7 +86,7 @@ def _editor() -> bytes:
         drawn.append(figures.still(editor, ".png", editor.size()))
         editor.hide()
 
-    rendering.render(staging.set_stage(_TEXTBOOK), "window", SIZE, ".png", draw)
+    rendering.render(staging.load_stage(_TEXTBOOK), "window", SIZE, ".png", draw)
     return drawn[0]
 
 
@@ -98,7 +98,7 @@ def main() -> None:
     os.environ["QT_QPA_PLATFORM"] = "offscreen"
     application()
     for name, (stage, prepare) in PICTURES.items():
-        _keep(name, rendering.render(staging.set_stage(stage), "window", SIZE, ".png", prepare))
+        _keep(name, rendering.render(staging.load_stage(stage), "window", SIZE, ".png", prepare))
     _keep("editor", _editor())
 
 

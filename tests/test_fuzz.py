@@ -102,9 +102,9 @@ def test_lessons(file):
 
     def use(content):
         for stage in read_lesson(file(content)).stages:
-            work = staging.set_stage(stage, briefly())
+            work = staging.load_stage(stage, briefly())
             for action in stage.actions:
-                work = staging.acted(work, action, briefly())
+                work = staging.apply_action(work, action, briefly())
             json.dumps(figures(work.run), allow_nan=False)
 
     lessons = [*sorted(RESOURCES.glob("lessons/*.nnsim")), *sorted(SAVED.glob("*/lessons/*.nnsim"))]

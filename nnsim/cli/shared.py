@@ -16,7 +16,7 @@ from nnsim.teaching.diagnostics.data_warnings import data_warning
 from nnsim.teaching.diagnostics.diagnoses import diagnose
 from nnsim.teaching.lessons import library
 from nnsim.teaching.lessons.schema import Lesson
-from nnsim.teaching.lessons.staging import set_stage, stage_of
+from nnsim.teaching.lessons.staging import load_stage, stage_of
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -67,7 +67,7 @@ def prepared(source: Path | None, options: dict[str, Any], default_epochs: int =
     with showing_progress():
         stage = chosen_stage(source, options)
         rest = {name: value for name, value in options.items() if name in OPTIONS}
-        return prepare(set_stage(stage_of(*stage)) if stage else source, rest, default_epochs)
+        return prepare(load_stage(stage_of(*stage)) if stage else source, rest, default_epochs)
 
 
 def trained(job: Job) -> Work:

@@ -40,8 +40,8 @@ def new_run(points: Points, **choices: object) -> Run:
 
 def restart(run: Run, points: Points | None = None, settings: Settings | None = None) -> Run:
     """Goes back to step 0, with the newest points and settings unless others are given."""
-    points = run.newest.points if points is None else points
-    settings = settings or adapt(run.newest.settings, points)
+    points = run.end_problem.points if points is None else points
+    settings = settings or adapt(run.end_problem.settings, points)
     experiment, initial = run.experiment, None
     if settings.init == "given":
         initial = InitialWeights(
@@ -60,11 +60,11 @@ def _scaling_depends_on(settings: Settings) -> object:
 
 
 def restart_with(run: Run, /, **changes: object) -> Run:
-    return restart(run, settings=adapt(run.newest.settings, run.newest.points, **changes))
+    return restart(run, settings=adapt(run.end_problem.settings, run.end_problem.points, **changes))
 
 
 def draw_new_weights(run: Run) -> Run:
-    return restart_with(run, seed=(run.newest.settings.seed + 1) % 2**32, init="random")
+    return restart_with(run, seed=(run.end_problem.settings.seed + 1) % 2**32, init="random")
 
 
 def edit(run: Run, change: Edit) -> Run:
@@ -93,7 +93,7 @@ def _edit_here(run: Run, change: Edit) -> Run:
 
 def start_from_weights(run: Run, weights: Floats) -> Run:
     """Goes back to step 0 with these weights, which are in the run's scaled units."""
-    problem = run.newest
+    problem = run.end_problem
     kept = {"scale": "standard"} if problem.scaling else {}
     settings = adapt(problem.settings, problem.points, init="given", **kept)
     initial = InitialWeights(layers_of(weights, problem.shape), problem.scaling)
@@ -133,7 +133,7 @@ def reshape(run: Run, hidden: Sequence[int]) -> Run:
 
 
 def add_points(run: Run, x: ArrayLike, y: ArrayLike) -> Run:
-    new, first = _checked_points(run, x, y), run.newest.points.next_id
+    new, first = _checked_points(run, x, y), run.end_problem.points.next_id
     return edit(
         run, AddPoints(list(range(first, first + len(new))), new.x.tolist(), new.y.tolist())
     )
@@ -182,7 +182,7 @@ def clear_points(run: Run) -> Run:
 
 
 def replace_points(run: Run, points: Points) -> Run:
-    return fit_model_to(run, points, run.newest.settings)[0]
+    return fit_model_to(run, points, run.end_problem.settings)[0]
 
 
 def fit_model_to(run: Run, points: Points, settings: Settings) -> tuple[Run, str]:
@@ -191,7 +191,7 @@ def fit_model_to(run: Run, points: Points, settings: Settings) -> tuple[Run, str
     If the model is too large for these points, or has no value at one, the nearest that works takes
     its place. The text that is returned then says so.
     """
-    old = run.newest
+    old = run.end_problem
     same_model = points.columns == old.points.columns and settings.model == old.settings.model
     if settings.init == "given" and not same_model:
         settings = adapt(settings, points, init=None, scale=None)
@@ -220,7 +220,7 @@ def _simpler_models(settings: Settings) -> Iterator[tuple[dict[str, object], str
 
 def regenerate(run: Run, recipe: Recipe) -> Run:
     """Draws the generated points afresh, and keeps the ones that were clicked."""
-    old = run.newest.points
+    old = run.end_problem.points
     points, clicked = generate(recipe, old.share), old.only(old.clicked)
     if len(old.columns.classes) > len(points.columns.classes):
         added = old.columns.classes[len(points.columns.classes) :]
@@ -231,7 +231,7 @@ def regenerate(run: Run, recipe: Recipe) -> Run:
 
 
 def add_class(run: Run) -> Run:
-    points = run.newest.points
+    points = run.end_problem.points
     classes = points.columns.classes
     if not classes:
         raise NnsimError("These points have values to fit, not classes.")
@@ -244,7 +244,7 @@ def add_class(run: Run) -> Run:
 
 
 def remove_class(run: Run, label: int) -> Run:
-    points = run.newest.points
+    points = run.end_problem.points
     classes = points.columns.classes
     if len(classes) <= 2 or label >= len(classes):
         raise NnsimError("Classification needs two classes.")

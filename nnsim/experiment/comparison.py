@@ -29,7 +29,7 @@ from nnsim.experiment.training.history import epoch_of
 
 def after_edit(run: Run, rival: Run) -> tuple[Run, Run]:
     """Both runs, once the rival has caught up with an edit of `run`."""
-    points = run.newest.points
+    points = run.end_problem.points
     if run.end.step == 0 or points.columns != rival.points.columns:
         rival = _restarted(rival, points)
         return _with_start_of(run, rival) if run.end.step == 0 else run, rival
@@ -56,7 +56,7 @@ def _following(rival: Run, run: Run) -> Run:
 
 def agree(run: Run, rival: Run) -> bool:
     """Whether both would go on training on the same points."""
-    return _same(run.newest.points, rival.newest.points)
+    return _same(run.end_problem.points, rival.end_problem.points)
 
 
 def _same(ours: Points, theirs: Points) -> bool:
@@ -109,17 +109,21 @@ def leads(run: Run, other: Run) -> bool:
     def reach(each: Run) -> float:
         if not each.settings.rule.takes_steps:
             return -1.0
-        return epoch_of(each.newest, each.end) if each.diverged or each.end.converged else math.inf
+        return (
+            epoch_of(each.end_problem, each.end)
+            if each.diverged or each.end.converged
+            else math.inf
+        )
 
-    return (reach(run), -run.newest.batch) >= (reach(other), -other.newest.batch)
+    return (reach(run), -run.end_problem.batch) >= (reach(other), -other.end_problem.batch)
 
 
 def caught_up(run: Run, leader: Run) -> Run:
     """`run` at its last step that is not past the leader's place in the epoch."""
-    if not run.settings.rule.takes_steps or not run.newest.training_count:
+    if not run.settings.rule.takes_steps or not run.end_problem.training_count:
         return run
     place = epoch_of(leader.problem, leader.state)
-    if place <= epoch_of(run.newest, run.end):
+    if place <= epoch_of(run.end_problem, run.end):
         return _with_points_of(leader, seek(run, math.floor(step_at(run, place) + 1e-6)))
     run = advance(seek(run, run.end.step), Goal(epoch=leader.state.epoch))
     behind = (place - epoch_of(run.problem, run.state)) * run.problem.training_count

@@ -100,7 +100,7 @@ class Document:
             return self
         undos = self.undos
         if gesture is None or gesture is not self.gesture:
-            undos = (*undos, _UndoEntry(label, _lightened(self.work)))[-UNDO_LIMIT:]
+            undos = (*undos, _UndoEntry(label, _without_caches(self.work)))[-UNDO_LIMIT:]
         return replace(self, work=work, undos=undos, redos=(), gesture=gesture)
 
     def edited(
@@ -137,7 +137,7 @@ class Document:
 
     def _swapped(self, entry: _UndoEntry) -> tuple["Document", _UndoEntry]:
         """The document as the entry has it, and the entry that leads back."""
-        here, document = _lightened(self.work), replace(self, work=entry.work, gesture=None)
+        here, document = _without_caches(self.work), replace(self, work=entry.work, gesture=None)
         if entry.source is None:
             return document, _UndoEntry(entry.label, here)
         # The same work may have been brought back and edited since the entry was made. Those edits
@@ -150,5 +150,7 @@ class Document:
         return document, _UndoEntry(entry.label, here, self.source)
 
 
-def _lightened(work: Work) -> Work:
-    return replace(work, run=work.run.lightened(), rival=work.rival and work.rival.lightened())
+def _without_caches(work: Work) -> Work:
+    return replace(
+        work, run=work.run.without_caches(), rival=work.rival and work.rival.without_caches()
+    )

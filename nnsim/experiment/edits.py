@@ -12,7 +12,7 @@ from nnsim.experiment.training.problem import Problem
 from nnsim.experiment.training.state import State
 from nnsim.experiment.training.stepper import initial_pocket
 from nnsim.learning.order import visited_among
-from nnsim.learning.weights import layers_of, link_mask
+from nnsim.learning.weights import layers_of, non_bias_mask
 
 Rows = list[list[float]]
 
@@ -131,7 +131,8 @@ class SetWeights(_Edit, frozen=True, tag="weights"):
         if weights.shape != state.weights.shape or not (np.abs(weights) <= limits.MAGNITUDE).all():
             raise NnsimError("These weights do not fit the network.")
         return replace(
-            state, weights=weights * (link_mask(problem.shape) if problem.settings.no_bias else 1)
+            state,
+            weights=weights * (non_bias_mask(problem.shape) if problem.settings.no_bias else 1),
         )
 
     def supersedes(self, earlier: "Edit") -> bool:

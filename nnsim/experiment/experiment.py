@@ -15,7 +15,7 @@ from nnsim.experiment.training.state import State
 from nnsim.experiment.training.stepper import initial_pocket
 from nnsim.learning.arrays import Floats
 from nnsim.learning.scaling import Scaling
-from nnsim.learning.weights import flatten, layers_of, link_mask, random_weights, weight_count
+from nnsim.learning.weights import flatten, layers_of, non_bias_mask, random_weights, weight_count
 
 
 class LogEntry(Struct, frozen=True, forbid_unknown_fields=True):
@@ -97,7 +97,7 @@ def set_up(points: Points, settings: Settings, initial: InitialWeights | None = 
     else:
         weights = np.zeros(weight_count(problem.shape))
     if settings.no_bias:
-        weights = np.where(link_mask(problem.shape), weights, 0.0)
+        weights = np.where(non_bias_mask(problem.shape), weights, 0.0)
     experiment = Experiment(points, settings, scaling, weights)
     solves = not settings.rule.takes_steps and settings.init != "given"
     return solved(experiment) if solves else experiment

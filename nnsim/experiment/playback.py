@@ -36,7 +36,7 @@ class Goal:
 
     def steps_from(self, run: Run) -> int:
         """About how many steps away it is, and at least 1."""
-        by_epochs = (self.epoch - run.state.epoch) * run.problem.steps_an_epoch
+        by_epochs = (self.epoch - run.state.epoch) * run.problem.steps_per_epoch
         return max(1, min(self.step - run.state.step, by_epochs))
 
 
@@ -80,7 +80,9 @@ def seek(run: Run, step: int, keep_going: KeepGoing = progress.raise_if_stopped)
     if not nearest.step <= run.state.step < step:
         known = run.state.step, run.problem
         problem = (
-            run.newest if nearest is run.end else run.experiment.problem_at(nearest.step, known)
+            run.end_problem
+            if nearest is run.end
+            else run.experiment.problem_at(nearest.step, known)
         )
         run = replace(run, state=nearest, problem=problem)
     with np.errstate(all="ignore"):
@@ -90,7 +92,7 @@ def seek(run: Run, step: int, keep_going: KeepGoing = progress.raise_if_stopped)
 def step_at(run: Run, epochs: float) -> float:
     """The step, with its fraction, at which the run had trained for that many epochs."""
     rows = run.history.rows
-    known = np.append(rows[:, EPOCH], epoch_of(run.newest, run.end))
+    known = np.append(rows[:, EPOCH], epoch_of(run.end_problem, run.end))
     return float(np.interp(epochs, known, np.append(rows[:, STEP], run.end.step)))
 
 
@@ -102,7 +104,7 @@ def back_to_epoch(run: Run, epoch: int) -> Run:
     return advance(start, Goal(run.state.step, epoch)) if start.rewound else start
 
 
-def trail(run: Run) -> list[State]:
+def recent_states(run: Run) -> list[State]:
     """States up to the one on screen: each of the first and last steps, and checkpoints between."""
     step = run.state.step
     length = max(2, min(300, 3_000_000 // (run.problem.batch * len(run.state.weights))))

@@ -34,7 +34,7 @@ class Run:
     """`problem`, `state` and `scores` describe the step on screen."""
     end: State
     """The furthest step that was trained."""
-    newest: Problem
+    end_problem: Problem
     """The points and settings at the end, with every edit made. `problem` differs if rewound."""
     history: History
     checkpoints: Checkpoints
@@ -81,9 +81,9 @@ class Run:
     @property
     def later_points(self) -> Points:
         """The points that were added after the step on screen."""
-        newest = self.newest.points
-        first = int(np.searchsorted(newest.ids, self.points.next_id))
-        return newest.only(np.arange(first, len(newest)))
+        end_problem = self.end_problem.points
+        first = int(np.searchsorted(end_problem.ids, self.points.next_id))
+        return end_problem.only(np.arange(first, len(end_problem)))
 
     def cut_short(self) -> "Run":
         """Drops the training and the edits that come after the step on screen."""
@@ -95,7 +95,7 @@ class Run:
             self,
             experiment=replace(experiment, log=log),
             end=state,
-            newest=self.problem,
+            end_problem=self.problem,
             history=self.history.edited(row_of(self.problem, state, self.scores)),
             checkpoints=self.checkpoints.ending_with(state),
             diverged=False,
@@ -120,12 +120,12 @@ class Run:
             _ceiling(scores) if not scores.below(self.ceiling) else self.ceiling,
         )
 
-    def lightened(self) -> "Run":
+    def without_caches(self) -> "Run":
         """The same run without most of its caches, so that the undo stack can hold many."""
         return replace(
             self,
             problem=replace(self.problem),
-            newest=replace(self.newest),
+            end_problem=replace(self.end_problem),
             checkpoints=self.checkpoints.within(100_000),
         )
 

@@ -81,7 +81,9 @@ class Work:
             return self.moved(until(goal.epoch))
         # An epoch at a time, so that a slow run is never left far behind a quick one.
         work, first = self, self.leader.state.epoch
-        epochs = max(1.0, goal.steps_from(self.leader) / max(1, self.leader.problem.steps_an_epoch))
+        epochs = max(
+            1.0, goal.steps_from(self.leader) / max(1, self.leader.problem.steps_per_epoch)
+        )
         while True:
             epoch = work.leader.state.epoch
             try:
@@ -96,7 +98,7 @@ class Work:
                 return work
 
     def with_model(self, model: str) -> "Work":
-        points = self.run.newest.points
+        points = self.run.end_problem.points
         if model == self.run.settings.model:
             return self
         if model in CLASSIFIERS and points.task == "regression":
@@ -108,7 +110,7 @@ class Work:
 
     def with_points(self, points: Points) -> "Work":
         if points.task == self.run.points.task:
-            return self._restarted(points, self.run.newest.settings)
+            return self._restarted(points, self.run.end_problem.settings)
         model = self.run.settings.model
         if model not in CLASSIFIERS or points.task == "classification":
             return self._switched(points, model)
@@ -119,11 +121,11 @@ class Work:
         return generate(default_recipe(_FIRST_DATA[task])) if self.spare is None else self.spare
 
     def _spare_beside(self, points: Points) -> Points | None:
-        old = self.run.newest.points
+        old = self.run.end_problem.points
         return self.spare if points.task == old.task else old
 
     def _switched(self, points: Points, model: str) -> "Work":
-        old = self.run.newest
+        old = self.run.end_problem
         last = {**self.last_settings, (old.points.task, old.settings.model): old.settings}
         settings = last.get((points.task, model))
         if settings is None:

@@ -68,7 +68,7 @@ def train_epoch(
             w -= rate * gradient
 
 
-def winners(s: Floats) -> Ints:
+def predicted_classes(s: Floats) -> Ints:
     """The class that each row of output sums stands for. A tie goes to the lower class."""
     if s.shape[1] == 1:
         return (s[:, 0] > 0).astype(np.int64)

@@ -12,7 +12,7 @@ import numpy as np
 
 from nnsim.learning.arrays import Floats, Ints
 from nnsim.learning.exact.ties import add_as_decimals
-from nnsim.learning.network import winners
+from nnsim.learning.network import predicted_classes
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +60,7 @@ class PointRule(LearningRule):
         x begins with the bias input 1, so `first` = 1 leaves the biases alone. With `decimal`,
         the weights stay the short decimals that they would be on paper.
         """
-        if self.corrects_mistakes and winners(s)[0] == label:
+        if self.corrects_mistakes and predicted_classes(s)[0] == label:
             return False
         d = self.direction(s, _signs(s.shape[1])[label : label + 1])
         change = rate * x[first:, None] * d
@@ -71,7 +71,7 @@ class PointRule(LearningRule):
         """δ = −d, which makes the update w ← w − η x δ, as in gradient descent."""
         d = self.direction(s, signed_targets(labels, s.shape[1]))
         if self.corrects_mistakes:
-            d = np.where((winners(s) != labels)[:, None], d, 0.0)
+            d = np.where((predicted_classes(s) != labels)[:, None], d, 0.0)
         return 0.0 - d  # −d would turn 0 into −0
 
 
@@ -90,7 +90,7 @@ def _perceptron(s: Floats, y: Floats) -> Floats:
 
     Of several outputs, the point's own class gains η x, and the class that won loses it.
     """
-    return y if s.shape[1] == 1 else (y - signed_targets(winners(s), s.shape[1])) / 2
+    return y if s.shape[1] == 1 else (y - signed_targets(predicted_classes(s), s.shape[1])) / 2
 
 
 _ENTRIES = (

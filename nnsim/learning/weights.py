@@ -40,7 +40,7 @@ def flatten(layers: Sequence[Floats]) -> Floats:
     return np.concatenate([w.ravel() for w in layers])
 
 
-def link_mask(shape: Shape) -> Floats:
+def non_bias_mask(shape: Shape) -> Floats:
     """0 for each bias and 1 for every other weight."""
     mask = np.ones(weight_count(shape))
     for w in layers_of(mask, shape):

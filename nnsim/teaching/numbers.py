@@ -27,7 +27,7 @@ def significant(value: float, digits: int = 3) -> str:
     return mantissa.replace("-", "−") + power
 
 
-def steady(value: float) -> str:
+def fixed_width(value: float) -> str:
     """About three digits, in a width that rarely changes while the value does."""
     if value == 0 or 0.01 <= abs(value) < 10:
         return fixed(value, 3)

@@ -23,9 +23,9 @@ class Colors:
     ink: str
     """For text and strong lines."""
     muted: str
-    focus: str
+    accent: str
     """The accent color, violet: for δ, and for whatever is selected or explained."""
-    focus_pale: str
+    accent_pale: str
     positive: str
     negative: str
     positive_text: str
@@ -54,8 +54,8 @@ LIGHT = Colors(
     line="#d9dfe7",
     ink="#1c2330",
     muted="#5a6474",
-    focus="#7a3ccf",
-    focus_pale="#eee6fb",
+    accent="#7a3ccf",
+    accent_pale="#eee6fb",
     positive="#0072b2",
     negative="#e57c0c",
     positive_text="#00669f",
@@ -70,8 +70,8 @@ DARK = Colors(
     line="#394252",
     ink="#eef1f5",
     muted="#a6b0bf",
-    focus="#b990f7",
-    focus_pale="#3a2c55",
+    accent="#b990f7",
+    accent_pale="#3a2c55",
     positive="#3b9fe0",
     negative="#f29430",
     positive_text="#6dbcf0",
@@ -105,7 +105,7 @@ def themed_once_built(app: QApplication, theme: Colors) -> Iterator[None]:
         (theme.window, [role.Window, role.AlternateBase]),
         (theme.ink, [role.Text, role.WindowText, role.ButtonText]),
         (theme.muted, [role.PlaceholderText]),
-        (theme.focus, [role.Highlight, role.Link, role.Accent]),
+        (theme.accent, [role.Highlight, role.Link, role.Accent]),
     ):
         for each in roles:
             palette.setColor(each, QColor(color))

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import redirect_stderr
 
 TITLE = "nnsim cannot start"
-_MOST_LINES = 12
+_MAX_LINES = 12
 
 
 def shown_in_a_box(program: Callable[[], None]) -> None:
@@ -31,7 +31,7 @@ def _show(message: str) -> None:
     from nnsim.ui.qt.application import application
 
     application()
-    text = "\n".join(message.strip().splitlines()[-_MOST_LINES:]).removeprefix("Error: ")
+    text = "\n".join(message.strip().splitlines()[-_MAX_LINES:]).removeprefix("Error: ")
     box = QMessageBox(QMessageBox.Icon.Warning, TITLE, text)
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.exec()

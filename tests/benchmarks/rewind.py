@@ -18,7 +18,7 @@ from nnsim.experiment.changes import add_points, new_run
 from nnsim.experiment.io.loading import load
 from nnsim.experiment.io.saving import save
 from nnsim.experiment.playback import Goal, advance, seek
-from nnsim.experiment.training.history import MOST_ROWS
+from nnsim.experiment.training.history import MAX_ROWS
 from nnsim.experiment.work import Work
 from nnsim.learning.blas import one_thread
 from nnsim.teaching.diagnostics.diagnoses import diagnose
@@ -79,7 +79,7 @@ def main():
     for x in np.linspace(-1, 1, 500):
         edited = advance(edited, Goal(edited.state.step + STEPS // 500))
         edited = add_points(edited, [[x, 0]], [[1]])
-    full = advance(circle(batch_size="all"), Goal(MOST_ROWS - 1))
+    full = advance(circle(batch_size="all"), Goal(MAX_ROWS - 1))
     # Its checkpoints reach their bound, and are thinned, within these steps.
     wide = advance(circle(hidden=(256, 256, 256), optimizer="adam"), Goal(2500))
     met = [

@@ -119,7 +119,7 @@ def test_a_model_without_biases_does_not_count_them():
 
 
 def test_history_and_checkpoints_stay_bounded(monkeypatch):
-    monkeypatch.setattr(history, "MOST_ROWS", 100)
+    monkeypatch.setattr(history, "MAX_ROWS", 100)
     run = run_on("line", solver="gradient", batch_size=1)
     for _ in range(10):
         run = forward_by(run, 2400)

@@ -26,7 +26,7 @@ from nnsim.teaching.diagnostics import health_metrics
 from nnsim.teaching.diagnostics.diagnoses import diagnose
 from nnsim.teaching.worked.printing import as_latex, as_markdown
 from nnsim.teaching.worked.update import next_update
-from nnsim.teaching.worked.working import Working
+from nnsim.teaching.worked.working import WorkedUpdate
 from nnsim.teaching.worked.worksheet import Worksheet
 from nnsim.ui.window.tabs import offered_tabs
 
@@ -88,7 +88,7 @@ def test_the_worked_update_is_trainings_and_a_calculator_agrees(dataset, more):
     run = run_on(dataset, 5, **NEW | {"activation": "sine"} | more)
     update = next_update(run)
     np.testing.assert_allclose(update.after.weights, forward_by(run, 1).state.weights, rtol=1e-9)
-    assert_every_line_works_out(Working(update), smooth=True)
+    assert_every_line_works_out(WorkedUpdate(update), smooth=True)
 
 
 def test_a_worksheet_states_the_entries():
@@ -204,7 +204,7 @@ def test_a_rule_trains_reopens_and_is_explained_as_by_hand(tmp_path, solver, dat
         np.testing.assert_array_equal(update.after.weights, seek(run, step + 1).state.weights)
         change = rewound.state.weights - update.after.weights
         np.testing.assert_allclose(change, 0.013 * update.gradient[0].ravel(), atol=1e-12)
-        assert_every_line_works_out(Working(update, whole=True), smooth=True)
+        assert_every_line_works_out(WorkedUpdate(update, whole=True), smooth=True)
 
     script = {"__name__": "model"}
     exec(numpy_script(run), script)

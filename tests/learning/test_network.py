@@ -7,7 +7,7 @@ from nnsim.learning.fast.descent import Descent, UpdateSettings
 from nnsim.learning.fast.passes import output_sums
 from nnsim.learning.losses import LOSSES
 from nnsim.learning.network import Network, backward, forward, gradients, train_epoch
-from nnsim.learning.weights import flatten, layers_of, link_mask, random_weights, weight_count
+from nnsim.learning.weights import flatten, layers_of, non_bias_mask, random_weights, weight_count
 
 SHAPE = (2, 4, 3, 3)
 HIDDEN = [name for name in ACTIVATIONS if name != "softmax"]
@@ -64,7 +64,7 @@ def test_optimizers_and_penalties_follow_their_definitions(optimizer, train_bias
     rule = UpdateSettings(
         LOSSES["squared"], 0.05, optimizer, l1=0.02, l2=0.03, train_biases=train_biases
     )
-    descent, links = Descent(SHAPE, thetas, rule), link_mask(SHAPE)
+    descent, links = Descent(SHAPE, thetas, rule), non_bias_mask(SHAPE)
     descent.weights[:] = w
     m = v = 0
     for t in range(1, 6):

@@ -14,7 +14,7 @@ from nnsim.experiment.io.saving import save
 from nnsim.experiment.playback import seek
 from nnsim.experiment.training.checkpoints import Checkpoints
 from nnsim.teaching.lessons.library import named, read_lesson, write_lesson
-from nnsim.teaching.lessons.staging import played_out, set_stage
+from nnsim.teaching.lessons.staging import load_stage, played_out
 
 RELEASE = TESTS / "releases" / "0.1.0"
 WEIGHTS = json.loads((RELEASE / "weights.json").read_text())
@@ -66,7 +66,7 @@ def test_a_saved_lesson_plays_to_its_weights_and_again_once_saved_anew(tmp_path)
 
 @pytest.mark.parametrize("name", STAGES)
 def test_a_built_in_lesson_keeps_the_runs_of_its_stages(name):
-    runs = [set_stage(stage).run for stage in named(name).stages]
+    runs = [load_stage(stage).run for stage in named(name).stages]
     found = [
         [r.state.step, len(r.points), r.scores.training and r.scores.training.loss] for r in runs
     ]

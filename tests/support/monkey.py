@@ -189,7 +189,8 @@ class Monkey:
             )
         if self.session.rival:
             self.require(
-                self.session.rival.newest.points.ids.tolist() == run.newest.points.ids.tolist(),
+                self.session.rival.end_problem.points.ids.tolist()
+                == run.end_problem.points.ids.tolist(),
                 "unshared points",
             )
         for label in self.window.magnifier.content.findChildren(QLabel):

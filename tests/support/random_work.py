@@ -152,7 +152,7 @@ class RandomUser:
             self._edit(changes.regenerate, replace(recipe, count=self.chance.randint(2, 12)))
 
     def do_classes(self):
-        points = self.work.run.newest.points
+        points = self.work.run.end_problem.points
         if len(points.columns.classes) < 3:
             self._edit(changes.add_class)
         elif self.chance.random() < 0.5:

@@ -80,7 +80,7 @@ class _EpochCounter:
     def run_to(self, step: int, problem: Problem) -> None:
         if step > self._step:
             require(problem.training_count, "it trains on no points")
-            self._epochs += (step - self._step) / problem.steps_an_epoch
+            self._epochs += (step - self._step) / problem.steps_per_epoch
             self._step = step
 
     def allow_for_an_edit(self) -> None:
@@ -91,7 +91,7 @@ class _EpochCounter:
         """Compares the state's epoch with the count, then counts on from the state's."""
         steps_left = problem.steps_left(state.visited)
         epochs = (
-            state.epoch + 1 - steps_left / problem.steps_an_epoch if steps_left else state.epoch
+            state.epoch + 1 - steps_left / problem.steps_per_epoch if steps_left else state.epoch
         )
         require(
             abs(epochs - self._epochs) < 0.5 + self._tolerance, "its epochs do not fit its steps"

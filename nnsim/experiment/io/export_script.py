@@ -17,7 +17,7 @@ from nnsim.experiment.training.problem import Problem
 from nnsim.learning.activations import Activation
 from nnsim.learning.arrays import Floats
 from nnsim.learning.fast.passes import output_sums
-from nnsim.learning.network import Network, winners
+from nnsim.learning.network import Network, predicted_classes
 from nnsim.learning.scaling import Scaling
 from nnsim.learning.terms import FUNCTIONS, Term, evaluate
 from nnsim.learning.weights import layers_of, shape_name
@@ -79,7 +79,8 @@ def _layers(problem: Problem, weights: Floats) -> tuple[list[Floats], Scaling | 
         s = output_sums(network, evaluate(problem.terms, x))
         exact = problem.scaling.targets.undo(problem.output_sums(weights, x))
         ties_hold = not problem.rounds_ties or (
-            np.array_equal(s == 0, exact == 0) and np.array_equal(winners(s), winners(exact))
+            np.array_equal(s == 0, exact == 0)
+            and np.array_equal(predicted_classes(s), predicted_classes(exact))
         )
         if ties_hold and np.allclose(s, exact, rtol=0, atol=_FOLDING_ERROR):
             return folded, None

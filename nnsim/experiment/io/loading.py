@@ -102,7 +102,7 @@ def work_from(saved: schema.Saved) -> Work:
     if comparison.agree(work.run, rival):
         return work
     # 0.1.0 could leave an edit in the rival's log that had been dropped from the other's.
-    points = work.run.newest.points
+    points = work.run.end_problem.points
     repairable = saved.format == 1 and points.columns == rival.points.columns
     require(repairable, "its two runs have different points")
     run, rival = comparison.after_edit(work.run, rival)
@@ -133,17 +133,17 @@ def _experiment(saved: schema.SavedExperiment) -> Work:
     )
     check_log(experiment, [*states, shown, end], end.step)
     problem = experiment.problem_at(shown.step)
-    newest = experiment.problem_at(end.step, (shown.step, problem))
+    end_problem = experiment.problem_at(end.step, (shown.step, problem))
     with np.errstate(all="ignore"):
-        require(np.isfinite(newest.training.x).all(), "its scaling does not fit its points")
-    finite_scores(newest, end)
+        require(np.isfinite(end_problem.training.x).all(), "its scaling does not fit its points")
+    finite_scores(end_problem, end)
     run = Run(
         experiment,
         problem,
         shown,
         finite_scores(problem, shown),
         shown if shown.step == end.step else end,
-        newest,
+        end_problem,
         _history(saved, len(shape) - 1),
         Checkpoints(tuple(states), saved.checkpoint_spacing),
         saved.ceiling,

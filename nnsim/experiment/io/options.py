@@ -173,9 +173,9 @@ def _resumed(work: Work, options: dict[str, Any], choices: dict[str, Any]) -> Wo
         run = changes.hold_out_share(run, options["validation"])
     if "weights" in options:
         earlier = {name: v for name, v in run.settings.choices().items() if name != "init"}
-        run = start_from(options["weights"], run.newest.points, earlier | choices)
+        run = start_from(options["weights"], run.end_problem.points, earlier | choices)
     elif choices.get("model", run.settings.model) != run.settings.model:
-        run = changes.restart(run, settings=resolve(choices, run.newest.points))
+        run = changes.restart(run, settings=resolve(choices, run.end_problem.points))
     elif choices:
         run = changes.change_settings(run, **choices)
     return work.with_run(run)

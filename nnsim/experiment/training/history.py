@@ -14,7 +14,7 @@ from nnsim.learning.arrays import Floats
 # The columns. From DELTAS on there is one for each layer. NaN stands for "not measured".
 STEP, EPOCH, LOSS, HELD_OUT_LOSS, ACCURACY, HELD_OUT_ACCURACY, DELTAS = range(7)
 
-MOST_ROWS = 32_768
+MAX_ROWS = 32_768
 _CHUNK_ROWS = 512
 
 
@@ -58,7 +58,7 @@ class History:
         new = np.array(rows)
         tail = [np.concatenate([last, new])] if len(last) < _CHUNK_ROWS else [last, new]
         history = History((*earlier, *tail))
-        while sum(map(len, history.chunks)) > MOST_ROWS:
+        while sum(map(len, history.chunks)) > MAX_ROWS:
             history = history._thinned()
         return history
 
@@ -76,6 +76,6 @@ class History:
     def _thinned(self) -> "History":
         """Keeps half as many rows as are allowed, spread evenly over the steps."""
         rows = self.rows
-        steps = np.linspace(0, rows[-1, STEP], MOST_ROWS // 2)
+        steps = np.linspace(0, rows[-1, STEP], MAX_ROWS // 2)
         kept = rows[np.unique(np.searchsorted(rows[:, STEP], steps))]
         return History(tuple(np.array_split(kept, -(-len(kept) // _CHUNK_ROWS))))

@@ -14,7 +14,7 @@ from nnsim.learning.activations import Activation, activation
 from nnsim.learning.arrays import Floats, Ints
 from nnsim.learning.fast.passes import output_sums
 from nnsim.learning.losses import LOSSES, Loss
-from nnsim.learning.network import Network, winners
+from nnsim.learning.network import Network, predicted_classes
 from nnsim.learning.optimizers import OPTIMIZERS, Optimizer
 from nnsim.learning.order import visiting_order
 from nnsim.learning.rules import PointRule
@@ -98,7 +98,7 @@ class Problem:
         return max(1, self.training_count if size == "all" else min(size, self.training_count))
 
     @cached_property
-    def steps_an_epoch(self) -> int:
+    def steps_per_epoch(self) -> int:
         return self.steps_left(0)
 
     def steps_left(self, visited: int) -> int:
@@ -159,7 +159,7 @@ class Problem:
 
     def labels(self, s: Floats) -> Ints:
         """The predicted classes. Data of a single class has no other, whatever the sign of s."""
-        return winners(s).clip(max=len(self.points.columns.classes) - 1)
+        return predicted_classes(s).clip(max=len(self.points.columns.classes) - 1)
 
     def fitted_scaling(self) -> Scaling | None:
         """The scaling that a run fixes when it starts from these training points."""

@@ -8,7 +8,7 @@ import numpy as np
 from nnsim.experiment.training.problem import Problem, Sample
 from nnsim.learning.arrays import Floats, Ints
 from nnsim.learning.fast.passes import backward, forward, output_sums
-from nnsim.learning.network import Network, winners
+from nnsim.learning.network import Network, predicted_classes
 from nnsim.learning.rules import PointRule
 
 # The size of δ is measured on at most this many training points, evenly spread.
@@ -66,7 +66,7 @@ def _score(
     theta, y = network.activations[-1], sample.y
     if problem.points.columns.classes:
         loss = float(problem.loss.errors(theta, s, y).sum()) / count
-        return Score(count, loss, sample.ids[winners(s) != sample.labels], None)
+        return Score(count, loss, sample.ids[predicted_classes(s) != sample.labels], None)
     if problem.scaling:
         # Only a target with an identity output is scaled, and there s is h.
         s, y = s * problem.scaling.targets.spread, y * problem.scaling.targets.spread

@@ -18,7 +18,7 @@ from nnsim.learning.fast.activations import in_place
 from nnsim.learning.fast.optimizers import plain_step, tuned_update
 from nnsim.learning.losses import Loss
 from nnsim.learning.optimizers import OPTIMIZERS
-from nnsim.learning.weights import Shape, layers_of, link_mask, weight_count
+from nnsim.learning.weights import Shape, layers_of, non_bias_mask, weight_count
 
 Call = Callable[[], object]
 
@@ -43,7 +43,7 @@ class Descent:
     ) -> None:
         self._shape, self._activations, self._settings = shape, activations, settings
         self._optimizer = OPTIMIZERS[settings.optimizer]
-        self._links = link_mask(shape)
+        self._links = non_bias_mask(shape)
         self._gradient = np.empty(weight_count(shape))
         self._steps: dict[int, Callable[[Floats, Floats], None]] = {}
         self.weights = np.empty(weight_count(shape))

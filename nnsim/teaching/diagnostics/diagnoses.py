@@ -237,7 +237,7 @@ def _tiny_rate(run: Run, trend: Trend) -> Diagnosis | None:
 
 def _no_line(run: Run, trend: Trend) -> Diagnosis | None:
     steps = run.state.step - trend.since
-    settled = steps >= min(_SETTLING_EPOCHS * run.problem.steps_an_epoch, _SETTLING_STEPS)
+    settled = steps >= min(_SETTLING_EPOCHS * run.problem.steps_per_epoch, _SETTLING_STEPS)
     if not ((settled or run.settings.hidden) and _fits_poorly(run, trend)):
         return None
     # Every span must be poor, or else a borderline fit would make this diagnosis flicker.
@@ -294,7 +294,7 @@ def _overfitting(run: Run, trend: Trend) -> Diagnosis | None:
 
 def _cycling(run: Run, trend: Trend) -> Diagnosis | None:
     pocket, steps = run.state.pocket, run.state.step - trend.since
-    epochs = steps // run.problem.steps_an_epoch
+    epochs = steps // run.problem.steps_per_epoch
     long = epochs >= _CYCLING_EPOCHS or (epochs >= _EVIDENCE_EPOCHS and steps >= _CYCLING_STEPS)
     if not (long and pocket and pocket.fewest_wrong):
         return None

@@ -165,9 +165,11 @@ def add_nonlinear_layers(run: Run) -> Remedy:
 
     def apply(run: Run) -> Run:
         # What was chosen for a single layer, such as a zero start, need not suit a network.
-        old = run.newest.settings
+        old = run.end_problem.settings
         kept = {name: v for name, v in old.choices().items() if name in _KEPT_FOR_A_NETWORK}
-        return changes.restart(run, settings=resolve(kept | {"model": "mlp"}, run.newest.points))
+        return changes.restart(
+            run, settings=resolve(kept | {"model": "mlp"}, run.end_problem.points)
+        )
 
     return Remedy("Restart with hidden layers", apply)
 

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from nnsim.experiment.training.problem import Problem
 from nnsim.learning.arrays import Floats, Ints
-from nnsim.learning.network import winners
+from nnsim.learning.network import predicted_classes
 from nnsim.learning.terms import evaluate
 
 POOR_ERROR_RATE = 0.1
@@ -75,7 +75,7 @@ def _pair_needs_more(problem: Problem, terms: Floats, labels: Ints) -> bool:
 
 def _least_squares_predictions(x: Floats, labels: Ints) -> Ints:
     one_hot = np.eye(max(2, labels.max() + 1))[labels]
-    return winners(x @ np.linalg.lstsq(x, one_hot)[0])
+    return predicted_classes(x @ np.linalg.lstsq(x, one_hot)[0])
 
 
 def _merely_overlap(x: Floats, labels: Ints, wrong_by_line: float) -> bool:

@@ -43,7 +43,7 @@ def trend_of(run: Run) -> Trend:
         first -= 1
     rows = rows[first:stop]
 
-    epoch, edges = run.problem.steps_an_epoch, [0]
+    epoch, edges = run.problem.steps_per_epoch, [0]
     elapsed = (run.state.step - since) // epoch if len(rows) else 0
     while (edge := max(edges[-1] + 1, math.floor(edges[-1] * _GROWTH))) <= elapsed:
         edges.append(edge)

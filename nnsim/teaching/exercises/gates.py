@@ -34,7 +34,7 @@ def is_truth_table(points: Points) -> bool:
     return coded and len(np.unique(points.x, axis=0)) == len(points)
 
 
-def regated(points: Points, inputs: int, zero_one: bool) -> Points:
+def with_gate_inputs(points: Points, inputs: int, zero_one: bool) -> Points:
     """The same gate with that many inputs. A table of the user's own ignores new inputs."""
     table = {
         tuple(bits): label

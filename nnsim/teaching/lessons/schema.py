@@ -15,7 +15,7 @@ Count = Annotated[int, Meta(ge=0, le=1_000_000)]
 Options = dict[str, Any]
 """Options of `nnsim train`, named as in Python."""
 
-MOST_STAGES = 100
+MAX_STAGES = 100
 
 
 class _LessonPart(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -116,7 +116,7 @@ class Lesson(_LessonPart, frozen=True):
     format: int
     kind: Literal["lesson"]
     title: Line
-    stages: Annotated[list[Stage], Meta(min_length=1, max_length=MOST_STAGES)]
+    stages: Annotated[list[Stage], Meta(min_length=1, max_length=MAX_STAGES)]
     topic: Line = ""
     cover: Count = 1
     """The stage whose end is the lesson's picture in the gallery."""

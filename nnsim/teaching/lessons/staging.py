@@ -33,7 +33,7 @@ def stage_of(lesson: Lesson, number: int) -> Stage:
     return lesson.stages[number - 1]
 
 
-def set_stage(stage: Stage, keep_going: KeepGoing = raise_if_stopped) -> Work:
+def load_stage(stage: Stage, keep_going: KeepGoing = raise_if_stopped) -> Work:
     if stage.saved:
         with loading.checking("This stage"):
             return loading.work_from(stage.saved)
@@ -67,7 +67,7 @@ def goal_of(action: schema.Train, run: Run) -> Goal:
     return Goal(epoch=run.state.epoch + action.epochs)
 
 
-def acted(work: Work, action: Action, keep_going: KeepGoing = raise_if_stopped) -> Work:
+def apply_action(work: Work, action: Action, keep_going: KeepGoing = raise_if_stopped) -> Work:
     """The work after an action, without the animation that the window gives it."""
     if isinstance(action, schema.Train):
         return work.advanced(goal_of(action, work.leader), keep_going)
@@ -88,9 +88,9 @@ def acted(work: Work, action: Action, keep_going: KeepGoing = raise_if_stopped) 
 
 def played_out(stage: Stage) -> list[Work]:
     """The work at the start of the stage, and after each of its actions."""
-    works = [set_stage(stage)]
+    works = [load_stage(stage)]
     for action in stage.actions:
-        works.append(acted(works[-1], action))
+        works.append(apply_action(works[-1], action))
     return works
 
 

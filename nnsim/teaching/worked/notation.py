@@ -30,7 +30,7 @@ _LETTER = re.compile(r"\$(\w)(?=(\^)?)")
 _GUARD_DIGITS = (1, 2, 3, 4, 6, 9, 12)
 
 
-class Ref(NamedTuple):
+class ValueRef(NamedTuple):
     """Identifies one number of an update, by its point in the batch and its place in W[layer].
 
     Every index counts from 0.
@@ -48,7 +48,7 @@ class Token(NamedTuple):
     role: Role = "plain"
     sub: str = ""
     sup: str = ""
-    source: Ref | None = None
+    source: ValueRef | None = None
 
 
 def symbols(text: str) -> list[Token]:
@@ -87,7 +87,7 @@ def is_exact(shown: float, value: float) -> bool:
 @dataclass(frozen=True)
 class Operand:
     value: float
-    source: Ref | None = None
+    source: ValueRef | None = None
     role: Role = "number"
 
     def worked(self, decimals: int, guard: int, leads: bool = True) -> tuple[list[Token], float]:
@@ -194,7 +194,7 @@ def sum_of(parts: Sequence[Part]) -> Calculation:
     return total([part.value for part in parts], parts.__getitem__)
 
 
-class Written(NamedTuple):
+class FormattedEquation(NamedTuple):
     """An equation, ready to print as: name = general = numbers ≈ result."""
 
     name: list[Token]
@@ -212,7 +212,7 @@ class Equation:
     value: float
     role: Role = "number"
 
-    def written(self, decimals: int) -> Written:
+    def written(self, decimals: int) -> FormattedEquation:
         text, shown = rounded(float(self.value), decimals)
         tokens: list[Token] = []
         if self.numbers:
@@ -220,7 +220,7 @@ class Equation:
             agreeing = (each for each, value in tries if rounded(value, decimals)[1] == shown)
             tokens = next(agreeing, []) or self.numbers.worked(decimals, 1)[0]
         sign = "=" if is_exact(shown, self.value) else "≈"
-        return Written(
+        return FormattedEquation(
             symbols(self.name), symbols(self.general), tokens, sign, Token(text, self.role)
         )
 

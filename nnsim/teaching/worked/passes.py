@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from nnsim.learning.activations import activation
-from nnsim.learning.network import winners
+from nnsim.learning.network import predicted_classes
 from nnsim.learning.rules import PointRule
 from nnsim.learning.terms import evaluate
 from nnsim.teaching.formula import term_labels
@@ -18,7 +18,7 @@ from nnsim.teaching.worked.notation import (
     GradientCheck,
     Operand,
     Part,
-    Ref,
+    ValueRef,
     bracketed,
     calc,
     in_numbers,
@@ -55,17 +55,23 @@ class Passes:
         """What feeds row i of W[layer]."""
         if i == 0:
             return Operand(1.0)
-        source = Ref("neuron", point, layer - 1, j=i - 1) if layer else Ref("term", point, j=i - 1)
+        source = (
+            ValueRef("neuron", point, layer - 1, j=i - 1)
+            if layer
+            else ValueRef("term", point, j=i - 1)
+        )
         return Operand(self.u.x[layer][point, i - 1], source)
 
     def w_of(self, layer: int, i: int, j: int) -> Operand:
-        return Operand(self.w[layer][i, j], Ref("weight", 0, layer, i, j), "weight")
+        return Operand(self.w[layer][i, j], ValueRef("weight", 0, layer, i, j), "weight")
 
     def delta_of(self, point: int, layer: int, j: int) -> Operand:
-        return Operand(self.u.deltas[layer][point, j], Ref("delta", point, layer, j=j), "delta")
+        return Operand(
+            self.u.deltas[layer][point, j], ValueRef("delta", point, layer, j=j), "delta"
+        )
 
     def _h_and_y(self, point: int, j: int) -> dict[str, Operand]:
-        y = Operand(self.u.sample.y[point, j], Ref("target", point, j=j))
+        y = Operand(self.u.sample.y[point, j], ValueRef("target", point, j=j))
         return {"h": self.x_into(point, self.last + 1, j + 1), "y": y}
 
     def _of_output(self, letter: str, j: int) -> str:
@@ -76,7 +82,7 @@ class Passes:
             return f"layer {layer + 1}, neuron {j + 1}"
         return "the output" if self.problem.shape[-1] == 1 else f"output {j + 1}"
 
-    def point(self, ref: Ref) -> Explanation:
+    def point(self, ref: ValueRef) -> Explanation:
         u, points = self.u, self.u.points
         x, y, batch = points.x[ref.point], u.sample.y[ref.point], len(points)
         if u.what_if:
@@ -101,7 +107,7 @@ class Passes:
         place = f", number {ref.point + 1} of the batch" if batch > 1 else ""
         return Explanation(f"Point {u.rows[ref.point] + 1}{place}", words, given)
 
-    def term(self, ref: Ref) -> Explanation:
+    def term(self, ref: ValueRef) -> Explanation:
         label, scaling, j = term_labels(self.u.run)[ref.j], self.problem.scaling, ref.j
         phi = evaluate(self.problem.terms[j : j + 1], self.u.points.x[[ref.point]])[0, 0]
         name, value = unit("x", 0, j + 1), self.u.x[0][ref.point, j]
@@ -111,7 +117,9 @@ class Passes:
                 f"Input {j + 1}", words, [Equation(name, f"φ_{{{j + 1}}}(x)", None, value)]
             )
         numbers = _standardized(
-            Operand(phi, Ref("point", ref.point)), scaling.terms.center[j], scaling.terms.spread[j]
+            Operand(phi, ValueRef("point", ref.point)),
+            scaling.terms.center[j],
+            scaling.terms.spread[j],
         )
         general = f"(φ_{{{j + 1}}}(x) − center) / spread"
         words = (
@@ -122,7 +130,7 @@ class Passes:
             f"Scaling input {j + 1}", words, [Equation(name, general, numbers, value)]
         )
 
-    def target(self, ref: Ref) -> Explanation:
+    def target(self, ref: ValueRef) -> Explanation:
         name, value = self._of_output("y", ref.j), self.u.sample.y[ref.point, ref.j]
         scaling = self.problem.scaling
         if not self.scales_targets or scaling is None:
@@ -131,7 +139,7 @@ class Passes:
                 low = f"{self.problem.activations[-1].low:.0f}".replace("-", "−")
                 words = f"The target is 1 on the class that this output stands for, else {low}."
             return Explanation("The target", words, [Equation(name, "", None, value)])
-        raw = Operand(self.u.points.y[ref.point, ref.j], Ref("point", ref.point))
+        raw = Operand(self.u.points.y[ref.point, ref.j], ValueRef("point", ref.point))
         numbers = _standardized(raw, scaling.targets.center[ref.j], scaling.targets.spread[ref.j])
         equation = Equation(name, "(target − center) / spread", numbers, value)
         return Explanation(
@@ -145,7 +153,7 @@ class Passes:
             scaling and (scaling.targets.center.any() or (scaling.targets.spread != 1).any())
         )
 
-    def neuron(self, ref: Ref) -> Explanation:
+    def neuron(self, ref: ValueRef) -> Explanation:
         _, p, layer, _, j = ref
         theta, first = self.problem.activations[layer], int(self.settings.no_bias)
         parts = (np.append(1.0, self.u.x[layer][p]) * self.w[layer][:, j])[first:].tolist()
@@ -182,7 +190,7 @@ class Passes:
             f"Forward: {self._neuron_title(layer, j)}", words, equations, None, links
         )
 
-    def _softmax(self, ref: Ref) -> Calculation:
+    def _softmax(self, ref: ValueRef) -> Calculation:
         sums = self.u.s[ref.layer][ref.point]
         # A calculator overflows on exp(300). Shifting every s alike changes nothing.
         shift = float(np.round(sums.max())) if np.abs(sums).max() > 200 else 0.0
@@ -196,7 +204,7 @@ class Passes:
         below = total(np.exp(sums - shift).tolist(), power)
         return calc("{} / ({})", lambda a, b: a / b, power(ref.j), below)
 
-    def error(self, ref: Ref) -> Explanation:
+    def error(self, ref: ValueRef) -> Explanation:
         if not self.settings.rule.minimizes_loss:
             return self._right_or_wrong(ref)
         p, loss, theta = ref.point, self.problem.loss, self.problem.activations[-1]
@@ -217,9 +225,9 @@ class Passes:
         equation = Equation("e", general, numbers, self.u.errors[p])
         return Explanation("The error on this point", loss.words, [equation])
 
-    def _right_or_wrong(self, ref: Ref) -> Explanation:
+    def _right_or_wrong(self, ref: ValueRef) -> Explanation:
         names, label = class_names(self.u.run), int(self.u.sample.labels[ref.point])
-        answer = int(winners(self.u.s[-1])[ref.point])
+        answer = int(predicted_classes(self.u.s[-1])[ref.point])
         by_sign = "s > 0 means" if answer else "s ≤ 0 means"
         reason = "The largest s is that of" if len(names) > 2 else by_sign
         meant = f"class {names[answer]}" if answer < len(names) else "another class"
@@ -230,7 +238,7 @@ class Passes:
         words = f"{reason} {meant}, but the point is of class {names[label]}."
         return Explanation("The point is wrong", words)
 
-    def delta(self, ref: Ref) -> Explanation:
+    def delta(self, ref: ValueRef) -> Explanation:
         _, p, layer, _, j = ref
         name, value = unit("δ", layer + 1, j + 1), self.u.deltas[layer][p, j]
         title = f"δ of {self._neuron_title(layer, j)}"

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from nnsim.teaching.worked.notation import Explanation, Token, Written
+from nnsim.teaching.worked.notation import Explanation, FormattedEquation, Token
 from nnsim.teaching.worked.scene import Scene
 from nnsim.teaching.worked.worksheet import GivenTable, Worksheet
 
@@ -24,7 +24,7 @@ _TEX_TEXT = {
 _DIAGRAM_ROWS = 4
 
 
-def chain(written: Written) -> list[tuple[str, list[Token]]]:
+def chain(written: FormattedEquation) -> list[tuple[str, list[Token]]]:
     """What follows an equation's name: each form, after the sign that leads to it."""
     forms = [("=", written.general), ("=", written.numbers), (written.sign, [written.result])]
     return [(sign, tokens) for sign, tokens in forms if tokens]
@@ -171,7 +171,7 @@ def _tabular(table: GivenTable) -> Iterator[str]:
     yield r"\end{tabular}}\quad"
 
 
-def _equation(written: Written) -> str:
+def _equation(written: FormattedEquation) -> str:
     return _math(written.name) + "".join(
         f" {_TEX.get(s, s)} {_math(tokens)}" for s, tokens in chain(written)
     )

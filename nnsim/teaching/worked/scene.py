@@ -6,8 +6,8 @@ import numpy as np
 
 from nnsim.learning.arrays import Floats
 from nnsim.teaching.formula import term_labels
-from nnsim.teaching.worked.notation import Kind, Ref
-from nnsim.teaching.worked.working import Place, Working
+from nnsim.teaching.worked.notation import Kind, ValueRef
+from nnsim.teaching.worked.working import Place, WorkedUpdate
 
 _BEFORE_FORWARD = ("point", "term", "target")
 _OF_WEIGHTS: dict[Kind, str] = {
@@ -31,7 +31,7 @@ class Neuron:
 class Scene:
     """`step` is how far the working has come, and `shown` the number being explained."""
 
-    def __init__(self, working: Working, step: Ref, shown: Ref) -> None:
+    def __init__(self, working: WorkedUpdate, step: ValueRef, shown: ValueRef) -> None:
         self.working, self.step, self.shown = working, step, shown
         self.point = shown.point or step.point
         self.shape = working.update.problem.shape

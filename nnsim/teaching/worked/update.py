@@ -16,7 +16,7 @@ from nnsim.learning.arrays import Floats, Ints
 from nnsim.learning.fast.passes import forward
 from nnsim.learning.network import Network, gradients
 from nnsim.learning.rules import PointRule
-from nnsim.learning.weights import flatten, layers_of, link_mask
+from nnsim.learning.weights import flatten, layers_of, non_bias_mask
 
 _NUDGE = 1e-6
 
@@ -96,7 +96,7 @@ def next_update(run: Run, point: int | None = None) -> Update:
         s, x = forward(problem.network(state.weights), sample.x[:, 1:])
         errors = problem.loss.errors(problem.activations[-1], s[-1], sample.y)
         deltas = deltas_of(problem, state.weights, sample)
-        gradient, links = gradients(x, deltas), link_mask(problem.shape)
+        gradient, links = gradients(x, deltas), non_bias_mask(problem.shape)
         total = flatten(gradient) * (1 if settings.trains_biases else links)
         weights, memory, rate = state.weights.copy(), state.memory.copy(), settings.learning_rate
         if isinstance(settings.rule, PointRule):

@@ -14,7 +14,7 @@ from nnsim.teaching.worked.notation import (
     Kind,
     Operand,
     Part,
-    Ref,
+    ValueRef,
     calc,
     in_numbers,
     in_symbols,
@@ -32,7 +32,7 @@ class WeightChanges:
         self.passes, self.u, self.settings = passes, passes.u, passes.settings
         self.batch, self.optimizer = len(self.u.rows), passes.problem.optimizer
 
-    def point_gradients(self, ref: Ref) -> Floats:
+    def point_gradients(self, ref: ValueRef) -> Floats:
         x = self.u.x[ref.layer][:, ref.i - 1] if ref.i else 1.0
         return x * self.u.deltas[ref.layer][:, ref.j]
 
@@ -40,20 +40,20 @@ class WeightChanges:
         self,
         title: str,
         words: str,
-        ref: Ref,
+        ref: ValueRef,
         *equations: Equation,
         check: GradientCheck | None = None,
     ) -> Explanation:
         place = ref.layer, ref.i, ref.j
         return Explanation(f"{title} {weight_name(place)}", words, equations, check, [place])
 
-    def _at(self, flat: Floats, ref: Ref) -> float:
+    def _at(self, flat: Floats, ref: ValueRef) -> float:
         return float(self.u.layers(flat)[ref.layer][ref.i, ref.j])
 
-    def _w(self, ref: Ref) -> tuple[str, Operand]:
+    def _w(self, ref: ValueRef) -> tuple[str, Operand]:
         return link("w", ref.layer + 1, ref.i, ref.j + 1), self.passes.w_of(*ref[2:])
 
-    def _g(self, ref: Ref, penalized: bool = True) -> Operand:
+    def _g(self, ref: ValueRef, penalized: bool = True) -> Operand:
         """The gradient that the optimizer gets, and the stage that made it."""
         kind: Kind = "mean" if self.batch > 1 else "gradient"
         if penalized and ref.i and (self.settings.l1 or self.settings.l2):
@@ -61,7 +61,7 @@ class WeightChanges:
         values = self.u.penalized if penalized else self.u.gradient
         return Operand(values[ref.layer][ref.i, ref.j], ref._replace(kind=kind, point=0))
 
-    def weight(self, ref: Ref) -> Explanation:
+    def weight(self, ref: ValueRef) -> Explanation:
         step, (name, w) = self.u.run.state.step, self._w(ref)
         start = {"random": "was drawn at random", "zero": "starts at 0", "given": "was given"}
         words = (
@@ -72,7 +72,7 @@ class WeightChanges:
         title = "The weight" if ref.i else "The bias"
         return self._explanation(title, words, ref, Equation(name, "", None, w.value, "weight"))
 
-    def gradient(self, ref: Ref) -> Explanation:
+    def gradient(self, ref: ValueRef) -> Explanation:
         _, p, layer, i, j = ref
         value, name = float(self.point_gradients(ref)[p]), self._w(ref)[0]
         general = f"{unit('x', layer, i)} {unit('δ', layer + 1, j + 1)}"
@@ -87,7 +87,7 @@ class WeightChanges:
         title = f"Point {p + 1} of {self.batch}: gradient of" if p else "The gradient of"
         return self._explanation(title, words, ref, equation, check=check)
 
-    def mean(self, ref: Ref) -> Explanation:
+    def mean(self, ref: ValueRef) -> Explanation:
         each, value = self.point_gradients(ref).tolist(), self._g(ref, penalized=False).value
         added = total(each, lambda p: Operand(each[p], ref._replace(kind="gradient", point=p)))
         numbers = calc("({}) / {}", lambda a, n: a / n, added, Operand(self.batch))
@@ -96,7 +96,7 @@ class WeightChanges:
         words = f"The update follows the mean over the batch's {self.batch:,} points."
         return self._explanation("The mean gradient of", words, ref, equation, check=check)
 
-    def penalty(self, ref: Ref) -> Explanation:
+    def penalty(self, ref: ValueRef) -> Explanation:
         (name, w), l1, l2 = self._w(ref), self.settings.l1, self.settings.l2
         general, parts = "gradient", list[Part]([self._g(ref, penalized=False)])
         if ref.i and l2:
@@ -113,7 +113,7 @@ class WeightChanges:
             "The penalty on", words, ref, Equation("g", general, numbers, self._g(ref).value)
         )
 
-    def memory(self, ref: Ref) -> Explanation:
+    def memory(self, ref: ValueRef) -> Explanation:
         optimizer, equations = self.optimizer, []
         rows = zip(optimizer.memory, self.u.run.state.memory, self.u.after.memory, strict=True)
         for each, old, new in rows:
@@ -123,7 +123,7 @@ class WeightChanges:
             equations.append(Equation(each.letter, general, numbers, self._at(new, ref)))
         return self._explanation(optimizer.memory_title, optimizer.memory_words, ref, *equations)
 
-    def update(self, ref: Ref) -> Explanation:
+    def update(self, ref: ValueRef) -> Explanation:
         (name, w), new = self._w(ref), self._at(self.u.after.weights, ref)
         same = Equation(f"new {name}", name, None, new, "weight")
         if ref.i == 0 and not self.settings.trains_biases:
@@ -142,15 +142,15 @@ class WeightChanges:
         equation = Equation(f"new {name}", f"{name} {mark} η {general}", numbers, new, "weight")
         return self._explanation("The update of", words, ref, equation)
 
-    def _point_step(self, rule: PointRule, ref: Ref) -> tuple[str, Part, str]:
+    def _point_step(self, rule: PointRule, ref: ValueRef) -> tuple[str, Part, str]:
         """The rule's step d x: in symbols, in numbers and in words."""
         s, j = self.u.s[0], ref.j
-        d: Part = Operand(0.0 - self.u.deltas[0][0, j], Ref("error"))
+        d: Part = Operand(0.0 - self.u.deltas[0][0, j], ValueRef("error"))
         if rule.text:
             y = signed_targets(self.u.sample.labels, s.shape[1])
             values = {
-                "s": Operand(s[0, j], Ref("neuron", j=j)),
-                "y": Operand(y[0, j], Ref("error")),
+                "s": Operand(s[0, j], ValueRef("neuron", j=j)),
+                "y": Operand(y[0, j], ValueRef("error")),
             }
             d = in_numbers(rule.text, lambda s, y: rule.direction(s[None], y[None])[0], values)
         general = in_symbols(rule.text, s=unit("s", 1, j + 1)) or rule.letter
@@ -161,7 +161,7 @@ class WeightChanges:
             words,
         )
 
-    def _step(self, ref: Ref) -> tuple[str, Part, str]:
+    def _step(self, ref: ValueRef) -> tuple[str, Part, str]:
         """The optimizer's step without η: in symbols, in numbers and in words."""
         optimizer, g, t = self.optimizer, self._g(ref), self.u.run.state.updates + 1
         values = {"ε": Operand(EPSILON), "g": g} | {
@@ -179,7 +179,7 @@ class WeightChanges:
         words = optimizer.step_words + f" This is update t = {t:,}." * optimizer.counts_updates
         return general, numbers, words
 
-    def outcome(self, ref: Ref) -> Explanation:
+    def outcome(self, ref: ValueRef) -> Explanation:
         before = float(self.u.errors.mean())
         after = float(self.u.errors_with(self.u.after.weights).mean())
         whose = "this point" if self.batch == 1 else "the batch, as a mean,"

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from nnsim.learning.arrays import Floats
-from nnsim.learning.network import winners
-from nnsim.teaching.worked.notation import Explanation, Kind, Ref, rounded
+from nnsim.learning.network import predicted_classes
+from nnsim.teaching.worked.notation import Explanation, Kind, ValueRef, rounded
 from nnsim.teaching.worked.passes import Passes
 from nnsim.teaching.worked.update import Update
 from nnsim.teaching.worked.weight_changes import WeightChanges
@@ -24,11 +24,11 @@ MAX_WORKED_WEIGHTS = 60
 @dataclass(frozen=True)
 class WorkedStage:
     title: str
-    steps: list[Ref]
+    steps: list[ValueRef]
     summary: str = ""
 
 
-class Working:
+class WorkedUpdate:
     def __init__(
         self, update: Update, decimals: int = 3, followed: Place | None = None, whole: bool = False
     ) -> None:
@@ -40,9 +40,9 @@ class Working:
         self.stages = [stage for stage in self._stages() if stage.steps]
         self.steps = [ref for stage in self.stages for ref in stage.steps]
 
-    def explain(self, ref: Ref) -> Explanation:
+    def explain(self, ref: ValueRef) -> Explanation:
         owner = self.passes if hasattr(self.passes, ref.kind) else self.changes
-        method: Callable[[Ref], Explanation] = getattr(owner, ref.kind)
+        method: Callable[[ValueRef], Explanation] = getattr(owner, ref.kind)
         with np.errstate(all="ignore"):
             return method(ref)
 
@@ -66,7 +66,7 @@ class Working:
         i, j = np.unravel_index(sizes[first:].argmax(), sizes[first:].shape)
         return layer, int(i) + first, int(j)
 
-    def _weights(self, kind: Kind, places: Iterable[Place]) -> list[Ref]:
+    def _weights(self, kind: Kind, places: Iterable[Place]) -> list[ValueRef]:
         if self._whole:
             places = [
                 (layer, i, j)
@@ -74,7 +74,7 @@ class Working:
                 for j in range(w.shape[1])
                 for i in range(0 if self.passes.settings.trains_biases else 1, len(w))
             ]
-        return [Ref(kind, 0, *place) for place in places]
+        return [ValueRef(kind, 0, *place) for place in places]
 
     def _stages(self) -> Iterable[WorkedStage]:
         u, settings, last = self.update, self.passes.settings, self.passes.last
@@ -82,36 +82,36 @@ class Working:
         y = points.y[0] if points.task == "regression" else u.sample.y[0]
         yield WorkedStage(
             "Pick a point",
-            [Ref("point")],
+            [ValueRef("point")],
             f"x = {self._listed(points.x[0])};  y = {self._listed(y)}",
         )
         if u.problem.scaling or settings.terms or settings.degree > 1:
             terms = [
-                Ref("term", j=j)
+                ValueRef("term", j=j)
                 for j in range(shape[0] if self._whole else min(shape[0], _MAX_NEURONS))
             ]
             targets = [
-                Ref("target", j=j) for j in self._neurons(last) if self.passes.scales_targets
+                ValueRef("target", j=j) for j in self._neurons(last) if self.passes.scales_targets
             ]
             yield WorkedStage(
                 "Scaling" if u.problem.scaling else "Terms",
                 terms + targets,
                 self._listed(u.x[0][0]),
             )
-        forward = [Ref("neuron", 0, n, j=j) for n in range(last + 1) for j in self._neurons(n)]
+        forward = [ValueRef("neuron", 0, n, j=j) for n in range(last + 1) for j in self._neurons(n)]
         title = f"Forward, layers 1 to {last + 1}" if last else "Forward"
         yield WorkedStage(title, forward, f"h = {self._listed(u.x[-1][0])}")
         one = [self.followed]
         if not settings.rule.minimizes_loss:
-            right = winners(u.s[-1])[0] == u.sample.labels[0]
-            yield WorkedStage("Right or wrong?", [Ref("error")], "right" if right else "wrong")
+            right = predicted_classes(u.s[-1])[0] == u.sample.labels[0]
+            yield WorkedStage("Right or wrong?", [ValueRef("error")], "right" if right else "wrong")
             column = [(0, i, self.followed[2]) for i in range(shape[0] + 1)]
             one = column if len(column) <= _MAX_NEURONS and u.deltas[0].any() else one
         else:
-            yield WorkedStage("Error", [Ref("error")], f"e = {self.text(u.errors[0])}")
+            yield WorkedStage("Error", [ValueRef("error")], f"e = {self.text(u.errors[0])}")
             for n in range(last, -1, -1):
                 title = "δ of the output" if n == last else f"δ of layer {n + 1}"
-                deltas = [Ref("delta", 0, n, j=j) for j in self._neurons(n)]
+                deltas = [ValueRef("delta", 0, n, j=j) for j in self._neurons(n)]
                 yield WorkedStage(title, deltas, self._listed(u.deltas[n][0]))
             each = [
                 self.followed if n == self.followed[0] else self._largest_gradient(n)
@@ -122,7 +122,7 @@ class Working:
                 others = range(1, 1 if self._whole else min(batch, _MAX_POINTS))
                 yield WorkedStage(
                     "The other points",
-                    [Ref("gradient", p, *self.followed) for p in others],
+                    [ValueRef("gradient", p, *self.followed) for p in others],
                     f"{batch - 1:,} more",
                 )
                 yield WorkedStage("Their mean", self._weights("mean", one), self._value(u.gradient))
@@ -137,7 +137,7 @@ class Working:
         yield WorkedStage("Update the weights", self._weights("update", one), moved)
         errors = u.errors.mean(), u.errors_with(u.after.weights).mean()
         yield WorkedStage(
-            "Before and after", [Ref("outcome")], "e = " + " → ".join(map(self.text, errors))
+            "Before and after", [ValueRef("outcome")], "e = " + " → ".join(map(self.text, errors))
         )
 
     def _value(self, layers: list[Floats]) -> str:

@@ -7,10 +7,10 @@ from nnsim.data.points import numbered_inputs, numbered_targets
 from nnsim.learning.weights import shape_name
 from nnsim.teaching.formula import term_labels
 from nnsim.teaching.numbers import counted
-from nnsim.teaching.worked.notation import Explanation, Ref, Token, rounded, symbols
+from nnsim.teaching.worked.notation import Explanation, Token, ValueRef, rounded, symbols
 from nnsim.teaching.worked.scene import Scene
 from nnsim.teaching.worked.update import Update
-from nnsim.teaching.worked.working import MAX_WORKED_WEIGHTS, Working
+from nnsim.teaching.worked.working import MAX_WORKED_WEIGHTS, WorkedUpdate
 
 _MAX_ROWS, _MAX_COLUMNS = 12, 8
 _GIVEN_DECIMALS = 3
@@ -37,10 +37,10 @@ class Section:
 class Worksheet:
     def __init__(self, update: Update, decimals: int = 3) -> None:
         whole = len(update.run.state.weights) <= MAX_WORKED_WEIGHTS
-        self.working = working = Working(update, decimals, whole=whole)
+        self.working = working = WorkedUpdate(update, decimals, whole=whole)
         self.decimals, self._update = decimals, update
         self.title = "One update, by hand"
-        self.scene = Scene(working, Ref("point"), Ref("point"))
+        self.scene = Scene(working, ValueRef("point"), ValueRef("point"))
         self.solution = [
             Section(stage.title, [working.explain(ref) for ref in stage.steps])
             for stage in working.stages

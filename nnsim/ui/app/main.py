@@ -88,7 +88,7 @@ def _show(window: MainWindow, stage: tuple[Lesson, int] | None) -> None:
     if stage:
         window.lesson_player.begin(*stage)
     elif not window.preferences.value("welcomed", False, bool):
-        window.session.say(
+        window.session.show_message(
             "Welcome. Press Space to train, click the canvas to add points, or open Lessons. "
             "F1 lists the shortcuts."
         )
@@ -136,7 +136,7 @@ def surviving_errors(window: MainWindow, log: Path) -> Iterator[None]:
             return
         reporting = True
         try:
-            window.session.report(error)
+            window.session.report_bug(error)
         finally:
             reporting = False
 

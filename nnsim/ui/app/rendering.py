@@ -59,6 +59,7 @@ def finish_sweep(window: MainWindow) -> None:
     view.go.click()
     while view.running:
         figures.settle(window.session)
+    figures.settle(window.session)  # the button's text has just changed, and so will its width
 
 
 def _picture(window: MainWindow, view: str, size: tuple[int, int] | None, suffix: str) -> bytes:

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QDialog, QLabel, QListWidget, QTextBrowser, QWidge
 
 from nnsim._version import __version__
 from nnsim.ui.theme import RESOURCES, font, icon
-from nnsim.ui.widgets.controls import boxed, button, column, described, label, row
+from nnsim.ui.widgets.controls import as_widget, button, column, label, row, set_accessible
 
 # Folders of resources, and what their texts are called in the list. The installers add the last.
 _FOLDERS = {"notices": "", "data": "Data sets: ", "fonts": "Typeface: ", "notices/bundled": ""}
@@ -53,14 +53,16 @@ class About(QDialog):
         super().__init__(parent)
         self.setWindowTitle("About nnsim")
         self._notices = notices
-        self.titles = described(QListWidget(), "Credits and licences", look="card")
+        self.titles = set_accessible(QListWidget(), "Credits and licences", variant="card")
         self.titles.addItems([notice.title for notice in notices])
         self.titles.setFixedWidth(240)
         self.titles.setSpacing(2)
         self.titles.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.titles.currentRowChanged.connect(self._show_notice)
         # Links are there to be copied: nnsim itself never goes online.
-        self.text = described(QTextBrowser(openLinks=False), "Text of the notice", look="card")
+        self.text = set_accessible(
+            QTextBrowser(openLinks=False), "Text of the notice", variant="card"
+        )
         self.text.setFont(font(13, digits=False))
         self.text.document().setDocumentMargin(10)
         close = button("Close", "Close this box.", self.accept, "primary")
@@ -96,4 +98,4 @@ def _banner() -> QWidget:
         label(versions, "muted"),
         gap=2,
     )
-    return boxed(row(picture, lines, None, gap=14))
+    return as_widget(row(picture, lines, None, gap=14))

@@ -20,7 +20,7 @@ from nnsim.teaching.exercises.exercise import Exercise, read_shape
 from nnsim.teaching.numbers import counted
 from nnsim.ui.session import commands
 from nnsim.ui.session.session import Session
-from nnsim.ui.widgets.controls import boxed, button, column, described, label, row
+from nnsim.ui.widgets.controls import as_widget, button, column, label, row, set_accessible
 
 
 class ExerciseDialog(QDialog):
@@ -29,13 +29,15 @@ class ExerciseDialog(QDialog):
         self._session = session
         self.setWindowTitle("Type in an exercise")
         tip = "The number of inputs, then of neurons in each layer."
-        self.shape = described(QLineEdit("2-2-1"), "Shape", tip)
-        self.inputs = described(QLineEdit(), "Inputs x", "The point's inputs, with spaces between.")
-        self.target = described(QLineEdit(), "Targets y", "A target for each output.")
-        self.rate = described(QLineEdit("0.1"), "Rate η", SPECS["learning_rate"].help)
+        self.shape = set_accessible(QLineEdit("2-2-1"), "Shape", tip)
+        self.inputs = set_accessible(
+            QLineEdit(), "Inputs x", "The point's inputs, with spaces between."
+        )
+        self.target = set_accessible(QLineEdit(), "Targets y", "A target for each output.")
+        self.rate = set_accessible(QLineEdit("0.1"), "Rate η", SPECS["learning_rate"].help)
         self.choices = {name: _choice(name) for name in ("activation", "output_activation", "loss")}
         self.flags = {
-            name: described(QCheckBox(SPECS[name].label), SPECS[name].label, SPECS[name].help)
+            name: set_accessible(QCheckBox(SPECS[name].label), SPECS[name].label, SPECS[name].help)
             for name in ("freeze_biases", "no_bias")
         }
         form, grid = QFormLayout(), QGridLayout()
@@ -44,16 +46,18 @@ class ExerciseDialog(QDialog):
         for flag in self.flags.values():
             form.addRow("", flag)
         self.matrices: list[QPlainTextEdit] = []
-        self._titles = [label(look="muted") for _ in range(limits.HIDDEN_LAYERS + 1)]
+        self._titles = [label(variant="muted") for _ in range(limits.HIDDEN_LAYERS + 1)]
         for number, title in enumerate(self._titles):
             tip = (
                 "A line for each unit that feeds this layer, and a column for each of its neurons."
             )
-            matrix = described(QPlainTextEdit(tabChangesFocus=True), f"Layer {number + 1}", tip)
+            matrix = set_accessible(
+                QPlainTextEdit(tabChangesFocus=True), f"Layer {number + 1}", tip
+            )
             matrix.setMinimumSize(300, 60)
             self.matrices.append(matrix)
-            grid.addWidget(boxed(column(title, matrix, gap=2)), number % 4, number // 4)
-        self.fault = label(look="bad")
+            grid.addWidget(as_widget(column(title, matrix, gap=2)), number % 4, number // 4)
+        self.fault = label(variant="bad")
         self.fault.setWordWrap(True)
         self.open_button = button(
             "Work it out", "Open this network in the debugger.", self._open, "primary"
@@ -114,7 +118,7 @@ class ExerciseDialog(QDialog):
 
 
 def _choice(setting: str) -> QComboBox:
-    box = described(QComboBox(), SPECS[setting].label, SPECS[setting].help)
+    box = set_accessible(QComboBox(), SPECS[setting].label, SPECS[setting].help)
     for key, text in SPECS[setting].options.items():
         box.addItem(text, key)
     return box

@@ -13,10 +13,10 @@ from nnsim.teaching.lessons.schema import Lesson
 from nnsim.teaching.numbers import counted
 from nnsim.ui.session.lesson_player import LessonPlayer
 from nnsim.ui.theme import RESOURCES, font
-from nnsim.ui.widgets.controls import boxed, column, described, heading, unmarked
+from nnsim.ui.widgets.controls import as_widget, column, escape_mnemonics, heading, set_accessible
 
 PICTURE = QSize(140, 100)
-_MOST_COLUMNS, _PITCH, _MARGINS = 7, PICTURE.width() + 20, 34
+_MAX_COLUMNS, _PITCH, _MARGINS = 7, PICTURE.width() + 20, 34
 
 
 class Gallery(QDialog):
@@ -25,7 +25,7 @@ class Gallery(QDialog):
         self._lesson_player, layout = lesson_player, column(gap=4)
         self.setWindowTitle("Lessons")
         room = parent.size() * 0.96
-        columns = max(1, min(_MOST_COLUMNS, (room.width() - _MARGINS) // _PITCH))
+        columns = max(1, min(_MAX_COLUMNS, (room.width() - _MARGINS) // _PITCH))
         for topic, lessons in groupby(built_in().items(), key=lambda each: each[1].topic):
             grid = QGridLayout()
             grid.setSpacing(4)
@@ -37,7 +37,7 @@ class Gallery(QDialog):
             layout.addSpacing(6)
         layout.setContentsMargins(14, 10, 6, 4)
         scroll = QScrollArea(widgetResizable=True)
-        scroll.setWidget(described(boxed(layout), "Lessons", look="clear"))
+        scroll.setWidget(set_accessible(as_widget(layout), "Lessons", variant="clear"))
         self.setLayout(column(scroll))
         self.resize(QSize(columns * _PITCH + _MARGINS, 900).boundedTo(room))
 
@@ -45,14 +45,14 @@ class Gallery(QDialog):
         stages = f"{counted(len(lesson.stages), 'stage')}: " + "; ".join(
             stage.title for stage in lesson.stages
         )
-        tile, picture = described(QToolButton(), lesson.title, stages, "lesson"), QPixmap()
+        tile, picture = set_accessible(QToolButton(), lesson.title, stages, "lesson"), QPixmap()
         if (drawn := RESOURCES / "lessons" / f"{name}.png").is_file():
             picture.loadFromData(drawn.read_bytes())
         tile.setIcon(QIcon(picture))
         tile.setIconSize(PICTURE)
         tile.setFont(font(12, bold=True, digits=False))
         tile.setText(
-            unmarked(
+            escape_mnemonics(
                 "\n".join([*textwrap.wrap(lesson.title, 21, max_lines=2, placeholder="…"), ""][:2])
             )
         )

@@ -26,7 +26,7 @@ from nnsim.ui.session.session import Session
 _EXPERIMENTS = f"nnsim experiments (*{loading.SUFFIX})"
 _TABLE_NAMES = "*.csv *.tsv *.tab *.txt *.dat *.data *.dta *.md *.arff *.xlsx *.xls *.ods"
 _TABLES = f"Tables ({_TABLE_NAMES});;All files (*)"
-_MOST_RECENT = 8
+_MAX_RECENT = 8
 _Button = QMessageBox.StandardButton
 
 
@@ -75,7 +75,7 @@ class FileActions:
                 self._open_lesson(lessons[0])
             else:
                 session.work_replaced.emit()
-                session.say(
+                session.show_message(
                     f"Opened {path.name}." + " Undo brings back your unsaved work." * unsaved
                 )
 
@@ -93,7 +93,7 @@ class FileActions:
         elif offered and offered.text().strip():
             ImportDialog(self._session, self._window, offered.text()).begin()
         else:
-            self._session.refuse("There is no table to paste. Copy some cells or text first.")
+            self._session.show_error("There is no table to paste. Copy some cells or text first.")
 
     def export(self, kind: Export) -> None:
         session, path = self._session, self._session.document.path
@@ -105,7 +105,7 @@ class FileActions:
 
         message = f"Exported {target.name}, as of step {run.state.step:,}."
         session.queue.run_task(
-            lambda: write_export(target, kind.text(run)), lambda: session.say(message)
+            lambda: write_export(target, kind.text(run)), lambda: session.show_message(message)
         )
 
     def save(self) -> None:
@@ -132,7 +132,7 @@ class FileActions:
 
         def resolve_conflict() -> None:
             if session.document.source is not conflicts[0]:
-                session.refuse(f"{path.name} was not saved, since it has changed on disk.")
+                session.show_error(f"{path.name} was not saved, since it has changed on disk.")
             elif target := self.confirm_overwrite(path, _EXPERIMENTS):
                 self.save_to(target, overwrite=True)
 
@@ -141,7 +141,9 @@ class FileActions:
                 session.queue.when_idle(resolve_conflict)
             else:
                 self._remember(path)
-                session.say(f"Saved {path.name}.{_about_spare_points(session.document.work)}")
+                session.show_message(
+                    f"Saved {path.name}.{_about_spare_points(session.document.work)}"
+                )
 
         session.queue.submit(command, then=done)
 
@@ -163,13 +165,13 @@ class FileActions:
         try:
             update = next_update(session.run, selection[-1] if selection else None)
         except NnsimError as error:
-            session.refuse(str(error))
+            session.show_error(str(error))
             return
         decimals = session.view.decimals
         if path := self.choose_target("Save a worksheet", self.folder() / "worksheet", filters):
             session.queue.run_task(
                 lambda: save_worksheet(Worksheet(update, decimals), path),
-                lambda: session.say(f"Saved {path.name}."),
+                lambda: session.show_message(f"Saved {path.name}."),
             )
 
     def choose_target(self, title: str, suggested: Path, filters: str) -> Path | None:
@@ -180,7 +182,9 @@ class FileActions:
             return Path(name) if name else None
         path = Path(name + suffixes[0])
         if path.exists():  # the dialog asked about another name than this
-            self._session.refuse(f"Nothing was saved: {path.name} exists. Choose it to replace it.")
+            self._session.show_error(
+                f"Nothing was saved: {path.name} exists. Choose it to replace it."
+            )
             return None
         return path
 
@@ -194,7 +198,7 @@ class FileActions:
 
     def _remember(self, path: Path) -> None:
         paths = dict.fromkeys([path.absolute(), *self.recent])
-        self._preferences.setValue("recent", [str(each) for each in paths][:_MOST_RECENT])
+        self._preferences.setValue("recent", [str(each) for each in paths][:_MAX_RECENT])
 
 
 def _about_spare_points(work: Work) -> str:

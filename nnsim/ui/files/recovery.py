@@ -134,7 +134,9 @@ class Recovery(QObject):
             newest, more = copies[0], " File > Recover has more." * (len(copies) > 1)
             what = "an unsaved lesson" if newest.is_lesson else "unsaved work"
             message = f"nnsim stopped with {what} on {date_and_time(newest.time)}.{more}"
-            self._session.offered.emit(message, "Bring it back", lambda: self.recover(newest))
+            self._session.action_offered.emit(
+                message, "Bring it back", lambda: self.recover(newest)
+            )
 
     def recover(self, copy: RecoveryCopy) -> None:
         lessons: list[Lesson] = []
@@ -157,7 +159,7 @@ class Recovery(QObject):
             else:
                 return
             more = " File > Recover has more." * any(c != copy for c in self.left_behind())
-            self._session.say(f"Your {copy.what} is back. Save it to keep it.{more}")
+            self._session.show_message(f"Your {copy.what} is back. Save it to keep it.{more}")
 
         self._session.transport.pause()
         self._session.queue.submit(command, then=recovered)
@@ -167,7 +169,7 @@ class Recovery(QObject):
             try:
                 copy.path.unlink(missing_ok=True)
             except OSError as error:
-                self._session.refuse(f"Cannot discard {copy.path}: {error.strerror}.")
+                self._session.show_error(f"Cannot discard {copy.path}: {error.strerror}.")
 
     def copy(self) -> None:
         """An edit is copied at once. Mere training, or a copy that failed, waits until due."""

@@ -6,9 +6,9 @@ from PySide6.QtGui import QPageLayout, QPageSize, QPainter, QPdfWriter
 from nnsim.teaching.worked.notation import Token
 from nnsim.teaching.worked.printing import with_new_words
 from nnsim.teaching.worked.worksheet import GivenTable, Worksheet
-from nnsim.ui.plotting.flow_diagram import Flow
+from nnsim.ui.plotting.flow_diagram import FlowDiagram
 from nnsim.ui.plotting.painting import LEFT, RIGHT, draw_text, elided, pen, text_width
-from nnsim.ui.plotting.typeset import Block
+from nnsim.ui.plotting.typeset import TextBlock
 from nnsim.ui.theme import LIGHT, font
 
 _ROW = 18
@@ -30,15 +30,15 @@ class _Pages:
         self.y += height
         return QRectF(0, self.y - height, self.width, height)
 
-    def block(self, heading: str = "", size: int = 15) -> Block:
-        block = Block(self.width, LIGHT)
+    def block(self, heading: str = "", size: int = 15) -> TextBlock:
+        block = TextBlock(self.width, LIGHT)
         if heading:
             block.height += 6
-            block.prose(heading, size, LIGHT.ink if size > 15 else LIGHT.focus, bold=True)
+            block.prose(heading, size, LIGHT.ink if size > 15 else LIGHT.accent, bold=True)
             block.height += 5
         return block
 
-    def add(self, block: Block) -> None:
+    def add(self, block: TextBlock) -> None:
         top = self.room(block.height + 6).top()
         self.painter.translate(0, top)
         block.draw(self.painter)
@@ -67,7 +67,7 @@ def _exercise(pages: _Pages, sheet: Worksheet) -> None:
     block.prose(" ".join(sheet.setting), 13, LIGHT.ink)
     pages.add(block)
     rows = min(max(sheet.scene.shape), 6)
-    Flow(sheet.scene, pages.room(min(110 + 80 * rows, 420)), LIGHT).draw(pages.painter)
+    FlowDiagram(sheet.scene, pages.room(min(110 + 80 * rows, 420)), LIGHT).draw(pages.painter)
     _tables(pages, sheet.tables)
     for number, section in enumerate(sheet.questions, start=1):
         blanks = [[*name, Token(" = " + "_" * 10)] for name in section.blanks]

@@ -27,15 +27,15 @@ from nnsim.ui.theme import LIGHT
 from nnsim.ui.widgets.controls import (
     Segment,
     Segments,
-    boxed,
+    as_widget,
     button,
     column,
-    described,
+    escape_mnemonics,
     heading,
     label,
     row,
+    set_accessible,
     shortened,
-    unmarked,
 )
 from nnsim.ui.widgets.fields import SliderField
 from nnsim.viewmodels.tabs.digits import are_digits
@@ -64,7 +64,7 @@ def _thumbnail(name: str) -> QIcon:
 
 
 class DataPanel(QWidget):
-    import_asked = Signal()
+    import_requested = Signal()
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -83,7 +83,9 @@ class DataPanel(QWidget):
             tile.setIconSize(QSize(40, 40))
             tile.setFixedSize(46, 46)
         self.more = button(
-            "More data", "Other data sets, real data, logic gates and an empty canvas.", look="flat"
+            "More data",
+            "Other data sets, real data, logic gates and an empty canvas.",
+            variant="flat",
         )
         self.menu = self._menu()
         self.more.setMenu(self.menu)
@@ -94,7 +96,9 @@ class DataPanel(QWidget):
             partial(commands.clear_points, session),
             "flat",
         )
-        importer = button("Import…", "Read points from a table.", self.import_asked.emit, "flat")
+        importer = button(
+            "Import…", "Read points from a table.", self.import_requested.emit, "flat"
+        )
         self.count = SliderField("Points", "How many points to generate.", _COUNTS)
         self.noise = SliderField("Noise", OPTIONS["noise"].help, [n / 20 for n in range(21)])
         self.share = SliderField(
@@ -102,8 +106,8 @@ class DataPanel(QWidget):
             "The share of the points that is kept from training, to test on. They are hollow.",
             range(0, 95, 5),
         )
-        self.generated = boxed(column(self.count, self.noise, gap=2))
-        self.credit = described(label(look="muted", size=12), "Source of the data")
+        self.generated = as_widget(column(self.count, self.noise, gap=2))
+        self.credit = set_accessible(label(variant="muted", size=12), "Source of the data")
         self._credited_points: Points | None = None
         self.setLayout(
             column(
@@ -116,9 +120,9 @@ class DataPanel(QWidget):
             )
         )
         self.tasks.chosen.connect(self._choose_task)
-        self.count.asked.connect(partial(self._regenerate, "count", "points"))
-        self.noise.asked.connect(partial(self._regenerate, "noise", "noise"))
-        self.share.asked.connect(self._hold_out)
+        self.count.value_requested.connect(partial(self._regenerate, "count", "points"))
+        self.noise.value_requested.connect(partial(self._regenerate, "noise", "noise"))
+        self.share.value_requested.connect(self._hold_out)
         ViewUpdater(self, session, self._refresh, interval=1.0)
 
     def load(self, name: str, zero_one: bool = False) -> None:
@@ -135,7 +139,7 @@ class DataPanel(QWidget):
                 session.show_tab("digits")
             skipped = session.run.points.skipped_rows
             gaps = f" Left out for missing values: {counted(skipped, 'row')}." * bool(skipped)
-            session.say(f"{data.credit}{gaps}")
+            session.show_message(f"{data.credit}{gaps}")
 
         commands.start_over(
             session, "Choose data", lambda work: work.with_points(real_points(name)), loaded
@@ -177,7 +181,7 @@ class DataPanel(QWidget):
             against.setEnabled(len(classes) > 2)
             for name in classes:
                 against.addAction(
-                    unmarked(shortened(name, 40)), partial(self._one_against_rest, name)
+                    escape_mnemonics(shortened(name, 40)), partial(self._one_against_rest, name)
                 )
 
         menu.aboutToShow.connect(list_classes)
@@ -187,7 +191,7 @@ class DataPanel(QWidget):
         commands.start_over(
             self._session,
             "Merge classes",
-            lambda work: work.with_points(one_against_rest(work.run.newest.points, name)),
+            lambda work: work.with_points(one_against_rest(work.run.end_problem.points, name)),
         )
 
     def _choose_task(self, task: Task) -> None:
@@ -195,7 +199,7 @@ class DataPanel(QWidget):
 
     def _regenerate(self, field: str, option: str, value: object, drag: object) -> None:
         def change(run: Run) -> Run:
-            recipe, kind = run.newest.points.recipe, OPTIONS[option].kind
+            recipe, kind = run.end_problem.points.recipe, OPTIONS[option].kind
             if recipe is None or kind is None:
                 return run
             wanted: dict[str, Any] = {field: parse(option.title(), kind, value)}
@@ -227,4 +231,4 @@ class DataPanel(QWidget):
             self.credit.setVisible(source is not None)
             if source:
                 self.credit.setText(f"{source.title}\n{source.authors}")
-                described(self.credit, "Source of the data", source.credit)
+                set_accessible(self.credit, "Source of the data", source.credit)

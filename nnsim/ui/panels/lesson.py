@@ -8,12 +8,12 @@ from PySide6.QtWidgets import QWidget
 
 from nnsim.teaching.lessons.schema import Stage
 from nnsim.ui.plotting.painting import elided, pen
-from nnsim.ui.plotting.typeset import Block
+from nnsim.ui.plotting.typeset import TextBlock
 from nnsim.ui.session.lesson_player import LessonPlayer
 from nnsim.ui.session.redrawing import ViewUpdater
 from nnsim.ui.session.session import Session
 from nnsim.ui.theme import colors
-from nnsim.ui.widgets.controls import button, column, described, label, row
+from nnsim.ui.widgets.controls import button, column, label, row, set_accessible
 
 _MAX_FONT_SIZE, _MIN_FONT_SIZE = 22, 14
 
@@ -23,7 +23,7 @@ class LessonText(QWidget):
 
     def __init__(self, player: LessonPlayer) -> None:
         super().__init__()
-        described(self, "Lesson text")
+        set_accessible(self, "Lesson text")
         self._player = player
         self.font_size = _MAX_FONT_SIZE
         self._fitted_to: tuple[Stage, QSize] | None = None
@@ -39,20 +39,20 @@ class LessonText(QWidget):
         remarks = [self._remark(stage, done, size) for done in range(len(stage.actions) + 1)]
         return self._text(stage, size).height + max(remark.height for remark in remarks)
 
-    def _text(self, stage: Stage, size: int) -> Block:
-        block = Block(self.width(), colors())
+    def _text(self, stage: Stage, size: int) -> TextBlock:
+        block = TextBlock(self.width(), colors())
         block.prose(stage.title, min(size + 3, _MAX_FONT_SIZE + 1), colors().ink, bold=True)
         _add_paragraphs(block, stage.text, size, colors().ink, bold=False)
         return block
 
-    def _remark(self, stage: Stage, done: int, size: int) -> Block:
+    def _remark(self, stage: Stage, done: int, size: int) -> TextBlock:
         """Only the latest remark is shown, and once there is one the question has been answered."""
-        block, theme = Block(self.width(), colors()), colors()
+        block, theme = TextBlock(self.width(), colors()), colors()
         block.height = 0.6 * size
         if remarks := [action.say for action in stage.actions[:done] if action.say]:
             _add_paragraphs(block, remarks[-1], size, theme.good, bold=False)
         else:
-            _add_paragraphs(block, stage.question, size, theme.focus, bold=True)
+            _add_paragraphs(block, stage.question, size, theme.accent, bold=True)
         return block
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -74,7 +74,7 @@ class LessonText(QWidget):
                 painter.drawLine(0, size // 2, self.width(), size // 2)
 
 
-def _add_paragraphs(block: Block, text: str, size: int, color: str, bold: bool) -> None:
+def _add_paragraphs(block: TextBlock, text: str, size: int, color: str, bold: bool) -> None:
     for paragraph in filter(str.strip, text.split("\n")):
         block.height += 0.45 * size
         block.rich(paragraph, _one_line_size(paragraph, size, block.width), color, bold)
@@ -84,7 +84,7 @@ def _one_line_size(paragraph: str, size: int, width: float) -> int:
     """A formula on a line of its own is set smaller rather than broken, if that is enough."""
 
     def is_one_line(smaller: int) -> bool:
-        trial = Block(width, colors())
+        trial = TextBlock(width, colors())
         trial.rich(paragraph, smaller, colors().ink)
         return trial.height < 2 * smaller
 
@@ -96,7 +96,7 @@ class LessonPanel(QWidget):
     def __init__(self, session: Session, player: LessonPlayer) -> None:
         super().__init__()
         self._session, self._player = session, player
-        self.progress, self.text = label(look="muted", size=12), LessonText(player)
+        self.progress, self.text = label(variant="muted", size=12), LessonText(player)
         self.progress.setMinimumWidth(1)
         self._leave = button(
             "Leave", "Leave the lesson, and keep what is on screen.", player.leave, "flat"

@@ -15,7 +15,7 @@ from nnsim.ui.session import commands
 from nnsim.ui.session.redrawing import ViewUpdater
 from nnsim.ui.session.session import Session
 from nnsim.ui.theme import font, icon
-from nnsim.ui.widgets.controls import boxed, button, column, described, heading, label, row
+from nnsim.ui.widgets.controls import as_widget, button, column, heading, label, row, set_accessible
 from nnsim.ui.widgets.fields import ChoiceField, SliderField, TextField
 from nnsim.viewmodels.panels.bases import BASES, Terms
 from nnsim.viewmodels.panels.choices import options_for, term_chips, text_of
@@ -39,20 +39,20 @@ class SettingsPanel(QWidget):
         for title, make in BASES.items():
             self.bases.addAction(title, partial(self._use_basis, make))
         self.bases.addAction("Type your own…", self._type_terms)
-        plus = button("+", "Ready sets of terms φ(x), or your own such as sin(x1).", look="chip")
+        plus = button("+", "Ready sets of terms φ(x), or your own such as sin(x1).", variant="chip")
         plus.setStyleSheet("::menu-indicator { image: none; width: 0 }")
         plus.setMenu(self.bases)
         plus.setFixedWidth(24)
-        self._chip_row = boxed(row(*self.chips, plus, gap=3))
+        self._chip_row = as_widget(row(*self.chips, plus, gap=3))
         self.more = button(
-            "More settings", "Penalties, order, scaling, seed and terms.", look="flat"
+            "More settings", "Penalties, order, scaling, seed and terms.", variant="flat"
         )
         self.more.setCheckable(True)
         self.more.setStyleSheet("padding-left: 0")
         self.more.setLayoutDirection(Qt.LayoutDirection.RightToLeft)  # the arrow follows the text
         self.more.setIcon(icon("down"))
         self.more.toggled.connect(lambda on: self.more.setIcon(icon("up" if on else "down")))
-        self.advanced = boxed(column(*self._section("more"), gap=4))
+        self.advanced = as_widget(column(*self._section("more"), gap=4))
         self.advanced.hide()
         self._headings = [heading("Model"), heading("Training")]
         self.more.toggled.connect(self.advanced.setVisible)
@@ -85,30 +85,30 @@ class SettingsPanel(QWidget):
 
         field: QWidget
         if isinstance(spec.kind, Flag):
-            field = box = described(QCheckBox(spec.label), spec.label, spec.help)
+            field = box = set_accessible(QCheckBox(spec.label), spec.label, spec.help)
             box.clicked.connect(change_setting)
             self._updaters.append(lambda run: box.setChecked(bool(value(run))))
         elif spec.stops:
             field = slider = SliderField(spec.label, spec.help, spec.stops)
-            slider.asked.connect(change_setting)
+            slider.value_requested.connect(change_setting)
             self._updaters.append(partial(self._show_number, name, slider))
         elif not spec.options:
             field = text = TextField(spec.label, spec.help)
             text.setPlaceholderText(spec.example)
-            text.asked.connect(change_setting)
+            text.value_requested.connect(change_setting)
             self._updaters.append(lambda run: text.show_value(text_of(value(run))))
         else:
             editable = not isinstance(spec.kind, Choice)
             field = choice = ChoiceField(spec.label, spec.help, editable)
-            choice.asked.connect(change_setting)
+            choice.value_requested.connect(change_setting)
             self._updaters.append(
                 lambda run: choice.show_value(text_of(value(run)) or "none", options_for(name, run))
             )
         self.fields[name] = self._rows[name] = field
         if isinstance(field, TextField | ChoiceField):
-            caption = described(label(spec.label), spec.label, spec.help)
+            caption = set_accessible(label(spec.label), spec.label, spec.help)
             caption.setFixedWidth(_NAME_WIDTH)
-            self._rows[name] = boxed(row(caption, field, gap=2))
+            self._rows[name] = as_widget(row(caption, field, gap=2))
         return self._rows[name]
 
     def _show_number(self, name: str, field: SliderField, run: Run) -> None:
@@ -127,7 +127,7 @@ class SettingsPanel(QWidget):
         terms.sort(key=lambda text: order.index(text) if text in order else len(order))
         self.chips[index].setChecked(not self.chips[index].isChecked())
         if not terms:
-            self._session.refuse("The model needs at least one term.")
+            self._session.show_error("The model needs at least one term.")
         elif terms == order[: run.points.x.shape[1]]:
             commands.change_settings(self._session, terms=None, degree=None)
         else:
@@ -159,7 +159,7 @@ class SettingsPanel(QWidget):
         for chip, term in zip(self.chips, chips, strict=False):
             name = term.label.replace("x₁", "x") if run.points.x.shape[1] == 1 else term.label
             chip.setText(name.replace("(x)", " x"))
-            described(chip, f"Term {name}", f"Feed the term φ = {name} to the model, or not.")
+            set_accessible(chip, f"Term {name}", f"Feed the term φ = {name} to the model, or not.")
             chip.setChecked(term.text in [each.text for each in run.problem.terms])
         for name, line in self._rows.items():
             applies = SPECS[name].applies(settings)

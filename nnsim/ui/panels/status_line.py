@@ -16,7 +16,7 @@ from nnsim.ui.plotting.painting import elided, text_width
 from nnsim.ui.session.redrawing import ViewUpdater
 from nnsim.ui.session.session import Session
 from nnsim.ui.theme import font
-from nnsim.ui.widgets.controls import button, described, label, restyle, row
+from nnsim.ui.widgets.controls import button, label, restyle, row, set_accessible
 
 _NOTICE_MILLISECONDS = 9000
 
@@ -25,7 +25,7 @@ class StatusLine(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self.sentence, self.hint = described(label(), "Status"), label(look="muted")
+        self.sentence, self.hint = set_accessible(label(), "Status"), label(variant="muted")
         self.hint.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.sentence.setMinimumWidth(1)
         self.text = ""
@@ -35,7 +35,7 @@ class StatusLine(QWidget):
         )
         self._diagnosis: Diagnosis | None = None
         self._diagnosed_run: object = None
-        self.progress = described(
+        self.progress = set_accessible(
             QProgressBar(textVisible=False), "Progress", "How much of this work is done."
         )
         self.progress.setFixedWidth(220)
@@ -50,8 +50,8 @@ class StatusLine(QWidget):
         self._timer = QTimer(self, singleShot=True, interval=_NOTICE_MILLISECONDS)
         self._timer.timeout.connect(self._drop_notice)
         self._offer: tuple[str, Callable[[], object]] | None = None
-        session.said.connect(self._notify)
-        session.offered.connect(self._make_offer)
+        session.message_posted.connect(self._notify)
+        session.action_offered.connect(self._make_offer)
         session.queue.noticed.connect(self._add_notice)
         session.queue.progressed.connect(self._refresh)
         ViewUpdater(self, session, self._refresh, interval=0.2)
@@ -117,7 +117,7 @@ class StatusLine(QWidget):
         self.remedy.setAccessibleName(self.remedy.text())
         room = self.width() - 36 - (self.remedy.sizeHint().width() if remedy else 0)
         self.sentence.setText(elided(self.text, face, room))
-        described(self.sentence, "Status", self.text)
+        set_accessible(self.sentence, "Status", self.text)
         self.hint.setText(hint if text_width(self.text + hint, face) < self.width() - 40 else "")
 
     def _show_progress(self, monitor: Monitor | None) -> None:

@@ -18,12 +18,12 @@ from nnsim.ui.widgets.controls import (
     IconButton,
     Segment,
     Segments,
-    boxed,
+    as_widget,
     button,
     column,
-    described,
     label,
     row,
+    set_accessible,
 )
 from nnsim.ui.widgets.fields import Slider, TextField
 
@@ -39,7 +39,7 @@ MODELS = [
 class TopBar(QFrame):
     def __init__(self, session: Session) -> None:
         super().__init__()
-        described(self, "Model and transport", look="bar")
+        set_accessible(self, "Model and transport", variant="bar")
         self._session, transport = session, session.transport
         self.models = Segments("Model", MODELS, size=14)
         self.restart = IconButton("restart", "Restart", "Back to the same starting weights (R).")
@@ -49,8 +49,8 @@ class TopBar(QFrame):
         self.epoch = IconButton("epoch", "Epoch", "Train to the end of the epoch (Shift+→).")
         self.speed = Slider("Speed", "How many updates to make each second.", SPEEDS)
         self.speed.setFixedWidth(104)
-        self.speed_label = label(look="muted", size=12)
-        self.epochs, self.steps = label(), label(look="muted")
+        self.speed_label = label(variant="muted", size=12)
+        self.epochs, self.steps = label(), label(variant="muted")
         self.speed_label.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.epochs.setFont(font(18, bold=True))
         self.steps.setFont(font(12))
@@ -69,9 +69,9 @@ class TopBar(QFrame):
             "Full screen with large type (F5, and Esc to leave).",
             lambda: session.set_view(presenting=not session.view.presenting),
         )
-        self._speed_box = boxed(column(self.speed, self.speed_label, gap=0))
-        self._stop_box = boxed(column(label("stop at epoch", "muted", 12), self.stop_at, gap=0))
-        self._counters = boxed(column(self.epochs, self.steps, gap=0))
+        self._speed_box = as_widget(column(self.speed, self.speed_label, gap=0))
+        self._stop_box = as_widget(column(label("stop at epoch", "muted", 12), self.stop_at, gap=0))
+        self._counters = as_widget(column(self.epochs, self.steps, gap=0))
         self._counters.setMinimumWidth(120)
         buttons = row(self.restart, self.back, self.play, self.step, self.epoch, gap=4)
         middle = row(buttons, self._speed_box, self._counters, self._stop_box, gap=12)
@@ -94,8 +94,8 @@ class TopBar(QFrame):
         self.play.clicked.connect(partial(commands.play_or_pause, session))
         self.step.clicked.connect(lambda: transport.step(1))
         self.epoch.clicked.connect(transport.epoch_on)
-        self.speed.asked.connect(transport.set_speed)
-        self.stop_at.asked.connect(self._set_stop)
+        self.speed.value_requested.connect(transport.set_speed)
+        self.stop_at.value_requested.connect(self._set_stop)
         ViewUpdater(self, session, self._refresh, interval=0.05)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -106,7 +106,7 @@ class TopBar(QFrame):
             epochs = Number(1, 10**9, whole=True)
             self._session.transport.stop_at = parse("The epoch", epochs, text) if text else None
         except NnsimError as error:
-            self._session.refuse(str(error))
+            self._session.show_error(str(error))
         self._refresh()
 
     def _refresh(self) -> None:

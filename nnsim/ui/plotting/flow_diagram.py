@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QPainter
 
-from nnsim.teaching.worked.notation import Ref
+from nnsim.teaching.worked.notation import ValueRef
 from nnsim.teaching.worked.scene import Neuron, Scene
 from nnsim.ui.plotting.painting import (
     around,
@@ -31,12 +31,12 @@ class _Node:
     """None for a bias unit."""
 
 
-class Flow:
+class FlowDiagram:
     """Lays out and draws the diagram for one step of the debugger or of a worksheet."""
 
     def __init__(self, scene: Scene, area: QRectF, theme: Colors) -> None:
         self._scene, self._area, self._theme = scene, area, theme
-        self.numbers: list[tuple[QRectF, Ref]] = []
+        self.numbers: list[tuple[QRectF, ValueRef]] = []
         """After `draw`, the box of each number that can be clicked. The topmost is last."""
         shape = scene.shape
         usable_height = area.height() - 18
@@ -83,7 +83,7 @@ class Flow:
             self._draw_label(painter, line, ref, value, occupied)
         self._draw_error(painter)
 
-    def _draw_links(self, painter: QPainter, layer: int) -> list[tuple[QLineF, Ref, float]]:
+    def _draw_links(self, painter: QPainter, layer: int) -> list[tuple[QLineF, ValueRef, float]]:
         scene, theme = self._scene, self._theme
         values, weights = scene.link_values(layer), scene.working.passes.w[layer]
         sources = self._columns[layer]
@@ -91,7 +91,7 @@ class Flow:
         few, labels = len(sources) * len(targets) <= 9, []
         for i, source in sources.items():
             for j, target in targets.items():
-                ref = Ref(
+                ref = ValueRef(
                     scene.link_kind, scene.point * (scene.link_kind == "gradient"), layer, i, j - 1
                 )
                 active, weight = ref[2:] in scene.lit, float(weights[i, j - 1])
@@ -118,7 +118,7 @@ class Flow:
         if self._scene.shown.kind == "delta":
             below = QPointF(0, 1.7 * self._size)
             start, end = line.pointAt(0.75) + below, line.pointAt(0.2) + below
-            draw_arrow(painter, start, end, self._theme.focus, self._size / 5)
+            draw_arrow(painter, start, end, self._theme.accent, self._size / 5)
 
     def _draw_node(self, painter: QPainter, layer: int, node: _Node) -> None:
         theme, size, box, neuron = self._theme, self._size, node.box, node.neuron
@@ -128,12 +128,12 @@ class Flow:
             draw_text(painter, box, "1", font(size), theme.muted)
             return
         active, point = self._scene.focus == (layer, neuron.index), self._scene.point
-        edge, width = (theme.focus, 3.5) if active else (theme.ink, 1.6)
+        edge, width = (theme.accent, 3.5) if active else (theme.ink, 1.6)
         draw_box(painter, box, theme.card, edge, width, radius)
         ref = (
-            Ref("neuron", point, layer - 1, j=neuron.index)
+            ValueRef("neuron", point, layer - 1, j=neuron.index)
             if layer
-            else Ref("term", point, j=neuron.index)
+            else ValueRef("term", point, j=neuron.index)
         )
         self.numbers.append((box, ref))
         upper, lower = (neuron.s, neuron.x) if layer == 0 else (f"s {neuron.s}", f"x {neuron.x}")
@@ -153,10 +153,10 @@ class Flow:
                 QPointF(box.center().x(), box.bottom() + offset), box.width() + 4, 1.5 * size
             )
             draw_box(
-                painter, pill, theme.focus if emphasized else theme.focus_pale, radius=0.75 * size
+                painter, pill, theme.accent if emphasized else theme.accent_pale, radius=0.75 * size
             )
             self._draw_fitted(
-                painter, pill, f"δ {neuron.delta}", True, theme.card if emphasized else theme.focus
+                painter, pill, f"δ {neuron.delta}", True, theme.card if emphasized else theme.accent
             )
             self.numbers.append((pill, ref._replace(kind="delta")))
 
@@ -176,7 +176,7 @@ class Flow:
             )
 
     def _draw_label(
-        self, painter: QPainter, line: QLineF, ref: Ref, value: float, occupied: list[QRectF]
+        self, painter: QPainter, line: QLineF, ref: ValueRef, value: float, occupied: list[QRectF]
     ) -> None:
         theme, active = self._theme, ref[2:] in self._scene.lit
         text = self._scene.working.text(value)
@@ -187,7 +187,7 @@ class Flow:
         if box is None and not active:
             return
         box = box or boxes[0]
-        edge, width = (theme.focus, 2.2) if active else (theme.line, 1)
+        edge, width = (theme.accent, 2.2) if active else (theme.line, 1)
         draw_box(painter, box, theme.card, edge, width)
         draw_text(painter, box, text, face, theme.ink)
         occupied.append(box)
@@ -200,6 +200,6 @@ class Flow:
             face = font(self._size, active, digits=False)
             box = pill_box(QPointF(first.center().x(), first.top() - 1.4 * self._size), text, face)
             box.moveRight(min(box.right(), self._area.right() - 1))
-            draw_box(painter, box, self._theme.card, self._theme.focus if active else "", 2.2)
+            draw_box(painter, box, self._theme.card, self._theme.accent if active else "", 2.2)
             draw_text(painter, box, text, face, self._theme.ink)
-            self.numbers.append((box, Ref("error", self._scene.point)))
+            self.numbers.append((box, ValueRef("error", self._scene.point)))

@@ -16,7 +16,7 @@ from nnsim.learning.arrays import Floats
 from nnsim.teaching.numbers import significant
 from nnsim.ui.plotting.painting import RIGHT, draw_text, pen, text_width
 from nnsim.ui.theme import colors, font
-from nnsim.ui.widgets.controls import described, shortened
+from nnsim.ui.widgets.controls import set_accessible, shortened
 from nnsim.viewmodels.canvas.plane import Span
 
 # Qt's rasterizer slows down on coordinates far outside the picture.
@@ -279,7 +279,7 @@ class Plot(PlotGrid):
 
     def __init__(self, name: str, tip: str = "") -> None:
         super().__init__()
-        described(self, name, tip)
+        set_accessible(self, name, tip)
         self.axes = Axes()
         self.x_axis, self.y_axis, self.box = self.axes.x_axis, self.axes.y_axis, self.axes.box
         self.lay_out([[self.axes]])

@@ -107,9 +107,9 @@ class SymbolPainter:
             case PointStyle.OUTLINE:
                 return ((size, clear, theme.ink, max(1, size / 7)),)
             case PointStyle.SMALL_RING:
-                return ((size * 1.75, clear, theme.focus, 2.0),)
+                return ((size * 1.75, clear, theme.accent, 2.0),)
             case PointStyle.RING:
-                return ((size * 2.2, clear, theme.focus, 3.0),)
+                return ((size * 2.2, clear, theme.accent, 3.0),)
         return ((size, theme.of_class(label), theme.card, 1.0),)
 
 

@@ -6,18 +6,18 @@ from collections.abc import Sequence
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QFont, QPainter
 
-from nnsim.teaching.worked.notation import Explanation, Ref, Token, Written, symbols
+from nnsim.teaching.worked.notation import Explanation, FormattedEquation, Token, ValueRef, symbols
 from nnsim.teaching.worked.printing import chain
 from nnsim.ui.plotting.painting import text_width
 from nnsim.ui.theme import Colors, font, math_font
 
 
-class Block:
+class TextBlock:
     """A block of typeset text. It starts at (0, 0), and each call adds lines below."""
 
     def __init__(self, width: float, theme: Colors) -> None:
         self.width, self.height, self._theme = width, 0.0, theme
-        self.numbers: list[tuple[QRectF, Ref]] = []
+        self.numbers: list[tuple[QRectF, ValueRef]] = []
         """The numbers that can be traced to their source."""
         self.text = ""
         self._pieces: list[tuple[QPointF, str, QFont, str]] = []
@@ -82,7 +82,7 @@ class Block:
             mark, color = ("✓", theme.good) if step.check.agrees else ("≠", theme.muted)
             self.prose(f"{mark} {step.check.sentence(decimals)}", small, color)
 
-    def equation(self, written: Written, size: int, stacked: bool = False) -> None:
+    def equation(self, written: FormattedEquation, size: int, stacked: bool = False) -> None:
         """On one line if it fits, else with the signs under each other."""
         forms = _forms(written)
         indent = self._width_of(written.name, size)
@@ -121,7 +121,7 @@ class Block:
 
     def _place(self, token: Token, x: float, size: int) -> float:
         theme, face, y = self._theme, _token_font(token, size), self.height + 1.05 * size
-        color = {"delta": theme.focus, "note": theme.muted}.get(token.role, theme.ink)
+        color = {"delta": theme.accent, "note": theme.muted}.get(token.role, theme.ink)
         if token.role == "weight":
             color = theme.text_of_sign(-token.text.startswith("−"))
         width = text_width(token.text, face)
@@ -150,7 +150,7 @@ class Block:
         )
 
 
-def _forms(written: Written) -> list[list[Token]]:
+def _forms(written: FormattedEquation) -> list[list[Token]]:
     return [[Token(f" {sign} "), *tokens] for sign, tokens in chain(written)]
 
 

@@ -57,7 +57,7 @@ class WeightEditor(PaintedWidget):
         self.field.setParent(self)
         self.field.resize(92, 26)
         self.field.hide()
-        self.field.asked.connect(self._set_typed)
+        self.field.value_requested.connect(self._set_typed)
         self.labels = PixmapCache()
         """Caches the labels and frames, which training does not change."""
         session.changed.connect(self._invalidate_labels)
@@ -140,7 +140,7 @@ class WeightEditor(PaintedWidget):
             value = parse("A weight", _ANY_NUMBER, text)
             self._set(self._clicked.place, value, self._clicked.gesture)
         except NnsimError as error:
-            self.session.refuse(str(error))
+            self.session.show_error(str(error))
 
     def _set(self, place: Place, value: float, gesture: Gesture) -> None:
         change = SetWeight(

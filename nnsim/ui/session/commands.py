@@ -67,7 +67,7 @@ def bring_back(session: Session, key: object) -> None:
 
 def step(session: Session, by: int) -> None:
     """What the arrow keys do: move the debugger if it is shown, and else the run."""
-    (session.walker or session.transport.step)(by)
+    (session.step_debugger or session.transport.step)(by)
 
 
 def play_or_pause(session: Session) -> None:
@@ -80,8 +80,10 @@ def play_or_pause(session: Session) -> None:
     elif run.status == "diverged":
         return  # the status line says so already, and offers the remedy
     elif not run.settings.rule.takes_steps:
-        session.say("This is already the best fit. Choose “Learns by: Gradient” to watch it learn.")
+        session.show_message(
+            "This is already the best fit. Choose “Learns by: Gradient” to watch it learn."
+        )
     else:
-        session.say(
+        session.show_message(
             "No point is wrong, so there is nothing to correct. Add one, or restart with R."
         )

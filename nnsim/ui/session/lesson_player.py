@@ -53,7 +53,7 @@ class LessonPlayer(QObject):
         self._running_action = None
         session.transport.pause()
         session.queue.submit(
-            lambda document: document.opened(staging.set_stage(stage), None),
+            lambda document: document.opened(staging.load_stage(stage), None),
             then=lambda: self.begin(lesson, number),
         )
 
@@ -83,8 +83,8 @@ class LessonPlayer(QObject):
         session, lesson, stage = self._session, self.lesson, self.stage
         if lesson is None or stage is None:
             commands.step(session, by)
-        elif isinstance(self._running_action, schema.Walk) and session.walker:
-            if by < 0 and session.at_first_step():
+        elif isinstance(self._running_action, schema.Walk) and session.step_debugger:
+            if by < 0 and session.debugger_at_start():
                 self.open(lesson, self.number)
             else:
                 self._walk(by)
@@ -99,7 +99,9 @@ class LessonPlayer(QObject):
         elif self.number < len(lesson.stages):
             self.open(lesson, self.number + 1)
         else:
-            session.say("That was the last stage. Everything stays live: try your own changes.")
+            session.show_message(
+                "That was the last stage. Everything stays live: try your own changes."
+            )
 
     def _act(self, action: Action) -> None:
         session, transport = self._session, self._session.transport
@@ -111,7 +113,7 @@ class LessonPlayer(QObject):
             transport.play(staging.goal_of(action, transport.leader))
             self._running_action = action
         elif isinstance(action, schema.Walk):
-            walking = session.walker is not None
+            walking = session.step_debugger is not None
             if not walking:
                 session.show_tab("backprop")
             self._running_action, self._walk_began, self._presses = (
@@ -124,7 +126,9 @@ class LessonPlayer(QObject):
         else:
 
             def command(document: Document) -> Document:
-                changed = document.changed("Lesson", lambda work: staging.acted(work, action))
+                changed = document.changed(
+                    "Lesson", lambda work: staging.apply_action(work, action)
+                )
                 # What the lesson itself does is no unsaved work.
                 return changed if document.modified or document.path else changed.saved_as(None)
 

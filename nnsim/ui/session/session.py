@@ -20,9 +20,9 @@ from nnsim.viewmodels.canvas.plane import home_plane, view_key
 class Session(QObject):
     """Views read `run` and `view`, edit through `queue`, and play through `transport`."""
 
-    said = Signal(str, bool)
+    message_posted = Signal(str, bool)
     """A message for the status line, and whether it is bad news."""
-    offered = Signal(str, str, object)
+    action_offered = Signal(str, str, object)
     """A message with a button: the button's text, and what it does."""
     work_replaced = Signal()
     """Emit it when a file, or work that was recovered, has taken the place of what was shown."""
@@ -34,16 +34,16 @@ class Session(QObject):
         self.redraws = RedrawScheduler(self.transport.frames, self._layout_key)
         self.changed, self.trained = self.redraws.changed, self.redraws.trained
         self.view = ViewState(home_plane(self.run.points))
-        self.walker: Callable[[int], None] | None = None
+        self.step_debugger: Callable[[int], None] | None = None
         """While the debugger is shown, the arrow keys move it rather than the run."""
-        self.at_first_step: Callable[[], bool] = lambda: True
+        self.debugger_at_start: Callable[[], bool] = lambda: True
         self._data_key = view_key(self.run.points)
         self._controls_key: object = None
         self.transport.changed.connect(self._on_changed)
         self.transport.trained.connect(self._on_trained)
         self.work_replaced.connect(self.reset_view)
-        self.queue.refused.connect(self.refuse)
-        self.queue.failed.connect(self.report)
+        self.queue.refused.connect(self.show_error)
+        self.queue.failed.connect(self.report_bug)
 
     @property
     def document(self) -> Document:
@@ -80,17 +80,17 @@ class Session(QObject):
         self._data_key = ()
         self._on_changed()
 
-    def say(self, message: str) -> None:
-        self.said.emit(message, False)
+    def show_message(self, message: str) -> None:
+        self.message_posted.emit(message, False)
 
-    def refuse(self, message: str) -> None:
-        self.said.emit(message, True)
+    def show_error(self, message: str) -> None:
+        self.message_posted.emit(message, True)
 
-    def report(self, error: BaseException) -> None:
+    def report_bug(self, error: BaseException) -> None:
         logger = logging.getLogger("nnsim")
         logger.error("Unexpected error", exc_info=error)
         logs = [h.baseFilename for h in logger.handlers if isinstance(h, logging.FileHandler)]
-        self.refuse(
+        self.show_error(
             f"Something went wrong, but your work is intact. The details are in {logs[0]}."
             if logs
             else f"Something went wrong, but your work is intact: {error!r}"

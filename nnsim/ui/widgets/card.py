@@ -3,14 +3,14 @@
 from PySide6.QtWidgets import QFrame
 
 from nnsim.ui.session.session import Session
-from nnsim.ui.widgets.controls import IconButton, Part, column, described, row
+from nnsim.ui.widgets.controls import IconButton, Part, column, row, set_accessible
 
 
 class Card(QFrame):
     def __init__(self, session: Session, key: str, name: str) -> None:
         super().__init__()
         self.session, self.key = session, key
-        described(self, name, look="card")
+        set_accessible(self, name, variant="card")
         tip = "Let this view fill the window, or go back (Esc)."
         self.enlarge = IconButton("enlarge", f"Enlarge {name}", tip, side=24)
         self.enlarge.clicked.connect(self.toggle_enlarged)

@@ -27,27 +27,27 @@ Part = QWidget | QLayout | int | None
 """In a row or column, a number is a spacing in pixels, and None is a stretch."""
 
 
-def described(widget: Widget, name: str, tip: str = "", look: str = "") -> Widget:
-    """Sets the accessible name, the tooltip, and the `look` that style.qss selects on."""
+def set_accessible(widget: Widget, name: str, tip: str = "", variant: str = "") -> Widget:
+    """Sets the accessible name, the tooltip, and the `variant` that style.qss selects on."""
     widget.setAccessibleName(name)
     if tip:
         widget.setToolTip(f"<p>{html.escape(tip)}</p>")
         widget.setAccessibleDescription(tip)
-    if look:
-        widget.setProperty("look", look)
+    if variant:
+        widget.setProperty("variant", variant)
     return widget
 
 
-def restyle(widget: QWidget, look: str) -> None:
-    if widget.property("look") != look:
-        widget.setProperty("look", look)
+def restyle(widget: QWidget, variant: str) -> None:
+    if widget.property("variant") != variant:
+        widget.setProperty("variant", variant)
         widget.style().polish(widget)
 
 
-def label(text: str = "", look: str = "", size: int = 13, bold: bool = False) -> QLabel:
+def label(text: str = "", variant: str = "", size: int = 13, bold: bool = False) -> QLabel:
     widget = QLabel(text, textFormat=Qt.TextFormat.PlainText)
     widget.setFont(font(size, bold, digits=False))
-    widget.setProperty("look", look)
+    widget.setProperty("variant", variant)
     return widget
 
 
@@ -56,9 +56,9 @@ def heading(text: str) -> QLabel:
 
 
 def button(
-    text: str, tip: str, action: Callable[[], object] | None = None, look: str = ""
+    text: str, tip: str, action: Callable[[], object] | None = None, variant: str = ""
 ) -> QPushButton:
-    widget = described(QPushButton(unmarked(text)), text, tip, look)
+    widget = set_accessible(QPushButton(escape_mnemonics(text)), text, tip, variant)
     # A click leaves the keyboard where it was; Tab still reaches the button.
     widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     widget.setAutoDefault(False)
@@ -67,7 +67,7 @@ def button(
     return widget
 
 
-def unmarked(text: str) -> str:
+def escape_mnemonics(text: str) -> str:
     """Escapes &, which buttons and menus would take for a mnemonic."""
     return text.replace("&", "&&")
 
@@ -89,7 +89,7 @@ def column(*parts: Part, gap: int = 6) -> QVBoxLayout:
     return layout
 
 
-def boxed(layout: QLayout) -> QWidget:
+def as_widget(layout: QLayout) -> QWidget:
     """A layout as a widget, which can be hidden as a whole."""
     box = QWidget()
     box.setLayout(layout)
@@ -111,9 +111,9 @@ def _fill(layout: QBoxLayout, parts: Sequence[Part], gap: int) -> None:
 
 
 class IconButton(QPushButton):
-    def __init__(self, picture: str, name: str, tip: str, side: int = 30, look: str = "flat"):
+    def __init__(self, picture: str, name: str, tip: str, side: int = 30, variant: str = "flat"):
         super().__init__()
-        described(self, name, tip, look)
+        set_accessible(self, name, tip, variant)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setFixedSize(side, side)
         self.setIconSize(QSize(min(22, side - 8), min(22, side - 8)))
@@ -121,7 +121,7 @@ class IconButton(QPushButton):
 
     def show_picture(self, picture: str) -> None:
         self._icon_name = picture
-        on_dark = self.property("look") == "play"
+        on_dark = self.property("variant") == "play"
         self.setIcon(icon(picture, colors().card if on_dark else colors().muted))
 
     def changeEvent(self, event: QEvent) -> None:
@@ -145,7 +145,7 @@ class Segments(QFrame):
 
     def __init__(self, name: str, segments: Sequence[Segment] = (), size: int = 12) -> None:
         super().__init__()
-        described(self, name, look="segments")
+        set_accessible(self, name, variant="segments")
         self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Fixed)
         self.buttons: dict[str, QPushButton] = {}
         self._row, self._size = row(gap=0), size
@@ -163,7 +163,9 @@ class Segments(QFrame):
             old.deleteLater()
         self._segments, self.buttons = tuple(segments), {}
         for segment in segments:
-            widget = self.buttons[segment.key] = button(segment.text, segment.tip, look="segment")
+            widget = self.buttons[segment.key] = button(
+                segment.text, segment.tip, variant="segment"
+            )
             widget.setAccessibleName(segment.text or segment.tip)
             widget.setFont(font(self._size, bold=True, digits=False))
             widget.setCheckable(True)
@@ -192,7 +194,7 @@ class PlusMinus(QFrame):
         self, thing: str, change: Callable[[int], None], parent: QWidget | None = None
     ) -> None:
         super().__init__(parent)
-        described(self, thing, look="segments")
+        set_accessible(self, thing, variant="segments")
         one = f"{'an' if thing[0] in 'aeiou' else 'a'} {thing}"
         self.fewer = button("−", f"Remove {one}.", partial(change, -1), "segment")
         self.more = button("+", f"Add {one}.", partial(change, 1), "segment")

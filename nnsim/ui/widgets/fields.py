@@ -1,4 +1,4 @@
-"""Controls that hold a value. Each shows the document's, and emits `asked` for a new one."""
+"""Controls that hold a value. Each shows the document's, and only requests a new one."""
 
 from collections.abc import Callable, Mapping, Sequence
 
@@ -7,17 +7,17 @@ from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QComboBox, QLineEdit, QSlider, QStyle, QWidget
 
 from nnsim.ui.theme import font
-from nnsim.ui.widgets.controls import described, label, row
+from nnsim.ui.widgets.controls import label, row, set_accessible
 
 
 class TextField(QLineEdit):
     """Enter or leaving the field emits the typed text, and Esc discards it."""
 
-    asked = Signal(str)
+    value_requested = Signal(str)
 
-    def __init__(self, name: str, tip: str, look: str = "") -> None:
+    def __init__(self, name: str, tip: str, variant: str = "") -> None:
         super().__init__()
-        described(self, name, tip, look)
+        set_accessible(self, name, tip, variant)
         self._shown = ""
 
     def show_value(self, text: str) -> None:
@@ -51,15 +51,15 @@ class TextField(QLineEdit):
         typed, modified = self.text().strip(), self.isModified()
         self.setText(self._shown)
         if modified and typed != self._shown:
-            self.asked.emit(typed)
+            self.value_requested.emit(typed)
 
 
 class ChoiceField(QComboBox):
-    asked = Signal(str)
+    value_requested = Signal(str)
 
     def __init__(self, name: str, tip: str, editable: bool = False) -> None:
         super().__init__()
-        described(self, name, tip)
+        set_accessible(self, name, tip)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setMaxVisibleItems(16)
         self._options: dict[str, str] = {}
@@ -69,7 +69,7 @@ class ChoiceField(QComboBox):
             self.setLineEdit(self._text)
             self.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
             self.setCompleter(None)  # type: ignore[arg-type]
-            self._text.asked.connect(self.asked)
+            self._text.value_requested.connect(self.value_requested)
         self.activated.connect(self._on_pick)
 
     def show_value(self, key: str, options: Mapping[str, str]) -> None:
@@ -91,7 +91,7 @@ class ChoiceField(QComboBox):
 
     def _on_pick(self, index: int) -> None:
         self.clearFocus()
-        self.asked.emit(self.itemData(index))
+        self.value_requested.emit(self.itemData(index))
 
 
 class Picker(ChoiceField):
@@ -100,7 +100,7 @@ class Picker(ChoiceField):
     def __init__(self, name: str, tip: str, changed: Callable[[], object]) -> None:
         super().__init__(name, tip)
         self._picked, self._changed = "", changed
-        self.asked.connect(self._pick)
+        self.value_requested.connect(self._pick)
 
     def choice_among(self, options: Mapping[str, str]) -> str:
         """Shows the options. Returns the user's pick if it is among them, else the first."""
@@ -116,18 +116,18 @@ class Picker(ChoiceField):
 class Slider(QSlider):
     """Moves between given stops, and jumps to where it is clicked."""
 
-    asked = Signal(object, object)
+    value_requested = Signal(object, object)
     """The value, and a token for the drag, by which its changes share one undo entry."""
 
     def __init__(self, name: str, tip: str, stops: Sequence[float]) -> None:
         super().__init__(Qt.Orientation.Horizontal)
-        described(self, name, tip)
+        set_accessible(self, name, tip)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setPageStep(1)
         self._stops: Sequence[float] = ()
         self._drag: object = None
         self.offer(stops)
-        self.valueChanged.connect(lambda at: self.asked.emit(self._stops[at], self._drag))
+        self.valueChanged.connect(lambda at: self.value_requested.emit(self._stops[at], self._drag))
 
     def offer(self, stops: Sequence[float]) -> None:
         if self._drag is None:
@@ -160,18 +160,18 @@ class Slider(QSlider):
 class SliderField(QWidget):
     """A name, a value that can be typed over, and a slider."""
 
-    asked = Signal(object, object)
+    value_requested = Signal(object, object)
     """A number or typed text, and the slider's token for the drag, or None."""
 
     def __init__(self, name: str, tip: str, stops: Sequence[float], width: int = 104) -> None:
         super().__init__()
         self.slider, self.text = Slider(name, tip, stops), TextField(name, tip, "value")
         self.text.setFont(font(13))
-        self.name = described(label(name), name, tip)
+        self.name = set_accessible(label(name), name, tip)
         self.text.setFixedWidth(max(38, width - self.name.sizeHint().width()))
         self.setLayout(row(self.name, self.text, self.slider, gap=1))
-        self.slider.asked.connect(self.asked)
-        self.text.asked.connect(lambda typed: self.asked.emit(typed, None))
+        self.slider.value_requested.connect(self.value_requested)
+        self.text.value_requested.connect(lambda typed: self.value_requested.emit(typed, None))
 
     def show_value(self, value: float, text: str) -> None:
         self.slider.show_value(value)

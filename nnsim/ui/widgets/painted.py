@@ -3,14 +3,14 @@
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from nnsim.ui.widgets.controls import described
+from nnsim.ui.widgets.controls import set_accessible
 
 
 class PaintedWidget(QWidget):
     def __init__(self, name: str, tip: str = "", expanding: bool = False) -> None:
         """An `expanding` one takes whatever room its layout has left."""
         super().__init__()
-        described(self, name, tip)
+        set_accessible(self, name, tip)
         if expanding:
             self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
 

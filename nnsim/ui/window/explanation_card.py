@@ -13,10 +13,10 @@ from nnsim.ui.session.redrawing import ViewUpdater
 from nnsim.ui.session.session import Session
 from nnsim.ui.theme import font
 from nnsim.ui.widgets.card import Card
-from nnsim.ui.widgets.controls import Segment, Segments, button, described, label
+from nnsim.ui.widgets.controls import Segment, Segments, button, label, set_accessible
 from nnsim.ui.window.tabs import Tab, offered_tabs
 
-_MOST_IN_THE_ROW = 4
+_MAX_IN_THE_ROW = 4
 
 
 class ExplanationCard(Card):
@@ -24,12 +24,14 @@ class ExplanationCard(Card):
         super().__init__(session, "explanation", "Explanation")
         self._files, self._stack = files, QStackedWidget()
         self.tabs = Segments("Explanation")
-        self.more = button("More", "More ways to look at this model.", look="flat")
+        self.more = button("More", "More ways to look at this model.", variant="flat")
         self.more.setStyleSheet("padding-right: 16px")
         self._menu, self._overflow = QMenu(self), list[Tab]()
         self._menu.aboutToShow.connect(self._fill_menu)
         self.more.setMenu(self._menu)
-        self.size_note = described(label(look="muted"), "Size", "The weights w, biases included.")
+        self.size_note = set_accessible(
+            label(variant="muted"), "Size", "The weights w, biases included."
+        )
         self._shown = ""
         self.views: dict[str, QWidget] = {}
         """Each is made when it is first shown."""
@@ -57,7 +59,7 @@ class ExplanationCard(Card):
                 self._stack.addWidget(view)
         self._shown = shown.key
         self._stack.setCurrentWidget(self.views[shown.key])
-        in_row = offered[: max(_MOST_IN_THE_ROW, self.width() // 135)]
+        in_row = offered[: max(_MAX_IN_THE_ROW, self.width() // 135)]
         if shown not in in_row:
             in_row[-1] = shown
         while len(in_row) > 1 and _width_of(in_row) > self.width() - 120:

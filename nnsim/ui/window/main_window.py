@@ -23,7 +23,7 @@ from nnsim.ui.views.canvas.card import CanvasCard
 from nnsim.ui.views.loss.card import LossCard
 from nnsim.ui.views.weights.view import WeightsCard
 from nnsim.ui.widgets.card import Card
-from nnsim.ui.widgets.controls import boxed, column, described, row
+from nnsim.ui.widgets.controls import as_widget, column, row, set_accessible
 from nnsim.ui.widgets.magnifier import Magnifier
 from nnsim.ui.window.explanation_card import ExplanationCard
 
@@ -61,14 +61,14 @@ class MainWindow(QMainWindow):
         self._columns = [_stacked(*self.cards[:2]), _stacked(*self.cards[2:])]
         body = row(self._side, *self._columns, gap=_GAP)
         body.setContentsMargins(_GAP, _GAP, _GAP, 0)
-        content = described(
-            boxed(column(self.top_bar, body, self.status, gap=0)), "nnsim", look="ground"
+        content = set_accessible(
+            as_widget(column(self.top_bar, body, self.status, gap=0)), "nnsim", variant="ground"
         )
         self.magnifier = Magnifier(content)
         self.setCentralWidget(self.magnifier)
         self.setAcceptDrops(True)
         self.setMinimumSize(1000, 600)
-        self.data.import_asked.connect(self.files.choose_and_import)
+        self.data.import_requested.connect(self.files.choose_and_import)
         for follow in (self._arrange, self._show_title):
             session.changed.connect(follow)
             follow()
@@ -123,14 +123,14 @@ class MainWindow(QMainWindow):
             pair.setVisible(shown is None or pair.isAncestorOf(shown))
 
     def _side_panel(self) -> QWidget:
-        panels = boxed(self._panels)
+        panels = as_widget(self._panels)
         panels.setContentsMargins(11, 8, 9, 4)
         scroll = QScrollArea(widgetResizable=True)
-        scroll.setWidget(described(panels, "Settings", look="clear"))
+        scroll.setWidget(set_accessible(panels, "Settings", variant="clear"))
         scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         panels.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        side = described(QFrame(), "Data and settings", look="card")
+        side = set_accessible(QFrame(), "Data and settings", variant="card")
         side.setLayout(column(scroll))
         side.setContentsMargins(1, 3, 2, 3)
         return side
@@ -164,6 +164,6 @@ def _stacked(upper: Card, lower: Card) -> QWidget:
     for card, share in ((upper, 68), (lower, 32)):
         card.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         layout.addWidget(card, share)
-    box = boxed(layout)
+    box = as_widget(layout)
     box.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Expanding)
     return box

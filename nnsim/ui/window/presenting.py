@@ -98,7 +98,7 @@ def _halo(screen_height: int) -> QCursor:
     side = max(48, min(128, screen_height // 16))
     picture = QPixmap(side, side)
     picture.fill(Qt.GlobalColor.transparent)
-    middle, violet = QPointF(side / 2, side / 2), colors().focus
+    middle, violet = QPointF(side / 2, side / 2), colors().accent
     with QPainter(picture) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         draw_box(

@@ -17,7 +17,7 @@ from nnsim.ui.views.model.formula import FormulaView
 from nnsim.ui.views.model.hidden_space import HiddenSpaceView
 from nnsim.ui.views.model.landscape import LandscapeView
 from nnsim.ui.views.model.network.view import NetworkView
-from nnsim.ui.views.model.scene_3d import SolidView
+from nnsim.ui.views.model.scene_3d import Scene3DView
 from nnsim.ui.views.results.compare import CompareView
 from nnsim.ui.views.results.confusion import ConfusionView
 from nnsim.ui.views.results.digits.view import DigitsView
@@ -26,7 +26,7 @@ from nnsim.ui.views.results.sweep import SweepView
 from nnsim.ui.views.results.table.view import TableView
 from nnsim.ui.views.results.truth_table import TruthTable
 from nnsim.viewmodels.tabs.digits import are_digits
-from nnsim.viewmodels.tabs.scene_3d import has_solid
+from nnsim.viewmodels.tabs.scene_3d import has_3d_scene
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ TABS = [
         lambda session, files: FormulaView(session),
         lambda run: (
             run.points.task == "regression"
-            and run.settings.model in ("linear", "polynomial")
+            and run.settings.is_linear
             and run.problem.shape[-1] == 1
         ),
     ),
@@ -136,8 +136,8 @@ TABS = [
         "3d",
         "3-D",
         "h over both inputs, or the separating plane of three.",
-        lambda session, files: SolidView(session),
-        has_solid,
+        lambda session, files: Scene3DView(session),
+        has_3d_scene,
     ),
     Tab(
         "confusion",

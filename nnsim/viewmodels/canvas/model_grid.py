@@ -12,7 +12,7 @@ from nnsim.experiment.training.problem import Problem
 from nnsim.learning.activations import Activation
 from nnsim.learning.arrays import Floats, Ints
 from nnsim.learning.fast.passes import forward, output_sums
-from nnsim.learning.network import winners
+from nnsim.learning.network import predicted_classes
 from nnsim.learning.scaling import Scaling
 from nnsim.learning.terms import Term, evaluate
 from nnsim.viewmodels.canvas.plane import CANVAS, Plane, Span, span_of
@@ -37,7 +37,7 @@ class OutputGrid:
     def regions(self) -> tuple[Ints, Floats]:
         """Each cell's class, and how sure the model is of it, from 0 to 1."""
         s, h = _finite(self.s), _finite(self.h)
-        labels = winners(s.reshape(-1, s.shape[2])).reshape(s.shape[:2])
+        labels = predicted_classes(s.reshape(-1, s.shape[2])).reshape(s.shape[:2])
         if self.output.is_threshold:
             confidence = np.full(labels.shape, _THRESHOLD_CONFIDENCE)
         elif s.shape[2] > 1:

@@ -13,7 +13,7 @@ from nnsim.viewmodels.canvas.predictions import forward_pass
 _MAX_CLASSES = 5
 
 
-def flow_of(run: Run, inputs: Sequence[float]) -> list[Floats]:
+def layer_outputs(run: Run, inputs: Sequence[float]) -> list[Floats]:
     """x for layers 0…L at one input, in scaled units."""
     return [x[0] for x in forward_pass(run, np.array([inputs]))[1]]
 

@@ -35,13 +35,13 @@ class LayerHistory:
 def is_worth_replaying(run: Run) -> bool:
     """Whether `replayed_states` adds detail that can be seen, and is quick."""
     steps = min(run.end.step, run.checkpoints.spacing)
-    work = steps * run.newest.batch * len(run.end.weights)
+    work = steps * run.end_problem.batch * len(run.end.weights)
     return 1 < run.end.step <= _MAX_STEPS_REPLAYED and work <= _MAX_MULTIPLICATIONS
 
 
 def replayed_states(run: Run) -> list[State]:
     """The single steps at both ends of the run. This is too slow for the window's thread."""
-    return playback.trail(playback.seek(run, run.end.step))
+    return playback.recent_states(playback.seek(run, run.end.step))
 
 
 def layer_histories(run: Run, max_count: int, replayed: Sequence[State] = ()) -> list[LayerHistory]:
@@ -52,11 +52,11 @@ def layer_histories(run: Run, max_count: int, replayed: Sequence[State] = ()) ->
     epochs = np.interp(
         steps,
         np.append(rows[:, STEP], run.end.step),
-        np.append(rows[:, EPOCH], epoch_of(run.newest, run.end)),
+        np.append(rows[:, EPOCH], epoch_of(run.end_problem, run.end)),
     )
     first_row, histories = int(run.settings.no_bias), []
     indices = np.arange(len(run.end.weights), dtype=np.float64)
-    for layer, matrix in enumerate(layers_of(indices, run.newest.shape)):
+    for layer, matrix in enumerate(layers_of(indices, run.end_problem.shape)):
         trained = matrix[first_row:].astype(np.intp)
         # An even sample, which stays the same while the weights change.
         picks = np.linspace(0, trained.size - 1, min(trained.size, max_count)).astype(np.intp)

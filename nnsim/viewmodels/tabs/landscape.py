@@ -5,11 +5,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from nnsim.experiment.playback import trail
+from nnsim.experiment.playback import recent_states
 from nnsim.experiment.run import Run
 from nnsim.experiment.training.problem import Problem, Sample
 from nnsim.learning.arrays import Floats
-from nnsim.learning.weights import layers_of, link_mask
+from nnsim.learning.weights import layers_of, non_bias_mask
 from nnsim.teaching.names import weight_name
 from nnsim.viewmodels.canvas.curve_parts import has_exact_optimum
 from nnsim.viewmodels.canvas.model_grid import zero_lines
@@ -84,7 +84,7 @@ def compute_landscape(run: Run, pair: Pair, spans: tuple[Span, Span] | None = No
     side = 64 if cost < 8 else 32 if cost < 300 else 16
     stride = max(1, -(-len(problem.training) * side**2 * cost // _BUDGET))
     sample = problem.training.take(slice(None, None, stride))
-    path = np.array([state.weights[list(pair)] for state in trail(run)])
+    path = np.array([state.weights[list(pair)] for state in recent_states(run)])
     best = _minimum(run, pair) if has_exact_optimum(run) else None
     of_interest = path if best is None else np.vstack([path, best])
     u, v = (_span(of_interest[:, n], spans[n] if spans else None) for n in range(2))
@@ -111,7 +111,7 @@ def losses(problem: Problem, weight_rows: Floats, sample: Sample) -> Floats:
         errors = problem.loss.errors(problem.activations[-1], s.reshape(y.shape), y)
         total: Floats = errors.reshape(len(weight_rows), -1).mean(axis=1)
         if settings.rule.minimizes_loss:
-            links = weight_rows * link_mask(problem.shape)
+            links = weight_rows * non_bias_mask(problem.shape)
             total += settings.l2 * (links**2).sum(axis=1) + settings.l1 * np.abs(links).sum(axis=1)
     return total
 

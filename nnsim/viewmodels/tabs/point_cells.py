@@ -102,7 +102,7 @@ def write_cells(
 
 
 def _with_values(run: Run, old: Points, before: Floats, values: Floats) -> Run:
-    count, inputs, first_new = len(old), old.x.shape[1], run.newest.points.next_id
+    count, inputs, first_new = len(old), old.x.shape[1], run.end_problem.points.next_id
     x, y, held = values[:, :inputs], values[:, inputs:-1], values[:, -1] > 0
     if len(moved := np.flatnonzero((values[:count] != before)[:, :-1].any(axis=1))):
         run = changes.move_points(run, old.ids[moved].tolist(), x[moved], y[moved])
@@ -148,7 +148,7 @@ class _Classes:
         return len(self._names) - 1
 
     def added_to(self, run: Run) -> Run:
-        points = run.newest.points
+        points = run.end_problem.points
         added = self._names[len(points.columns.classes) :]
         if not added:
             return run

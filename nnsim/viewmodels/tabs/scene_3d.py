@@ -31,7 +31,7 @@ class Scene3D:
     faces: list[Floats]
 
 
-def has_solid(run: Run) -> bool:
+def has_3d_scene(run: Run) -> bool:
     classes = len(run.points.columns.classes)
     surface = run.points.x.shape[1] == 2 and run.problem.shape[-1] == 1
     return surface or (classes == 2 and is_single_neuron(run, 3))

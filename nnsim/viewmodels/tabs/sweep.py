@@ -74,7 +74,7 @@ class Sweep:
 
     def applies_to(self, run: Run) -> bool:
         """False after a change of model or points, which adopting one of its runs would undo."""
-        ours, theirs = self.origin.newest, run.newest
+        ours, theirs = self.origin.end_problem, run.end_problem
         return (
             ours.settings.model == theirs.settings.model
             and ours.points.columns == theirs.points.columns

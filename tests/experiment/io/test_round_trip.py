@@ -19,7 +19,7 @@ from nnsim.experiment.training.checkpoints import Checkpoints
 from nnsim.experiment.work import Work
 from nnsim.teaching.lessons.library import read_lesson, write_lesson
 from nnsim.teaching.lessons.schema import Lesson, Stage
-from nnsim.teaching.lessons.staging import capture_work, set_stage
+from nnsim.teaching.lessons.staging import capture_work, load_stage
 
 
 def assert_same_work(reopened, work):
@@ -30,7 +30,7 @@ def assert_same_work(reopened, work):
         assert_same_state(ours.state, theirs.state)
         assert_same_state(ours.end, theirs.end)
         assert_same_points(ours.points, theirs.points)
-        assert_same_points(ours.newest.points, theirs.newest.points)
+        assert_same_points(ours.end_problem.points, theirs.end_problem.points)
         assert ours.settings == theirs.settings
 
 
@@ -48,7 +48,7 @@ def test_any_sequence_of_actions_saves_and_opens_as_a_run_and_as_a_lesson(seed, 
         user.act()
         work = user.work
         if work.rival:
-            ours, theirs = work.run.newest.points, work.rival.newest.points
+            ours, theirs = work.run.end_problem.points, work.rival.end_problem.points
             assert_same_points(ours, replace(theirs, clicked=ours.clicked))
         save(work, path)
         assert_same_work(reopened := load(path), work)
@@ -59,7 +59,7 @@ def test_any_sequence_of_actions_saves_and_opens_as_a_run_and_as_a_lesson(seed, 
     stages = [Stage("A stage", saved=capture_work(work)) for work in captured]
     write_lesson(Lesson(FORMAT, "lesson", "A lesson", stages), path)
     for stage, work in zip(read_lesson(path).stages, captured, strict=True):
-        assert_same_work(set_stage(stage), work)
+        assert_same_work(load_stage(stage), work)
 
 
 @pytest.fixture

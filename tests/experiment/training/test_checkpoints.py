@@ -15,7 +15,7 @@ from nnsim.experiment.io.report import figures
 from nnsim.experiment.io.saving import save
 from nnsim.experiment.playback import seek
 from nnsim.experiment.training.checkpoints import Checkpoints
-from nnsim.experiment.training.history import DELTAS, MOST_ROWS, STEP, History
+from nnsim.experiment.training.history import DELTAS, MAX_ROWS, STEP, History
 from nnsim.experiment.training.state import State
 from nnsim.experiment.work import Work
 
@@ -76,7 +76,7 @@ def test_the_history_of_the_deepest_network_stays_under_5_mb_and_spans_the_run()
     for _ in range(50):
         rows[:, STEP] = history.last_step + np.arange(1, len(rows) + 1)
         history = history.extended(rows.tolist())
-        assert len(history.rows) <= MOST_ROWS and history.rows.nbytes < 5e6
+        assert len(history.rows) <= MAX_ROWS and history.rows.nbytes < 5e6
     steps = history.rows[:, STEP]
     assert (steps[0], steps[-1]) == (0, 50 * 4096)
     assert np.diff(steps).max() < steps[-1] / 2000

@@ -19,7 +19,7 @@ from nnsim.learning.exact.ties import add_as_decimals, round_ties
 from nnsim.teaching.worked.printing import as_text
 from nnsim.teaching.worked.update import next_update, update_figures
 from nnsim.teaching.worked.worksheet import Worksheet
-from nnsim.viewmodels.canvas.probe import flow_of
+from nnsim.viewmodels.canvas.probe import layer_outputs
 
 
 def points_of(x, labels, classes=2):
@@ -145,7 +145,7 @@ def test_a_tie_shows_as_zero_and_changes_nothing(tied):
     assert update_figures(update)["s"] == [[0]]
     assert "−0.3 + 0.1 · 1 + 0.2 · 1 = 0\n" in as_text(Worksheet(update))
     assert "The point is right" in as_text(Worksheet(update))
-    assert flow_of(tied, [1, 1])[-1] == 0
+    assert layer_outputs(tied, [1, 1])[-1] == 0
     assert forward_by(tied, 1).state.weights.tolist() == [-0.3, 0.1, 0.2]
 
 

@@ -38,7 +38,7 @@ def test_the_best_step_may_lie_inside_an_epoch():
 @pytest.mark.parametrize("work", [0, 10**12])
 def test_the_best_step_is_found_in_a_thinned_history(monkeypatch, work):
     start = lesson_start()
-    monkeypatch.setattr(history, "MOST_ROWS", 64)
+    monkeypatch.setattr(history, "MAX_ROWS", 64)
     monkeypatch.setattr(early_stopping, "_SEARCH_WORK", work)
     run = forward_by(start, 600)
     assert 53 not in run.history.rows[:, history.STEP]

@@ -12,7 +12,7 @@ from nnsim.experiment.playback import Goal, advance
 from nnsim.experiment.training.scores import delta_sizes, deltas_of, measure
 from nnsim.learning.network import forward
 from nnsim.teaching.worked.update import next_update
-from nnsim.teaching.worked.working import Working
+from nnsim.teaching.worked.working import WorkedUpdate
 
 
 def layers(run):
@@ -42,7 +42,7 @@ def least_loss(run):
 
 def pauses(stage):
     """The debugger's step at which each remark appears."""
-    steps = Working(next_update(stage.runs[0], None)).steps
+    steps = WorkedUpdate(next_update(stage.runs[0], None)).steps
     ends = np.cumsum([action.presses for action in stage.stage.actions])
     return [(steps[end].kind, steps[end].layer, steps[end + 1 :][:1]) for end in ends]
 

@@ -17,11 +17,11 @@ from nnsim.experiment.io.saving import save
 from nnsim.experiment.playback import seek
 from nnsim.experiment.work import Work
 from nnsim.teaching.exercises.exercise import Exercise
-from nnsim.teaching.worked.notation import Ref
+from nnsim.teaching.worked.notation import ValueRef
 from nnsim.teaching.worked.printing import as_latex, as_markdown, plain
 from nnsim.teaching.worked.scene import Scene
 from nnsim.teaching.worked.update import next_update
-from nnsim.teaching.worked.working import Working
+from nnsim.teaching.worked.working import WorkedUpdate
 from nnsim.teaching.worked.worksheet import Worksheet
 
 DESCENT = {
@@ -103,14 +103,16 @@ def test_an_applied_what_if_survives_rewinding_and_reopening(tmp_path, steps):
 @given(runs(), st.integers(1, 6))
 def test_a_calculator_and_finite_differences_agree_with_every_line(run, decimals):
     assume(run.scores.training.loss < 30 or run.settings.rule.corrects_mistakes)
-    working = Working(next_update(run), decimals)
+    working = WorkedUpdate(next_update(run), decimals)
     smooth = not {"sign", "step", "relu"} & set(run.settings.layer_activations)
     assert_every_line_works_out(working, smooth)
 
 
 def test_each_stage_that_applies_appears_and_no_other():
     def stages(dataset, **choices):
-        return [stage.title for stage in Working(next_update(run_on(dataset, **choices))).stages]
+        return [
+            stage.title for stage in WorkedUpdate(next_update(run_on(dataset, **choices))).stages
+        ]
 
     ending = ["Update the weights", "Before and after"]
     assert stages("blobs", model="perceptron") == [
@@ -127,7 +129,7 @@ def test_each_stage_that_applies_appears_and_no_other():
 
 def test_a_wide_layer_collapses_to_the_neuron_in_focus_and_its_largest_terms():
     run = run_on("four-classes", hidden=[64, 64])
-    working, ref = Working(next_update(run)), Ref("neuron", 0, 1, j=40)
+    working, ref = WorkedUpdate(next_update(run)), ValueRef("neuron", 0, 1, j=40)
     sizes = np.abs(working.passes.w[1][1:, 40] * working.update.x[1][0])
     scene = Scene(working, working.steps[2], ref)
     assert 40 in [neuron.index for neuron in scene.neurons(2, 6)]
@@ -136,7 +138,7 @@ def test_a_wide_layer_collapses_to_the_neuron_in_focus_and_its_largest_terms():
 
 
 def test_numbers_stay_hidden_until_their_step():
-    working = Working(next_update(run_on("xor-gate", hidden=[2])))
+    working = WorkedUpdate(next_update(run_on("xor-gate", hidden=[2])))
     scenes = [Scene(working, step, step) for step in working.steps[:7]]
     known = [[bool(n.x) + bool(n.delta) for n in scene.neurons(1, 6)] for scene in scenes]
     assert known == [[0, 0], [1, 0], [1, 1], [1, 1], [1, 1], [1, 1], [2, 1]]

@@ -46,7 +46,7 @@ def in_a_tables_data(hands):
 
 def on_the_worker(hands):
     hands.queue.failed.disconnect()  # the fixture would fail the test
-    hands.queue.failed.connect(hands.session.report)
+    hands.queue.failed.connect(hands.session.report_bug)
     hands.queue.edit_points("Fail", fail)
 
 
@@ -84,7 +84,7 @@ def test_an_error_in_every_frame_is_logged_once_and_training_goes_on(start, log)
 def test_an_error_in_showing_the_notice_does_not_feed_itself(start, log):
     hands, notices = start(), []
     with surviving_errors(hands.window, log):
-        hands.session.said.connect(lambda *said: notices.append(said) or fail())
+        hands.session.message_posted.connect(lambda *said: notices.append(said) or fail())
         in_a_slot(hands)
         hands.settle()
     assert len(notices) == 1 and log.read_text(encoding="utf-8").count("Traceback") == 2

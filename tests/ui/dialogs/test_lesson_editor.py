@@ -157,7 +157,7 @@ def test_a_lesson_neither_runs_code_nor_loads_files(start, monkeypatch, tmp_path
     before = hands.run
     answer_with(monkeypatch, tmp_path / "a.nnsim")
     hands.press("Ctrl+O")
-    assert reason in hands.status and hands.window.status.sentence.property("look") == "bad"
+    assert reason in hands.status and hands.window.status.sentence.property("variant") == "bad"
     assert hands.run is before and hands.window.lesson_player.lesson is None
     assert not (tmp_path / "ran").exists()
 

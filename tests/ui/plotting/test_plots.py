@@ -145,7 +145,9 @@ def test_a_click_on_the_weights_rewinds_the_run(start):
 def test_steps_between_checkpoints_are_replayed_off_the_windows_thread(start, monkeypatch):
     threads, trail = [], playback.trail
     monkeypatch.setattr(
-        playback, "trail", lambda run: threads.append(threading.current_thread()) or trail(run)
+        playback,
+        "trail",
+        lambda run: threads.append(threading.current_thread()) or recent_states(run),
     )
     hands = start(steps=100)
     (plot,) = weights_plot(hands).layer_plots
@@ -158,7 +160,7 @@ def test_lines_grow_with_a_figure(start):
 
     def width_of_the_cursor(factor):
         row = np.asarray(figures.pixels_of(plot, plot.size() * factor))[15 * factor]
-        violet = list(bytes.fromhex(theme.LIGHT.focus[1:]))
+        violet = list(bytes.fromhex(theme.LIGHT.accent[1:]))
         return (row == violet).all(axis=1).sum()
 
     assert width_of_the_cursor(1) <= 2 and width_of_the_cursor(4) >= 7

@@ -254,7 +254,7 @@ def test_the_first_screen_fits_1280_by_720_with_numbers_in_the_matrices(start):
     assert all(matrix.legible for matrix in hands.view("weights").matrices)
     for kind in (QAbstractButton, QLabel):
         for each in hands.window.findChildren(kind):
-            if each.isVisible() and each.text() and each.property("look") != "chip":
+            if each.isVisible() and each.text() and each.property("variant") != "chip":
                 needed = each.fontMetrics().horizontalAdvance(each.text())
                 assert each.width() >= needed, each.text()
 
@@ -275,7 +275,7 @@ def test_text_has_a_contrast_of_at_least_four_and_a_half(colors):
         linear = np.where(c <= 0.04045, c / 12.92, ((c + 0.055) / 1.055) ** 2.4)
         return linear @ [0.2126, 0.7152, 0.0722] + 0.05
 
-    for text in ("ink", "muted", "focus", "positive_text", "negative_text", "good", "bad"):
+    for text in ("ink", "muted", "accent", "positive_text", "negative_text", "good", "bad"):
         for ground in (colors.card, colors.window):
             low, high = sorted([luminance(getattr(colors, text)), luminance(ground)])
             assert high / low >= 4.5, text

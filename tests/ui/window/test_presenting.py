@@ -91,7 +91,7 @@ def test_text_has_the_contrast_that_wcag_asks_for(colors):
         )
         return 0.2126 * red + 0.7152 * green + 0.0722 * blue
 
-    for role in ("ink", "muted", "focus", "positive_text", "negative_text", "good", "bad"):
+    for role in ("ink", "muted", "accent", "positive_text", "negative_text", "good", "bad"):
         for ground in (colors.card, colors.window):
             darker, lighter = sorted([luminance(getattr(colors, role)), luminance(ground)])
             assert (lighter + 0.05) / (darker + 0.05) >= 4.5, role

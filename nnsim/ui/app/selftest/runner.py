@@ -73,11 +73,11 @@ def _faults_of(window: MainWindow) -> Iterator[list[str]]:
 
     usual_hook = sys.excepthook
     sys.excepthook = lambda kind, error, trace: note(error)
-    window.session.said.connect(hear)
+    window.session.message_posted.connect(hear)
     try:
         yield faults
     except Exception as error:
         note(error)
     finally:
-        window.session.said.disconnect(hear)
+        window.session.message_posted.disconnect(hear)
         sys.excepthook = usual_hook

@@ -17,11 +17,11 @@ from nnsim.ui.widgets.controls import (
     Segments,
     button,
     column,
-    described,
     heading,
     label,
     restyle,
     row,
+    set_accessible,
     shortened,
 )
 from nnsim.ui.widgets.fields import ChoiceField
@@ -57,14 +57,14 @@ class ImportControls(QWidget):
         self._form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         for key, field in self.fields.items():
             self._form.addRow(self._labels[key], field)
-            field.asked.connect(partial(self._set_parse_option, key))
+            field.value_requested.connect(partial(self._set_parse_option, key))
         self.target = ChoiceField("Target", "The column y that the model learns to predict.")
         tips = "The target's values are classes.", "The target is a quantity."
         self.tasks = Segments(
             "Task", [Segment(t, t.title(), tip) for t, tip in zip(TASKS, tips, strict=True)]
         )
         tip = "The columns x that the model sees. Text becomes one 0/1 input for each value."
-        self.inputs = described(_CheckList(), "Inputs", tip)
+        self.inputs = set_accessible(_CheckList(), "Inputs", tip)
         self.inputs.setSpacing(2)
         self.inputs.setSelectionMode(QListWidget.SelectionMode.NoSelection)
         self.inputs.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -86,7 +86,7 @@ class ImportControls(QWidget):
             )
         )
         self.setFixedWidth(240)
-        self.target.asked.connect(lambda key: self._set_target(int(key)))
+        self.target.value_requested.connect(lambda key: self._set_target(int(key)))
         self.tasks.chosen.connect(lambda task: self._change(task=task))
         self.inputs.itemChanged.connect(self._set_inputs)
 

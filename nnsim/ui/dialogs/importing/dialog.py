@@ -13,7 +13,7 @@ from nnsim.ui.dialogs.importing.controls import ImportControls
 from nnsim.ui.dialogs.importing.grid import PreviewGrid
 from nnsim.ui.dialogs.importing.loader import PreviewLoader
 from nnsim.ui.session.session import Session
-from nnsim.ui.widgets.controls import button, column, described, label, restyle, row, shortened
+from nnsim.ui.widgets.controls import button, column, label, restyle, row, set_accessible, shortened
 from nnsim.viewmodels.panels.import_messages import summary, with_control_names
 
 
@@ -32,16 +32,16 @@ class ImportDialog(QDialog):
         self._loader = PreviewLoader(session.queue, source, self)
         self.setWindowTitle(f"Import {self._name}")
         self.controls, self.grid = ImportControls(), PreviewGrid()
-        self.status = described(label(size=14, bold=True), "What was understood")
+        self.status = set_accessible(label(size=14, bold=True), "What was understood")
         self.status.setWordWrap(True)
-        self.notes = described(
+        self.notes = set_accessible(
             QPlainTextEdit(readOnly=True), "Notes", "What was passed over, assumed or left out."
         )
         self.notes.setFixedHeight(78)
         self.notes.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         tip = "List the rows that miss a value in a column that is used."
-        self.only_left_out = described(QCheckBox(), "Show the rows left out", tip)
-        self.progress = described(
+        self.only_left_out = set_accessible(QCheckBox(), "Show the rows left out", tip)
+        self.progress = set_accessible(
             QProgressBar(textVisible=False), "Progress", "How much of the table has been read."
         )
         tip = "Use these points. Undo brings back the present ones."
@@ -96,7 +96,7 @@ class ImportDialog(QDialog):
         error = with_control_names(preview.error)
         fixable = preview.table or preview.ambiguous_option or len(preview.sheets) > 1
         if self._preview is None and not fixable:
-            self._session.refuse(error)
+            self._session.show_error(error)
             self.reject()
             return
         self._preview = preview
@@ -130,7 +130,7 @@ class ImportDialog(QDialog):
         def imported() -> None:
             on_import()
             session.reset_view()
-            session.say(message)
+            session.show_message(message)
 
         self.accept()
         session.queue.change_work("Import", lambda work: work.with_points(points), imported)

@@ -11,7 +11,7 @@ from nnsim.data.tables.preview import Preview
 from nnsim.data.tables.rows import Row
 from nnsim.ui.plotting.painting import LEFT, RIGHT, text_width
 from nnsim.ui.theme import colors, faded, font
-from nnsim.ui.widgets.controls import described, shortened
+from nnsim.ui.widgets.controls import set_accessible, shortened
 
 _Role = Qt.ItemDataRole
 _Index = QModelIndex | QPersistentModelIndex
@@ -67,7 +67,7 @@ class _PreviewModel(QAbstractTableModel):
             return faded(colors().bad, 0.1)
         if role == _Role.BackgroundRole and j in self._uses:
             target = self._uses[j] == "target"
-            return QColor(colors().focus_pale) if target else faded(colors().positive, 0.08)
+            return QColor(colors().accent_pale) if target else faded(colors().positive, 0.08)
         return None
 
 
@@ -75,7 +75,7 @@ class PreviewGrid(QTableView):
     def __init__(self) -> None:
         super().__init__()
         tip = "The first rows as they were understood, by line number. Red rows are left out."
-        described(self, "Preview", tip)
+        set_accessible(self, "Preview", tip)
         self._rows = _PreviewModel()
         self._rows.setParent(self)
         self.setModel(self._rows)

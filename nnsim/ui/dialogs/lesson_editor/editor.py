@@ -22,15 +22,15 @@ from nnsim.experiment.document import FileState
 from nnsim.experiment.io import loading
 from nnsim.experiment.io.schema import FORMAT
 from nnsim.teaching.lessons.library import is_lesson, read_lesson, write_lesson
-from nnsim.teaching.lessons.schema import MOST_STAGES, Lesson, Stage
+from nnsim.teaching.lessons.schema import MAX_STAGES, Lesson, Stage
 from nnsim.teaching.lessons.staging import capture_work, erased_points
 from nnsim.teaching.numbers import counted
 from nnsim.ui.dialogs.lesson_editor.stage_form import StageForm
 from nnsim.ui.session.lesson_player import LessonPlayer, captured_view
 from nnsim.ui.session.session import Session
-from nnsim.ui.widgets.controls import button, column, described, label, row
+from nnsim.ui.widgets.controls import button, column, label, row, set_accessible
 
-_MOST_LETTERS = 2000
+_MAX_LETTERS = 2000
 _KINDS = f"nnsim lessons (*{loading.SUFFIX})"
 _BLANK = Lesson(FORMAT, "lesson", "My lesson", [])
 
@@ -60,10 +60,10 @@ class LessonEditor(QDialog):
         """The lesson on screen, once it has been taken up or was made here."""
         self._removed: list[tuple[int, Stage]] = []
         self.setWindowTitle("Make a lesson")
-        self.title = described(
+        self.title = set_accessible(
             QLineEdit(_BLANK.title, maxLength=120), "Lesson title", "The lesson's name."
         )
-        self.list = described(
+        self.list = set_accessible(
             QListWidget(), "Stages", "The stages, in the order of teaching.", "field"
         )
         self.form = StageForm(self._change)
@@ -94,7 +94,7 @@ class LessonEditor(QDialog):
         self._need_a_stage = [*arranging, again, *finishing]
         new = button("New", "Start another lesson.", self._start_anew)
         reopen = button("Open…", "Edit a lesson that was saved.", self._open)
-        self.fault = described(label(look="bad"), "Problem")
+        self.fault = set_accessible(label(variant="bad"), "Problem")
         self.fault.setWordWrap(True)
         left = column(capture, self.list, row(*arranging), row(again, self._put_back))
         right = column(rows, self.fault, row(new, reopen, None, *finishing))
@@ -169,7 +169,7 @@ class LessonEditor(QDialog):
 
     def save(self) -> None:
         for index, stage in enumerate(self.stages):
-            if len(stage.text) > _MOST_LETTERS:
+            if len(stage.text) > _MAX_LETTERS:
                 self._list_stages(index)  # which says what is wrong with it
                 return
         suggested = self._source.path or self._files.folder() / f"lesson{loading.SUFFIX}"
@@ -184,7 +184,7 @@ class LessonEditor(QDialog):
             else:
                 self._saved, self._source = self.lesson, FileState.of(path)
                 self._complain("")
-                self._session.say(f"Saved {path.name}.")
+                self._session.show_message(f"Saved {path.name}.")
 
     def may_close(self) -> bool:
         if self.modified:
@@ -240,7 +240,9 @@ class LessonEditor(QDialog):
     def _recapture(self) -> None:
         self._change(self._as_on_screen)
         self._warn_of_erased_points()
-        self._session.say(f"Stage {self.list.currentRow() + 1} now starts from what is on screen.")
+        self._session.show_message(
+            f"Stage {self.list.currentRow() + 1} now starts from what is on screen."
+        )
 
     def _warn_of_erased_points(self) -> None:
         if erased := erased_points(self._session.run):
@@ -250,16 +252,16 @@ class LessonEditor(QDialog):
             )
 
     def _has_room(self) -> bool:
-        if len(self.stages) >= MOST_STAGES:
-            self._complain(f"A lesson has at most {MOST_STAGES} stages.")
-        return len(self.stages) < MOST_STAGES
+        if len(self.stages) >= MAX_STAGES:
+            self._complain(f"A lesson has at most {MAX_STAGES} stages.")
+        return len(self.stages) < MAX_STAGES
 
     def _complain(self, message: str) -> None:
         self.fault.setText(message)
         self.fault.setVisible(bool(message))
 
     def _check_length(self) -> None:
-        over = len(self.form.text.toPlainText()) - _MOST_LETTERS
+        over = len(self.form.text.toPlainText()) - _MAX_LETTERS
         self._complain(f"The text is {counted(over, 'character')} too long to save." * (over > 0))
 
     def _restore(self) -> None:

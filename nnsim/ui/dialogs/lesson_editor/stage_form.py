@@ -7,7 +7,7 @@ from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QPlainTextEdit, QSpinBox
 
 from nnsim.teaching.lessons.schema import Action, Show, Stage, Train
-from nnsim.ui.widgets.controls import described
+from nnsim.ui.widgets.controls import set_accessible
 
 _FORMULAS = "Put formulas between dollar signs, such as $w_{1}x^{2}$."
 
@@ -16,23 +16,25 @@ class StageForm:
     def __init__(self, change: Callable[[Callable[[Stage], Stage]], None]) -> None:
         """`change` is given each edit, to apply to the stage on show."""
         self._change = change
-        self.heading = described(
+        self.heading = set_accessible(
             QLineEdit(maxLength=120), "Stage title", "A few words above the text."
         )
-        self.text = described(QPlainTextEdit(tabChangesFocus=True), "Text", _FORMULAS)
+        self.text = set_accessible(QPlainTextEdit(tabChangesFocus=True), "Text", _FORMULAS)
         self.text.setPlaceholderText(_FORMULAS)
-        self.question = described(
+        self.question = set_accessible(
             QLineEdit(maxLength=2000), "Question", "What the class should predict."
         )
-        self.epochs = described(
+        self.epochs = set_accessible(
             QSpinBox(maximum=100_000), "Then train", "Epochs that the next press trains.", "field"
         )
         self.epochs.setSuffix(" epochs")
         self.epochs.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
-        self.answer = described(QLineEdit(maxLength=2000), "Answer", "Shown after the next press.")
+        self.answer = set_accessible(
+            QLineEdit(maxLength=2000), "Answer", "Shown after the next press."
+        )
         self.question.setPlaceholderText("What should the class predict?")
         self.answer.setPlaceholderText("Shown after the next press")
-        self.settings = described(
+        self.settings = set_accessible(
             QCheckBox("Show them below the text"), "Settings", "Whether the stage shows settings."
         )
         self.fields = (

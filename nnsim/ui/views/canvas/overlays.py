@@ -113,8 +113,8 @@ def _first_layer_lines(context: OverlayContext) -> LegendEntry:
     with np.errstate(all="ignore"):
         sums = (w[0] + run.problem.scaled_terms(x) @ w[1:]).reshape(len(vs), len(us), -1)
     lines = [line for s in np.moveaxis(sums, 2, 0) for line in zero_lines(us, vs, s)]
-    context.strokes.append(Stroke(lines, faded(colors().focus, 0.7), 2, dashed=True))
-    return "s = 0 for each neuron of layer 1", colors().focus
+    context.strokes.append(Stroke(lines, faded(colors().accent, 0.7), 2, dashed=True))
+    return "s = 0 for each neuron of layer 1", colors().accent
 
 
 def _weight_vector(context: OverlayContext) -> LegendEntry | None:
@@ -129,8 +129,8 @@ def _weight_vector(context: OverlayContext) -> LegendEntry | None:
         previous = model_surface(run.problem, before, context.plane, high_res=False)
         strokes.append(previous.stroke(scale, theme.muted, dashed=True))
         strokes.append(Stroke([np.array([origin, old])], theme.muted, style="arrow"))
-        strokes.append(Stroke([np.array([old, tip])], theme.focus, 3.5, style="arrow"))
-        entry = "η y x of the wrong point, added to the old w", theme.focus
+        strokes.append(Stroke([np.array([old, tip])], theme.accent, 3.5, style="arrow"))
+        entry = "η y x of the wrong point, added to the old w", theme.accent
     strokes.append(Stroke([np.array([origin, tip])], faded(theme.card, 0.8), 7))
     strokes.append(Stroke([np.array([origin, tip])], theme.ink, 3.5, style="arrow"))
     if w.any():

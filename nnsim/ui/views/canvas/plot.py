@@ -140,11 +140,13 @@ class Canvas(Plot):
             OverlayContext(scale, run, self.surface.plane, session.transport.is_fast)
             for _ in range(2)
         )
-        under.strokes.append(self.surface.stroke(scale, theme.focus if session.view.neuron else ""))
+        under.strokes.append(
+            self.surface.stroke(scale, theme.accent if session.view.neuron else "")
+        )
         entries = []
         if self.previous_surface:
             under.strokes.append(
-                self.previous_surface.stroke(scale, faded(theme.focus, 0.8), dashed=True)
+                self.previous_surface.stroke(scale, faded(theme.accent, 0.8), dashed=True)
             )
         elif len(run.points) and not session.view.neuron:
             chosen = (each for key, each in OVERLAYS.items() if key in session.view.overlays)

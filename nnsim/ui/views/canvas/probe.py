@@ -23,8 +23,8 @@ def draw_probe(
         box.moveLeft(max(1, at.x() - 14 - width))
     if box.bottom() > scale.height:
         box.moveBottom(at.y() - 14)
-    draw_box(painter, around(at, 12, 12), theme.focus, theme.card, 2, radius=6)
-    draw_box(painter, box, theme.card, theme.focus, 2)
+    draw_box(painter, around(at, 12, 12), theme.accent, theme.card, 2, radius=6)
+    draw_box(painter, box, theme.card, theme.accent, 2)
     for row, (label, text) in enumerate(lines):
         line = QRectF(box.left() + 8, box.top() + 4 + row * _LINE, width, _LINE)
         if label is not None:

@@ -13,7 +13,7 @@ from nnsim.teaching.names import input_name
 from nnsim.teaching.numbers import significant
 from nnsim.ui.session.session import Session
 from nnsim.ui.theme import font
-from nnsim.ui.widgets.controls import button, column, described, label, row, shortened
+from nnsim.ui.widgets.controls import button, column, label, row, set_accessible, shortened
 from nnsim.ui.widgets.fields import ChoiceField, Slider, TextField
 from nnsim.viewmodels.canvas.plane import fitted, home_plane, span_of
 from nnsim.viewmodels.tabs.point_cells import read_number
@@ -30,7 +30,7 @@ class Slicer(QWidget):
             "The model is drawn where two inputs vary and the others are held still. Every point "
             "is drawn, wherever its other inputs are, so a right one may lie on the wrong color."
         )
-        self.title = described(label(bold=True), "Slice", tip)
+        self.title = set_accessible(label(bold=True), "Slice", tip)
         self.across = ChoiceField("Input across", "The input on the horizontal axis.")
         self.up = ChoiceField("Input up", "The input on the vertical axis.")
         self.other = ChoiceField("Other input", "An input that is held still. Pick one to adjust.")
@@ -39,7 +39,7 @@ class Slicer(QWidget):
         self.value.setFont(font(13))
         self.value.setFixedWidth(68)
         self.all = button(
-            "Hold all", "Set all the inputs that are held still at once.", look="flat"
+            "Hold all", "Set all the inputs that are held still at once.", variant="flat"
         )
         self.all.setStyleSheet("padding-right: 16px")
         menu = QMenu(self)
@@ -54,11 +54,15 @@ class Slicer(QWidget):
         for line, index, share in ((first, 1, 1), (first, 3, 1), (second, 1, 3), (second, 4, 2)):
             line.setStretch(index, share)
         self.setLayout(column(first, second, gap=3))
-        self.across.asked.connect(lambda key: self._set_axes(int(key), self._session.view.plane.up))
-        self.up.asked.connect(lambda key: self._set_axes(self._session.view.plane.across, int(key)))
-        self.other.asked.connect(self._choose_adjusted)
-        self.slider.asked.connect(self._hold)
-        self.value.asked.connect(self._hold_at_typed)
+        self.across.value_requested.connect(
+            lambda key: self._set_axes(int(key), self._session.view.plane.up)
+        )
+        self.up.value_requested.connect(
+            lambda key: self._set_axes(self._session.view.plane.across, int(key))
+        )
+        self.other.value_requested.connect(self._choose_adjusted)
+        self.slider.value_requested.connect(self._hold)
+        self.value.value_requested.connect(self._hold_at_typed)
 
     def refresh(self) -> None:
         points, plane = self._session.run.points, self._session.view.plane
@@ -100,7 +104,7 @@ class Slicer(QWidget):
         try:
             self._hold(min(max(read_number(text), -limits.MAGNITUDE), limits.MAGNITUDE))
         except NnsimError as error:
-            self._session.refuse(str(error))
+            self._session.show_error(str(error))
 
     def _hold(self, value: float) -> None:
         others = list(self._session.view.plane.others)

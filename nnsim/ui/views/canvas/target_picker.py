@@ -29,7 +29,7 @@ class TargetPicker(QWidget):
         self.value.setFixedWidth(150)
         self.setLayout(row(self.classes, self.value))
         self.classes.chosen.connect(self._choose)
-        self.value.asked.connect(self._set_value)
+        self.value.value_requested.connect(self._set_value)
         self._offered_for: tuple[object, ...] = ()
 
     def refresh(self) -> None:
@@ -77,4 +77,4 @@ class TargetPicker(QWidget):
                 value=parse("y", Number(-limits.MAGNITUDE, limits.MAGNITUDE), value)
             )
         except NnsimError as error:
-            self._session.refuse(str(error))
+            self._session.show_error(str(error))

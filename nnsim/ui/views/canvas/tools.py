@@ -122,7 +122,7 @@ class MoveTool(Tool):
 
     def draw(self, painter: QPainter) -> None:
         if self._dragging and self._grabbed is None:
-            box, accent = QRectF(self.start, self.at).normalized(), colors().focus
+            box, accent = QRectF(self.start, self.at).normalized(), colors().accent
             draw_box(painter, box, faded(accent, 0.1), accent, 1.5, radius=0)
 
     def _select(self, box: QRectF) -> None:
@@ -164,7 +164,7 @@ class BrushTool(Tool):
     tip = "Drag to scatter points, with the right button for the other class."
 
     def press(self) -> None:
-        self._random = np.random.default_rng(self.session.run.newest.points.next_id)
+        self._random = np.random.default_rng(self.session.run.end_problem.points.next_id)
         self._scatter(3)
 
     def drag(self, at: QPointF) -> None:

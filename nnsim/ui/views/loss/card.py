@@ -6,7 +6,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QResizeEvent
 
 from nnsim.experiment.training.scores import Score
-from nnsim.teaching.numbers import percent, steady
+from nnsim.teaching.numbers import fixed_width, percent
 from nnsim.ui.plotting.plot import Plot
 from nnsim.ui.session.redrawing import ViewUpdater
 from nnsim.ui.session.session import Session
@@ -14,7 +14,7 @@ from nnsim.ui.theme import font
 from nnsim.ui.views.loss.degrees import DegreePlot
 from nnsim.ui.views.loss.plot import LossPlot
 from nnsim.ui.widgets.card import Card
-from nnsim.ui.widgets.controls import Segment, Segments, button, column, described, label
+from nnsim.ui.widgets.controls import Segment, Segments, button, column, label, set_accessible
 from nnsim.ui.widgets.fields import ChoiceField
 
 _MEASURES = [
@@ -38,19 +38,19 @@ class LossCard(Card):
         self.layer.setFixedWidth(90)
         self.layer.hide()
         self.measures = Segments("What to plot")
-        self.log = button("log", "Plot the loss on a log axis, or on a linear one.", look="flat")
+        self.log = button("log", "Plot the loss on a log axis, or on a linear one.", variant="flat")
         self.log.setCheckable(True)
         self.log.setChecked(True)
-        self.training, self.held_out = label(size=12), label(look="good", size=12)
+        self.training, self.held_out = label(size=12), label(variant="good", size=12)
         for readout, name in ((self.training, "training"), (self.held_out, "held-out")):
-            described(
+            set_accessible(
                 readout, f"Score on the {name} points", f"On the {name} points, at this step."
             )
             readout.setFont(font(12, bold=True))
             readout.setMinimumWidth(1)
         header = self.measures, self.log, self.layer, None, self.training, 4, self.held_out
         self.arrange([*header], self._plots)
-        self.layer.asked.connect(self._choose_layer)
+        self.layer.value_requested.connect(self._choose_layer)
         self.measures.chosen.connect(lambda measure: session.set_view(measure=measure))
         self.log.toggled.connect(self._refresh)
         ViewUpdater(self, session, self._refresh, interval=0.1)
@@ -104,4 +104,4 @@ class LossCard(Card):
             name = name[:5].strip()
         if self.plot.measure == "accuracy" and score.accuracy is not None:
             return f"{name} {percent(score.accuracy)}"
-        return f"{name} {steady(score.loss)}"
+        return f"{name} {fixed_width(score.loss)}"

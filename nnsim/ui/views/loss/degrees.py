@@ -53,7 +53,7 @@ class DegreePlot(Plot):
             self.box.set_ranges(
                 (-0.5, max(len(rows), s.degree + 1) - 0.3), (low - 0.15, high + 0.15)
             )
-            self._chosen.show_at(s.degree, colors().focus)
+            self._chosen.show_at(s.degree, colors().accent)
             self._chosen.setVisible(not s.terms)
             training, held_out = (np.column_stack([rows[:, 0], each]) for each in logs.T)
             strokes = (

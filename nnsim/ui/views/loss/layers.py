@@ -41,7 +41,7 @@ class LayerPlot(Axes):
             theme.positive_text,
             theme.negative_text,
             theme.good,
-            theme.focus,
+            theme.accent,
             theme.bad,
         )
         self.title = f"Layer {history.layer + 1}"
@@ -67,7 +67,7 @@ class LayerPlot(Axes):
 
     def show_now(self, epoch: float, rewound: bool) -> None:
         self._rewound = rewound
-        self.now.show_at(epoch, colors().focus)
+        self.now.show_at(epoch, colors().accent)
 
     def _lay_out_legend(self) -> None:
         """The title and then each name, in as many lines as they need."""

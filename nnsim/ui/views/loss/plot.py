@@ -106,8 +106,8 @@ class LossPlot(Plot):
         self._gridlines.setVisible(stepwise)
         self._arrange()
         self.axes.layout.activate()
-        ten_steps = 10 * run.newest.batch / max(1, run.newest.training_count)
-        last = round_up(max(epoch_of(run.newest, run.end), ten_steps))
+        ten_steps = 10 * run.end_problem.batch / max(1, run.end_problem.training_count)
+        last = round_up(max(epoch_of(run.end_problem, run.end), ten_steps))
         built_from = (
             run.history,
             run.end,
@@ -127,7 +127,7 @@ class LossPlot(Plot):
             self._build(self._dragged_span if self.drag else (-last / 60, last * 1.015))
             self._build_layers()
         now = epoch_of(run.problem, run.state)
-        self.now.show_at(now, colors().focus)
+        self.now.show_at(now, colors().accent)
         for plot in self.layer_plots:
             plot.show_now(now, run.rewound)
         self.redraw(None if self.measure == "weights" else self.box)
@@ -158,7 +158,13 @@ class LossPlot(Plot):
         elif run.history.last_step < run.state.step and not run.rewound:
             rows = np.vstack([rows, history.row_of(run.problem, run.state, run.scores)])
         if self.measure == "deltas":
-            layer_colors = [theme.focus, theme.positive, theme.good, theme.negative_text, theme.ink]
+            layer_colors = [
+                theme.accent,
+                theme.positive,
+                theme.good,
+                theme.negative_text,
+                theme.ink,
+            ]
             is_rival, wanted = run is self.session.rival, []
             for n in range(rows.shape[1] - history.DELTAS):
                 name = "" if is_rival else f"layer {n + 1}"
@@ -242,7 +248,7 @@ class LossPlot(Plot):
         run, theme, y = self.session.transport.leader, colors(), scale.height - 7
         start, now, end = (
             scale.point(epoch, 0).x()
-            for epoch in (0, epoch_of(run.problem, run.state), epoch_of(run.newest, run.end))
+            for epoch in (0, epoch_of(run.problem, run.state), epoch_of(run.end_problem, run.end))
         )
         if run.rewound:
             future = QRectF(now + 1, 0, scale.width - now, scale.height - _TIMELINE_HEIGHT + 3)
@@ -250,12 +256,12 @@ class LossPlot(Plot):
         track = QRectF(start, y - 2.5, scale.width - start, 5)
         painting.draw_box(painter, track, theme.window, radius=2.5)
         track.setRight(end)
-        painting.draw_box(painter, track, faded(theme.focus, 0.35), radius=2.5)
+        painting.draw_box(painter, track, faded(theme.accent, 0.35), radius=2.5)
         painter.setPen(painting.pen(theme.ink, 2))
         edits = np.unique(np.round(scale.pixels(self.edit_epochs(), 0)[0]))
         for x in edits.tolist():
             painter.drawLine(QPointF(x, y - 6), QPointF(x, y + 6))
-        painting.draw_box(painter, painting.around(QPointF(now, y), 14, 14), theme.focus, radius=7)
+        painting.draw_box(painter, painting.around(QPointF(now, y), 14, 14), theme.accent, radius=7)
 
     def edit_epochs(self) -> Floats:
         run = self.session.transport.leader

@@ -52,7 +52,7 @@ class ActivationPlot(Plot):
             (-limit, limit), (low - 0.08 * (high - low), high + 0.22 * (high - low))
         )
         self._zero.show_at(0, theme.line, 1.5)
-        slope = Stroke([np.column_stack([s, theta.slope(s, x)])], theme.focus, dashed=True)
+        slope = Stroke([np.column_stack([s, theta.slope(s, x)])], theme.accent, dashed=True)
         self._curves.show_strokes([slope, Stroke([np.column_stack([s, x])], theme.ink)])
         rows = point_rows(self.sums, self.outputs, labels_of(points), points.held_out)
         self._dots.show_rows(rows, 11)
@@ -63,7 +63,7 @@ class ActivationPlot(Plot):
         argument = "s" if theta.steepness == 1 else f"{text_of(theta.steepness)} s"
         painting.draw_legend(
             painter,
-            [(f"x = {theta.name}({argument})", theme.ink), ("its slope θ′(s)", theme.focus)],
+            [(f"x = {theta.name}({argument})", theme.ink), ("its slope θ′(s)", theme.accent)],
         )
 
 
@@ -75,7 +75,7 @@ class ActivationView(QWidget):
         spec = SPECS["steepness"]
         self.steepness = SliderField(spec.label, spec.help, spec.stops, width=116)
         self.setLayout(column(row(self.neuron, self.steepness, gap=14), self.plot))
-        self.steepness.asked.connect(
+        self.steepness.value_requested.connect(
             lambda k, drag: commands.change_settings(session, drag, steepness=k)
         )
         ViewUpdater(self, session, self._refresh, interval=0.05)

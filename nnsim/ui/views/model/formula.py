@@ -7,7 +7,7 @@ from nnsim.learning.arrays import Floats
 from nnsim.teaching.numbers import significant
 from nnsim.teaching.worked.notation import Equation, Token
 from nnsim.ui.plotting.painting import RIGHT, draw_text, pen, text_width
-from nnsim.ui.plotting.typeset import Block
+from nnsim.ui.plotting.typeset import TextBlock
 from nnsim.ui.session.redrawing import ViewUpdater
 from nnsim.ui.session.session import Session
 from nnsim.ui.theme import colors, font, math_font
@@ -39,9 +39,9 @@ class FormulaView(PaintedWidget):
         if equations:
             self._draw_matrices(painter, equations, block.height, size)
 
-    def _block(self, size: int, worked: list[Equation], with_matrices: bool) -> Block:
+    def _block(self, size: int, worked: list[Equation], with_matrices: bool) -> TextBlock:
         run, theme, decimals = self._session.run, colors(), self._session.view.decimals
-        block, small = Block(self.width() - 4, theme), max(12, round(0.66 * size))
+        block, small = TextBlock(self.width() - 4, theme), max(12, round(0.66 * size))
         for tokens, line_size in zip(
             by_hand.fitted_formula(run, decimals), (size, size + 3), strict=True
         ):
@@ -111,7 +111,7 @@ class FormulaView(PaintedWidget):
 
     def _draw_name(self, painter: QPainter, box: QRectF, name: str, size: int) -> None:
         first, transposed, second = name.partition("ᵀ")
-        block = Block(box.width() + 99, colors())
+        block = TextBlock(box.width() + 99, colors())
         tokens = [Token(first, "symbol", sup="T" * bool(transposed)), Token(second, "symbol")]
         width = block.tokens(tokens, 0, size)
         corner = QPointF(box.center().x() - width / 2, box.top() - 1.4 * size)

@@ -53,7 +53,7 @@ class LandscapePlot(Plot):
             best = landscape.best
             star = [] if best is None else [marker(best, 26, theme.good, symbol="star")]
             self._markers.setData([marker(landscape.path[0], 9, theme.card, theme.ink), *star])
-            self._weights_marker.setData([marker((0, 0), 14, theme.focus, theme.card)])
+            self._weights_marker.setData([marker((0, 0), 14, theme.accent, theme.card)])
         self.landscape, self._theme = landscape, theme
         self.box.childGroup.setVisible(landscape is not None)
         self.show_path()
@@ -101,11 +101,11 @@ class LandscapeView(QWidget):
             ChoiceField(f"Weight {way}", f"The weight w on the axis that runs {way}.")
             for way in ("across", "up")
         ]
-        self.note = label(look="muted", size=12)
+        self.note = label(variant="muted", size=12)
         self.note.setWordWrap(True)
         for index, field in enumerate(self.axes):
             field.setFixedWidth(84)
-            field.asked.connect(lambda key, index=index: self._choose(index, int(key)))
+            field.value_requested.connect(lambda key, index=index: self._choose(index, int(key)))
         top = row(*self.axes, self.note)
         top.setStretchFactor(self.note, 1)
         self.setLayout(column(top, self.plot, gap=2))

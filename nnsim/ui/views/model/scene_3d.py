@@ -17,12 +17,12 @@ from nnsim.ui.session.session import Session
 from nnsim.ui.theme import colors, faded, font
 from nnsim.ui.widgets.controls import shortened
 from nnsim.ui.widgets.painted import PaintedWidget
-from nnsim.viewmodels.tabs.scene_3d import EDGES, Scene3D, camera, has_solid, scene_3d_of
+from nnsim.viewmodels.tabs.scene_3d import EDGES, Scene3D, camera, has_3d_scene, scene_3d_of
 
 _MAX_STEMS = 16
 
 
-class SolidView(PaintedWidget):
+class Scene3DView(PaintedWidget):
     def __init__(self, session: Session) -> None:
         super().__init__("The model in three dimensions")
         self._session = session
@@ -59,7 +59,7 @@ class SolidView(PaintedWidget):
         return moved
 
     def draw(self, painter: QPainter) -> None:
-        if not has_solid(self._session.run):
+        if not has_3d_scene(self._session.run):
             return
         scene = scene_3d_of(self._session.run)
         self._draw_frame(painter, scene)
@@ -135,7 +135,7 @@ class SolidView(PaintedWidget):
 def _draw_face(painter: QPainter, at: Floats, height: float | None) -> None:
     """A separating plane has no `height`. The faces of a surface are colored by theirs."""
     if height is None:
-        fill, edge = faded(colors().focus, 0.3), pen(colors().focus, 2)
+        fill, edge = faded(colors().accent, 0.3), pen(colors().accent, 2)
     else:
         fill, edge = painting.signed_color(height, 0.75), pen(faded(colors().ink, 0.25))
         fill.setAlphaF(0.7)

@@ -6,10 +6,10 @@ from PySide6.QtWidgets import QWidget
 from nnsim.experiment.comparison import differences
 from nnsim.experiment.config.settings import SPECS
 from nnsim.experiment.work import Work
-from nnsim.teaching.numbers import percent, steady
+from nnsim.teaching.numbers import fixed_width, percent
 from nnsim.ui.session.redrawing import ViewUpdater
 from nnsim.ui.session.session import Session
-from nnsim.ui.widgets.controls import button, column, described, label, row
+from nnsim.ui.widgets.controls import button, column, label, row, set_accessible
 from nnsim.viewmodels.panels.choices import setting_text
 
 
@@ -17,7 +17,7 @@ class CompareView(QWidget):
     def __init__(self, session: Session, canvas: QWidget) -> None:
         super().__init__()
         self._session, self.canvas = session, canvas
-        self.summary = described(label(size=13), "Differences")
+        self.summary = set_accessible(label(size=13), "Differences")
         self.summary.setMinimumWidth(1)
         swap = button(
             "Swap", "Put this run on the left, where the settings change it.", self._swap, "flat"
@@ -37,7 +37,7 @@ class CompareView(QWidget):
         names = differences(run, rival)
         sets = ("training", rival.scores.training), ("held out", rival.scores.held_out)
         scores = [
-            f"{name} {steady(score.loss)}"
+            f"{name} {fixed_width(score.loss)}"
             + ("" if score.accuracy is None else f" ({percent(score.accuracy)})")
             for name, score in sets
             if score
@@ -50,4 +50,6 @@ class CompareView(QWidget):
             f"{SPECS[n].label}: {setting_text(n, run)} on the left, {setting_text(n, rival)} here."
             for n in names
         ]
-        described(self.summary, "Differences", " ".join(listed) or "Both have the same settings.")
+        set_accessible(
+            self.summary, "Differences", " ".join(listed) or "Both have the same settings."
+        )

@@ -20,7 +20,7 @@ from nnsim.ui.plotting.symbols import PointStyle
 from nnsim.ui.session.redrawing import ViewUpdater
 from nnsim.ui.session.session import Session
 from nnsim.ui.theme import colors, font
-from nnsim.ui.widgets.controls import column, described, label, row, shortened
+from nnsim.ui.widgets.controls import column, label, row, set_accessible, shortened
 from nnsim.ui.widgets.fields import ChoiceField
 from nnsim.viewmodels.canvas.plane import span_of
 from nnsim.viewmodels.tabs.point_cells import predictions
@@ -113,11 +113,11 @@ class PredictedView(QWidget):
             "R² is the share of the targets' variance that the model explains. "
             "The RMSE is the root of the mean of (h − y)², in the targets' units."
         )
-        self.metrics = described(label(), "Fit", tip)
+        self.metrics = set_accessible(label(), "Fit", tip)
         self.metrics.setFont(font(12))
         self.metrics.setMinimumWidth(1)
         self.setLayout(column(row(4, self.metrics, None, self.target), self.plot, gap=2))
-        self.target.asked.connect(self._choose)
+        self.target.value_requested.connect(self._choose)
         ViewUpdater(self, session, self._refresh, interval=0.1)
 
     def _choose(self, key: str) -> None:

@@ -13,7 +13,7 @@ from nnsim._progress import Stopped
 from nnsim.experiment.config.value_types import Number, parse
 from nnsim.experiment.run import Run
 from nnsim.experiment.training.problem import Problem
-from nnsim.teaching.numbers import steady
+from nnsim.teaching.numbers import fixed_width
 from nnsim.ui.plotting.decision_surface import DecisionSurface, model_surface, show_plane
 from nnsim.ui.plotting.painting import draw_box, draw_text, elided
 from nnsim.ui.plotting.plot import Annotation, PlotBox, PlotGrid, Scale
@@ -23,7 +23,7 @@ from nnsim.ui.session import commands
 from nnsim.ui.session.redrawing import ViewUpdater
 from nnsim.ui.session.session import Session
 from nnsim.ui.theme import colors, font
-from nnsim.ui.widgets.controls import button, column, described, label, row
+from nnsim.ui.widgets.controls import button, column, label, row, set_accessible
 from nnsim.ui.widgets.fields import ChoiceField, TextField
 from nnsim.viewmodels.canvas.plane import home_plane
 from nnsim.viewmodels.tabs.sweep import (
@@ -71,8 +71,10 @@ class RunTile(QPushButton):
         self.run, self._problem, self.best, self.caption = run, problem, best, ""
         if run and (score := run.scores.held_out or run.scores.training):
             points = "held out" if run.scores.held_out else "training"
-            self.caption = "diverged" if run.diverged else f"{points} {steady(score.loss)}"
-        described(self, title, f"{title}: {self.caption}. Click to carry on with it." * bool(run))
+            self.caption = "diverged" if run.diverged else f"{points} {fixed_width(score.loss)}"
+        set_accessible(
+            self, title, f"{title}: {self.caption}. Click to carry on with it." * bool(run)
+        )
         self.setEnabled(run is not None)
         self._plot_model()
         self.update()
@@ -117,7 +119,7 @@ class RunTile(QPushButton):
     def _draw_frame(self, painter: QPainter, scale: Scale) -> None:
         hovered = self.isEnabled() and (self.hasFocus() or self.underMouse())
         if self.best or hovered:
-            edge = colors().focus if hovered else colors().good
+            edge = colors().accent if hovered else colors().good
             draw_box(painter, scale.area.adjusted(1, 1, -1, -1), "", edge, 3, 2)
 
 
@@ -138,7 +140,7 @@ class SweepView(QWidget):
         self.go = button(
             "Try", "Train each from the start, or cancel.", self._start_or_cancel, "primary"
         )
-        self.progress = described(QProgressBar(textVisible=False, maximum=1000), "Progress")
+        self.progress = set_accessible(QProgressBar(textVisible=False, maximum=1000), "Progress")
         self.tiles, self._grid = [RunTile() for _ in range(MAX_VALUES)], QGridLayout()
         for tile in self.tiles:
             tile.setParent(self)
@@ -152,10 +154,10 @@ class SweepView(QWidget):
         )
         layout.setStretchFactor(self._grid, 1)
         self.setLayout(layout)
-        self.setting.asked.connect(self._choose)
+        self.setting.value_requested.connect(self._choose)
         for field in (self.values, self.epochs):
-            field.asked.connect(field.show_value)
-        self.values.asked.connect(self._show_sweep)
+            field.value_requested.connect(field.show_value)
+        self.values.value_requested.connect(self._show_sweep)
         ViewUpdater(self, session, self._refresh, interval=1.0)
 
     def _choose(self, setting: str) -> None:
@@ -186,7 +188,7 @@ class SweepView(QWidget):
                 self.sweep = Sweep.of(self._session.run, self._setting, self.values.text(), epochs)
             except NnsimError as error:
                 self.running = False
-                self._session.refuse(str(error))
+                self._session.show_error(str(error))
         self._continue()
 
     def _continue(self) -> None:
@@ -211,7 +213,7 @@ class SweepView(QWidget):
                 return
             if isinstance(outcome[0], NnsimError):
                 self.running = False
-                self._session.refuse(str(outcome[0]))
+                self._session.show_error(str(outcome[0]))
             else:
                 self.sweep = outcome[0]
             QTimer.singleShot(1, self, self._continue)
@@ -248,5 +250,7 @@ class SweepView(QWidget):
                 session,
                 "Adopt a run",
                 lambda work: work.with_only(chosen),
-                lambda: session.say(f"Adopted “{title}”. Undo brings back the run before it."),
+                lambda: session.show_message(
+                    f"Adopted “{title}”. Undo brings back the run before it."
+                ),
             )

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 
 from nnsim.experiment import changes
 from nnsim.experiment.run import Run
-from nnsim.learning.network import winners
-from nnsim.teaching.exercises.gates import INPUTS, is_truth_table, regated
+from nnsim.learning.network import predicted_classes
+from nnsim.teaching.exercises.gates import INPUTS, is_truth_table, with_gate_inputs
 from nnsim.teaching.names import class_names, input_name
 from nnsim.teaching.numbers import counted, significant
 from nnsim.ui.plotting.symbols import class_icon
@@ -23,11 +23,11 @@ from nnsim.ui.widgets.controls import (
     Segments,
     button,
     column,
+    escape_mnemonics,
     label,
     restyle,
     row,
     shortened,
-    unmarked,
 )
 
 _ROWS, _MAX_INPUTS = 2 ** max(INPUTS), max(INPUTS)
@@ -46,7 +46,7 @@ class TruthTable(QWidget):
         self.coding.chosen.connect(
             lambda key: self._change_gate(self._shown.x.shape[1], key == "bits")
         )
-        self.headings = [label(look="muted", size=14, bold=True) for _ in range(_MAX_INPUTS + 4)]
+        self.headings = [label(variant="muted", size=14, bold=True) for _ in range(_MAX_INPUTS + 4)]
         self.cells = [[label() for _ in range(_MAX_INPUTS + 3)] for _ in range(_ROWS)]
         self.targets = [
             button("", "The target y. Click to change it.", partial(self._flip, n), "flat")
@@ -71,7 +71,7 @@ class TruthTable(QWidget):
 
     def _change_gate(self, inputs: int, zero_one: bool) -> None:
         def change(run: Run) -> Run:
-            changed = changes.replace_points(run, regated(run.points, inputs, zero_one))
+            changed = changes.replace_points(run, with_gate_inputs(run.points, inputs, zero_one))
             if run.settings.model != "perceptron":
                 return changed
             return changes.change_settings(
@@ -81,7 +81,9 @@ class TruthTable(QWidget):
         if inputs in INPUTS:
             self._change("Change the gate", change)
         else:
-            self._session.refuse(f"A truth table has from {min(INPUTS)} to {max(INPUTS)} inputs.")
+            self._session.show_error(
+                f"A truth table has from {min(INPUTS)} to {max(INPUTS)} inputs."
+            )
 
     def _flip(self, index: int) -> None:
         point = [int(self._shown.ids[index])]
@@ -104,7 +106,11 @@ class TruthTable(QWidget):
             return  # this tab is about to be hidden
         self._shown = points
         inputs, s = points.x.shape[1], run.problem.output_sums(run.state.weights, points.x)
-        h, right, names = run.problem.outputs(s), winners(s) == points.labels, class_names(run)
+        h, right, names = (
+            run.problem.outputs(s),
+            predicted_classes(s) == points.labels,
+            class_names(run),
+        )
         self.inputs.show_count(counted(inputs, "input"))
         self.coding.show_choice("bits" if points.x.min() == 0 else "signed")
         unused = [""] * (_MAX_INPUTS - inputs)
@@ -138,6 +144,6 @@ class TruthTable(QWidget):
                     cell.setText(text)
                 restyle(cells[-1], "good" if right[n] else "bad")
                 cells[-1].setFont(font(face.pixelSize() + 5, bold=True, digits=False))
-                target.setText(unmarked(shortened(names[points.labels[n]], 9)))
+                target.setText(escape_mnemonics(shortened(names[points.labels[n]], 9)))
                 target.setIcon(class_icon(int(points.labels[n]), colors()))
                 target.setAccessibleName(f"Target of row {n + 1}")

@@ -94,12 +94,12 @@ class DeltaRow(HeatMap):
     def draw_frames(self, painter: QPainter) -> None:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         if not self.legible:
-            draw_box(painter, self.rect(), "", colors().focus, 1.5, 3)
+            draw_box(painter, self.rect(), "", colors().accent, 1.5, 3)
             return
         for cell in self.cells:
             draw_box(painter, cell, "", colors().card, 2.5, 0)  # hides the image's square corners
         for cell in self.cells:
-            draw_box(painter, cell.adjusted(0.5, 0, -0.5, 0), "", colors().focus, 1.2, 4)
+            draw_box(painter, cell.adjusted(0.5, 0, -0.5, 0), "", colors().accent, 1.2, 4)
 
     def draw_numbers(self, painter: QPainter) -> None:
         for cell, value in zip(self.cells, self.values[0].tolist(), strict=True):

@@ -27,7 +27,7 @@ from nnsim.ui.session.view_state import Place
 from nnsim.ui.theme import colors, font
 from nnsim.ui.views.weights.matrices import LayerMatrices, text_size
 from nnsim.ui.widgets.card import Card
-from nnsim.ui.widgets.controls import described, label
+from nnsim.ui.widgets.controls import label, set_accessible
 
 _TITLE_HEIGHT = 18
 
@@ -158,7 +158,7 @@ class WeightsView(WeightEditor):
         )
         beside = QRectF(box.left() - 46, matrix.deltas.y(), 42, matrix.deltas.height())
         if layer == 0 or matrix.legible:
-            draw_text(painter, beside, "δ", font(14, bold=True), theme.focus, RIGHT)
+            draw_text(painter, beside, "δ", font(14, bold=True), theme.accent, RIGHT)
         if not matrix.legible:
             return
         terms = term_labels(self.session.run) if layers == 1 else range(1, matrix.rows)
@@ -182,24 +182,24 @@ class WeightsView(WeightEditor):
             return
         matrix = self.matrices[place[0]]
         cell = matrix.cell(*place[1:])
-        draw_box(painter, cell, "", colors().focus, 2, 2)
+        draw_box(painter, cell, "", colors().accent, 2, 2)
         if not matrix.legible:
             text, face = self.caption(place, value), font(13, bold=True)
             box = pill_box(QPointF(cell.center().x(), cell.top() - 15), text, face)
             box.moveLeft(max(1, min(box.left(), self.width() - box.width() - 1)))
             box.moveTop(max(1, box.top()))
-            draw_pill(painter, box, text, face, edge=colors().focus)
+            draw_pill(painter, box, text, face, edge=colors().accent)
 
 
 class WeightsCard(Card):
     def __init__(self, session: Session) -> None:
         super().__init__(session, "weights", "Weights and δ")
-        self.view, self.note = WeightsView(session), label(look="muted")
+        self.view, self.note = WeightsView(session), label(variant="muted")
         tip = (
             "Row i, column j holds the weight w from unit i of the layer before to neuron j, and "
             "row b the biases. Drag one up or down, or click it to type. δ = ∂e/∂s for each neuron."
         )
-        title = described(label("Weights and δ", bold=True), "Weights and δ", tip)
+        title = set_accessible(label("Weights and δ", bold=True), "Weights and δ", tip)
         self.arrange([title, None, self.note], self.view)
         ViewUpdater(self, session, self._refresh, interval=0.3)
 

@@ -16,7 +16,7 @@ from nnsim.ui.views.canvas.tools import TOOLS
 from nnsim.ui.window.menus.actions import Key, MenuActions
 
 
-def fill_edit_menu(menu: QMenu, entries: MenuActions, session: Session) -> None:
+def fill_edit_menu(menu: QMenu, actions: MenuActions, session: Session) -> None:
     queue = session.queue
 
     def selected() -> bool:
@@ -33,12 +33,12 @@ def fill_edit_menu(menu: QMenu, entries: MenuActions, session: Session) -> None:
         value = session.view.label if session.run.points.columns.classes else session.view.value
         on_selection("Change points", lambda run, ids: changes.set_targets(run, ids, value))
 
-    _add_undo_and_redo(menu, entries, queue)
+    _add_undo_and_redo(menu, actions, queue)
     menu.addSeparator()
-    entries.add(menu, "Select &all points", select_all, Key.SelectAll)
+    actions.add(menu, "Select &all points", select_all, Key.SelectAll)
     remove = partial(on_selection, "Remove points", changes.remove_points)
-    entries.add(menu, "Re&move the selection", remove, "Del", "Backspace", when=selected)
-    entries.add(
+    actions.add(menu, "Re&move the selection", remove, "Del", "Backspace", when=selected)
+    actions.add(
         menu,
         "Give it the current &class or value",
         paint,
@@ -49,18 +49,18 @@ def fill_edit_menu(menu: QMenu, entries: MenuActions, session: Session) -> None:
     )
     for text, held in (("&Hold it out", True), ("&Train on it", False)):
         change = partial(changes.hold_out_points, held=held)
-        entries.add(menu, text, partial(on_selection, "Hold out", change), when=selected)
-    entries.add(menu, "C&lear all points", partial(commands.clear_points, session), "Ctrl+Del")
+        actions.add(menu, text, partial(on_selection, "Hold out", change), when=selected)
+    actions.add(menu, "C&lear all points", partial(commands.clear_points, session), "Ctrl+Del")
     menu.addSeparator()
     tools = menu.addMenu("T&ool")
     for key, tool in TOOLS.items():
-        entries.add(tools, tool.title, partial(session.set_view, tool=key), tool.key)
-    _fill_classes(menu.addMenu("Cla&ss"), entries, session)
+        actions.add(tools, tool.title, partial(session.set_view, tool=key), tool.key)
+    _fill_classes(menu.addMenu("Cla&ss"), actions, session)
 
 
-def _add_undo_and_redo(menu: QMenu, entries: MenuActions, queue: CommandQueue) -> None:
-    undo = entries.add(menu, "&Undo", partial(queue.submit, Document.undone), Key.Undo)
-    redo = entries.add(
+def _add_undo_and_redo(menu: QMenu, actions: MenuActions, queue: CommandQueue) -> None:
+    undo = actions.add(menu, "&Undo", partial(queue.submit, Document.undone), Key.Undo)
+    redo = actions.add(
         menu, "&Redo", partial(queue.submit, Document.redone), "Ctrl+Shift+Z", Key.Redo
     )
 
@@ -74,10 +74,10 @@ def _add_undo_and_redo(menu: QMenu, entries: MenuActions, queue: CommandQueue) -
             action.setEnabled(bool(stack) or queue.busy)
             action.setText(f"{verb} {stack[-1].label.lower()}" if stack else verb)
 
-    entries.keep_current(name_the_changes)
+    actions.keep_current(name_the_changes)
 
 
-def _fill_classes(menu: QMenu, entries: MenuActions, session: Session) -> None:
+def _fill_classes(menu: QMenu, actions: MenuActions, session: Session) -> None:
     def count() -> int:
         return len(session.run.points.columns.classes)
 
@@ -93,9 +93,9 @@ def _fill_classes(menu: QMenu, entries: MenuActions, session: Session) -> None:
 
     for index in range(changes.CANVAS_CLASSES):
         key = str((index + 1) % 10)
-        entries.add(
+        actions.add(
             menu, f"Class {index + 1}", partial(choose, index), key, when=partial(has, index)
         )
     menu.addSeparator()
-    entries.add(menu, "&Add a class", partial(commands.add_class, session), when=count)
-    entries.add(menu, "&Remove the current class", remove, when=partial(has, 2))
+    actions.add(menu, "&Add a class", partial(commands.add_class, session), when=count)
+    actions.add(menu, "&Remove the current class", remove, when=partial(has, 2))

@@ -26,12 +26,12 @@ _SHARPNESS = 2
 _FILM_WIDTH = 900
 
 
-def fill_figure_menus(copy: QMenu, save: QMenu, entries: MenuActions, window: MainWindow) -> None:
+def fill_figure_menus(copy: QMenu, save: QMenu, actions: MenuActions, window: MainWindow) -> None:
     for name, title in _VIEWS.items():
         shown = partial(_is_shown, window, name)
         keys = ["Ctrl+Shift+C"] * (name == "canvas")
-        entries.add(copy, title, partial(_copy, window, name), *keys, when=shown)
-        entries.add(save, f"{title}…", partial(_save, window, name), when=shown)
+        actions.add(copy, title, partial(_copy, window, name), *keys, when=shown)
+        actions.add(save, f"{title}…", partial(_save, window, name), when=shown)
 
 
 def _is_shown(window: MainWindow, name: str) -> bool:
@@ -41,7 +41,7 @@ def _is_shown(window: MainWindow, name: str) -> bool:
 def _copy(window: MainWindow, name: str) -> None:
     widget = window.figure(name)
     QApplication.clipboard().setImage(figures.image_of(widget, widget.size() * _SHARPNESS))
-    window.session.say("The picture is on the clipboard.")
+    window.session.show_message("The picture is on the clipboard.")
 
 
 def _save(window: MainWindow, name: str) -> None:
@@ -68,7 +68,7 @@ def _film(window: MainWindow, widget: QWidget, path: Path) -> None:
     try:
         steps = figures.steps_to_film(session)
     except NnsimError as error:
-        session.refuse(str(error))
+        session.show_error(str(error))
         return
     progress = QProgressDialog("Filming the run…", "Cancel", 0, len(steps) + 1, window)
     progress.setWindowTitle("Save a figure")
@@ -103,5 +103,6 @@ def _film(window: MainWindow, widget: QWidget, path: Path) -> None:
 
 def _write(window: MainWindow, path: Path, content: Callable[[], bytes]) -> None:
     window.session.queue.run_task(
-        lambda: write_atomically(path, content()), lambda: window.session.say(f"Saved {path.name}.")
+        lambda: write_atomically(path, content()),
+        lambda: window.session.show_message(f"Saved {path.name}."),
     )

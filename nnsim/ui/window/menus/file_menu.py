@@ -8,34 +8,36 @@ from PySide6.QtWidgets import QMenu
 from nnsim.ui.files.exports import EXPORTS
 from nnsim.ui.files.recovery import date_and_time
 from nnsim.ui.session import commands
-from nnsim.ui.widgets.controls import unmarked
+from nnsim.ui.widgets.controls import escape_mnemonics
 from nnsim.ui.window.main_window import MainWindow
 from nnsim.ui.window.menus.actions import Key, MenuActions
 
 
-def fill_file_menu(menu: QMenu, entries: MenuActions, window: MainWindow) -> None:
+def fill_file_menu(menu: QMenu, actions: MenuActions, window: MainWindow) -> None:
     session, files = window.session, window.files
-    entries.add(menu, "&Open…", files.choose_and_open, Key.Open)
+    actions.add(menu, "&Open…", files.choose_and_open, Key.Open)
     recent, lost = menu.addMenu("Open &recent"), menu.addMenu("Reco&ver")
-    entries.add(menu, "&Import a table…", files.choose_and_import, "Ctrl+I")
+    actions.add(menu, "&Import a table…", files.choose_and_import, "Ctrl+I")
     # A text field or the table of points claims this key first, while it has the keyboard.
-    entries.add(menu, "&Paste a table…", files.paste, Key.Paste)
+    actions.add(menu, "&Paste a table…", files.paste, Key.Paste)
     menu.addSeparator()
-    entries.add(menu, "&Save", files.save, Key.Save)
-    entries.add(menu, "Save &as…", files.save_as, "Ctrl+Shift+S")
-    entries.add(menu, "Save a &worksheet…", files.save_worksheet)
+    actions.add(menu, "&Save", files.save, Key.Save)
+    actions.add(menu, "Save &as…", files.save_as, "Ctrl+Shift+S")
+    actions.add(menu, "Save a &worksheet…", files.save_worksheet)
     export = menu.addMenu("&Export")
     for kind in EXPORTS:
-        entries.add(export, f"{kind.title}…", partial(files.export, kind))
+        actions.add(export, f"{kind.title}…", partial(files.export, kind))
     menu.addSeparator()
-    entries.add(menu, "&Quit", window.close, "Ctrl+Q")
+    actions.add(menu, "&Quit", window.close, "Ctrl+Q")
 
     def list_recent() -> None:
         recent.clear()
         recent.setEnabled(bool(files.recent))
         for path in files.recent:
-            entries.add(
-                recent, unmarked(f"{path.name}  –  {path.parent}"), partial(files.open, path)
+            actions.add(
+                recent,
+                escape_mnemonics(f"{path.name}  –  {path.parent}"),
+                partial(files.open, path),
             )
 
     def list_lost() -> None:
@@ -44,14 +46,14 @@ def fill_file_menu(menu: QMenu, entries: MenuActions, window: MainWindow) -> Non
         lost.clear()
         lost.menuAction().setVisible(bool(copies or set_aside))
         for each in reversed(set_aside):
-            what = unmarked(each.source.path.name) if each.source.path else "work"
+            what = escape_mnemonics(each.source.path.name) if each.source.path else "work"
             text = f"Unsaved {what}, left on {date_and_time(each.time)}"
-            entries.add(lost, text, partial(commands.bring_back, session, each.source.key))
+            actions.add(lost, text, partial(commands.bring_back, session, each.source.key))
         if recovery:
             for copy in copies:
                 text = f"Unsaved {copy.what} of {date_and_time(copy.time)}"
-                entries.add(lost, text, partial(recovery.recover, copy))
-        entries.add(lost, "Discard these", discard_lost)
+                actions.add(lost, text, partial(recovery.recover, copy))
+        actions.add(lost, "Discard these", discard_lost)
 
     def discard_lost() -> None:
         session.queue.submit(lambda document: replace(document, set_aside=()))

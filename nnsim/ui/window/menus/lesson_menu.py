@@ -7,12 +7,12 @@ from PySide6.QtWidgets import QMenu
 
 from nnsim.teaching.lessons.library import built_in
 from nnsim.ui.dialogs.gallery import Gallery
-from nnsim.ui.widgets.controls import unmarked
+from nnsim.ui.widgets.controls import escape_mnemonics
 from nnsim.ui.window.main_window import MainWindow
 from nnsim.ui.window.menus.actions import MenuActions
 
 
-def fill_lesson_menu(menu: QMenu, entries: MenuActions, window: MainWindow) -> None:
+def fill_lesson_menu(menu: QMenu, actions: MenuActions, window: MainWindow) -> None:
     lesson_player = window.lesson_player
     gallery = cache(lambda: Gallery(lesson_player, window))
 
@@ -25,16 +25,18 @@ def fill_lesson_menu(menu: QMenu, entries: MenuActions, window: MainWindow) -> N
         if capture:
             editor.capture()
 
-    entries.add(menu, "&Gallery…", lambda: gallery().open(), "Ctrl+L")
+    actions.add(menu, "&Gallery…", lambda: gallery().open(), "Ctrl+L")
     window.top_bar.lessons.clicked.connect(lambda: gallery().open())
     for topic, lessons in groupby(built_in().values(), key=lambda lesson: lesson.topic):
         submenu = menu.addMenu(topic)
         for lesson in lessons:
-            entries.add(submenu, unmarked(lesson.title), partial(lesson_player.open, lesson))
+            actions.add(
+                submenu, escape_mnemonics(lesson.title), partial(lesson_player.open, lesson)
+            )
     menu.addSeparator()
-    entries.add(menu, "&Next", partial(lesson_player.page, 1), "PgDown")
-    entries.add(menu, "&Back", partial(lesson_player.page, -1), "PgUp")
-    entries.add(menu, "&Leave the lesson", lesson_player.leave, when=lambda: lesson_player.lesson)
+    actions.add(menu, "&Next", partial(lesson_player.page, 1), "PgDown")
+    actions.add(menu, "&Back", partial(lesson_player.page, -1), "PgUp")
+    actions.add(menu, "&Leave the lesson", lesson_player.leave, when=lambda: lesson_player.lesson)
     menu.addSeparator()
-    entries.add(menu, "&Make or edit a lesson…", partial(make, False))
-    entries.add(menu, "&Capture this as a stage", partial(make, True), "Ctrl+K")
+    actions.add(menu, "&Make or edit a lesson…", partial(make, False))
+    actions.add(menu, "&Capture this as a stage", partial(make, True), "Ctrl+K")

@@ -20,21 +20,21 @@ from nnsim.ui.window.menus.view_menu import fill_view_menu
 class Menus(QObject):
     def __init__(self, window: MainWindow) -> None:
         super().__init__(window)
-        bar, entries = window.menuBar(), MenuActions(window.session, self)
+        bar, actions = window.menuBar(), MenuActions(window.session, self)
         EnterPresses(window.magnifier.content)
-        fill_file_menu(bar.addMenu("&File"), entries, window)
-        fill_edit_menu(bar.addMenu("&Edit"), entries, window.session)
+        fill_file_menu(bar.addMenu("&File"), actions, window)
+        fill_edit_menu(bar.addMenu("&Edit"), actions, window.session)
         bar.addMenu(window.data.menu)
-        fill_model_menu(bar.addMenu("&Model"), entries, window)
-        fill_train_menu(bar.addMenu("&Train"), entries, window.session)
-        fill_view_menu(bar.addMenu("&View"), entries, window)
-        fill_lesson_menu(bar.addMenu("&Lessons"), entries, window)
-        _fill_help_menu(bar.addMenu("&Help"), entries, window)
+        fill_model_menu(bar.addMenu("&Model"), actions, window)
+        fill_train_menu(bar.addMenu("&Train"), actions, window.session)
+        fill_view_menu(bar.addMenu("&View"), actions, window)
+        fill_lesson_menu(bar.addMenu("&Lessons"), actions, window)
+        _fill_help_menu(bar.addMenu("&Help"), actions, window)
         # Shortcuts stop working when their menu bar is hidden, unless the window has them too.
         window.addActions(bar.actions())
 
 
-def _fill_help_menu(menu: QMenu, entries: MenuActions, window: MainWindow) -> None:
+def _fill_help_menu(menu: QMenu, actions: MenuActions, window: MainWindow) -> None:
     sheet = cache(lambda: ShortcutSheet(window, window.magnifier.content))
-    entries.add(menu, "&Shortcuts", lambda: sheet().show(), "F1")
-    entries.add(menu, "&About nnsim", lambda: show_about(window))
+    actions.add(menu, "&Shortcuts", lambda: sheet().show(), "F1")
+    actions.add(menu, "&About nnsim", lambda: show_about(window))

@@ -18,21 +18,21 @@ from nnsim.ui.window.main_window import MainWindow
 from nnsim.ui.window.menus.actions import MenuActions
 
 
-def fill_model_menu(menu: QMenu, entries: MenuActions, window: MainWindow) -> None:
+def fill_model_menu(menu: QMenu, actions: MenuActions, window: MainWindow) -> None:
     session = window.session
     for number, model in enumerate(MODELS, start=1):
-        entries.add(
+        actions.add(
             menu, model.text, partial(commands.choose_model, session, model.key), f"Ctrl+{number}"
         )
 
     menu.addSeparator()
-    entries.add(menu, "&Compare two runs", partial(commands.toggle_comparison, session), "Ctrl+D")
+    actions.add(menu, "&Compare two runs", partial(commands.toggle_comparison, session), "Ctrl+D")
     menu.addMenu(window.settings.bases)
     wired = menu.addMenu("&Wired by hand")
     for title, make in WIRED.items():
-        entries.add(wired, title, partial(_open_wired, session, make))
+        actions.add(wired, title, partial(_open_wired, session, make))
     form = cache(lambda: ExerciseDialog(session, window))
-    entries.add(menu, "Type in an &exercise…", lambda: form().open(), "Ctrl+E")
+    actions.add(menu, "Type in an &exercise…", lambda: form().open(), "Ctrl+E")
 
 
 def _open_wired(session: Session, make: Callable[[], Run]) -> None:
@@ -40,7 +40,7 @@ def _open_wired(session: Session, make: Callable[[], Run]) -> None:
     session.set_view(tab="network", overlays=session.view.overlays | {"lines"})
 
 
-def fill_train_menu(menu: QMenu, entries: MenuActions, session: Session) -> None:
+def fill_train_menu(menu: QMenu, actions: MenuActions, session: Session) -> None:
     transport = session.transport
 
     def stepwise() -> bool:
@@ -51,7 +51,7 @@ def fill_train_menu(menu: QMenu, entries: MenuActions, session: Session) -> None
             SPEEDS[min(max(bisect_left(SPEEDS, transport.speed) + by, 0), len(SPEEDS) - 1)]
         )
 
-    entries.add(menu, "&Train or pause", partial(commands.play_or_pause, session), "Space")
+    actions.add(menu, "&Train or pause", partial(commands.play_or_pause, session), "Space")
     for text, act, keys in (
         ("&Step", partial(commands.step, session, 1), ("Right",)),
         ("Step &back", partial(commands.step, session, -1), ("Left",)),
@@ -60,8 +60,8 @@ def fill_train_menu(menu: QMenu, entries: MenuActions, session: Session) -> None
         ("&Faster", partial(shift_speed, 1), ("+", "=")),
         ("S&lower", partial(shift_speed, -1), ("-",)),
     ):
-        entries.add(menu, text, act, *keys, when=stepwise)
-    entries.add(
+        actions.add(menu, text, act, *keys, when=stepwise)
+    actions.add(
         menu,
         "To the next &mistake",
         transport.to_next_correction,
@@ -69,6 +69,6 @@ def fill_train_menu(menu: QMenu, entries: MenuActions, session: Session) -> None
         when=lambda: session.run.state.pocket,
     )
     menu.addSeparator()
-    entries.add(menu, "&Restart from the same weights", partial(commands.restart, session), "R")
+    actions.add(menu, "&Restart from the same weights", partial(commands.restart, session), "R")
     new_weights = partial(commands.restart, session, changes.draw_new_weights)
-    entries.add(menu, "Restart from &new weights", new_weights, "Shift+R", when=stepwise)
+    actions.add(menu, "Restart from &new weights", new_weights, "Shift+R", when=stepwise)

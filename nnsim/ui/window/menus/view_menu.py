@@ -16,61 +16,61 @@ from nnsim.ui.window.tabs import TABS, offered_tabs
 from nnsim.viewmodels.canvas.plane import fitted, home_plane
 
 
-def fill_view_menu(menu: QMenu, entries: MenuActions, window: MainWindow) -> None:
+def fill_view_menu(menu: QMenu, actions: MenuActions, window: MainWindow) -> None:
     session, presenter = window.session, Presenter(window)
 
     def fit() -> None:
         session.set_view(plane=fitted(session.view.plane, session.run.points))
 
-    entries.add(menu, "&Fit the canvas to the points", fit, "F")
-    entries.add(
+    actions.add(menu, "&Fit the canvas to the points", fit, "F")
+    actions.add(
         menu,
         "&Reset the canvas",
         lambda: session.set_view(plane=home_plane(session.run.points)),
         "Shift+F",
     )
     menu.addMenu(window.canvas_card.menu)
-    wording = entries.add(
+    wording = actions.add(
         menu,
         "&Thresholds, not biases",
         lambda: session.set_view(thresholds=not session.view.thresholds),
         "T",
     )
     wording.setCheckable(True)
-    entries.keep_current(lambda: wording.setChecked(session.view.thresholds))
+    actions.keep_current(lambda: wording.setChecked(session.view.thresholds))
     menu.addSeparator()
-    _add_tabs(menu, entries, session)
+    _add_tabs(menu, actions, session)
     enlarge = menu.addMenu("&Enlarge")
     for number, card in enumerate(window.cards, start=1):
-        entries.add(enlarge, card.accessibleName(), card.toggle_enlarged, f"Alt+{number}")
-    entries.add(menu, "Show &all views, select nothing", partial(_escape, window, presenter), "Esc")
+        actions.add(enlarge, card.accessibleName(), card.toggle_enlarged, f"Alt+{number}")
+    actions.add(menu, "Show &all views, select nothing", partial(_escape, window, presenter), "Esc")
     menu.addSeparator()
     fill_figure_menus(
-        menu.addMenu("C&opy a figure"), menu.addMenu("&Save a figure"), entries, window
+        menu.addMenu("C&opy a figure"), menu.addMenu("&Save a figure"), actions, window
     )
     menu.addSeparator()
     # Clickers send these keys too.
-    entries.add(menu, "&Present", presenter.toggle, "F5", "Shift+F5")
-    entries.add(
+    actions.add(menu, "&Present", presenter.toggle, "F5", "Shift+F5")
+    actions.add(
         menu, "&Blank the screen", presenter.blank, ".", when=lambda: session.view.presenting
     )
     sizes = menu.addMenu("Te&xt size")
     group = QActionGroup(sizes)
     for name in TEXT_SIZES:
-        action = group.addAction(entries.add(sizes, name, partial(presenter.set_text_size, name)))
+        action = group.addAction(actions.add(sizes, name, partial(presenter.set_text_size, name)))
         action.setCheckable(True)
         action.setChecked(name == presenter.text_size)
-    dark = entries.add(menu, "&Dark theme", lambda: _use_theme(window, dark.isChecked()))
+    dark = actions.add(menu, "&Dark theme", lambda: _use_theme(window, dark.isChecked()))
     dark.setCheckable(True)
     dark.setChecked(theme.colors() is theme.DARK)
 
 
-def _add_tabs(menu: QMenu, entries: MenuActions, session: Session) -> None:
-    actions = [entries.add(menu, tab.title, partial(session.show_tab, tab.key)) for tab in TABS]
+def _add_tabs(menu: QMenu, actions: MenuActions, session: Session) -> None:
+    tab_actions = [actions.add(menu, tab.title, partial(session.show_tab, tab.key)) for tab in TABS]
 
     def hide_the_rest() -> None:
         """With every tab listed, the menu would be taller than a projector's screen."""
-        for tab, action in zip(TABS, actions, strict=True):
+        for tab, action in zip(TABS, tab_actions, strict=True):
             action.setVisible(tab.is_offered(session.document.work))
 
     def turn(by: int) -> None:
@@ -78,11 +78,11 @@ def _add_tabs(menu: QMenu, entries: MenuActions, session: Session) -> None:
         shown = keys.index(session.view.tab) if session.view.tab in keys else 0
         session.show_tab(keys[(shown + by) % len(keys)])
 
-    entries.keep_current(hide_the_rest)
+    actions.keep_current(hide_the_rest)
     menu.addSeparator()
     turning = menu.addMenu("&Go to the tab")
-    entries.add(turning, "&After this", partial(turn, 1), "Ctrl+Tab")
-    entries.add(turning, "&Before this", partial(turn, -1), "Ctrl+Shift+Tab")
+    actions.add(turning, "&After this", partial(turn, 1), "Ctrl+Tab")
+    actions.add(turning, "&Before this", partial(turn, -1), "Ctrl+Shift+Tab")
 
 
 def _escape(window: MainWindow, presenter: Presenter) -> None:

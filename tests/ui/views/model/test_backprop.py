@@ -7,7 +7,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QDialog, QFileDialog
 from support import PUBLISHED, assert_same_state, run_on
 
-from nnsim.teaching.worked.notation import Ref
+from nnsim.teaching.worked.notation import ValueRef
 
 
 def open_debugger(hands):
@@ -82,7 +82,7 @@ def test_another_point_is_a_what_if_until_it_is_applied(start):
     view, before = open_debugger(hands), hands.run.state
     hands.click(1, -1, plot=view.findChild(type(hands.canvas)))
     assert "What if" in shown_text(view) and hands.run.state is before
-    click_number(hands, view.stages, Ref("outcome"))
+    click_number(hands, view.stages, ValueRef("outcome"))
     hands.push("Next →")
     assert (hands.run.state.step, hands.run.state.latest) == (1, 2)
     hands.press("Ctrl+Z")
@@ -92,10 +92,10 @@ def test_another_point_is_a_what_if_until_it_is_applied(start):
 def test_a_clicked_number_shows_where_it_comes_from(start):
     hands = start("xor-gate", hidden=[2], batch_size=1)
     view = open_debugger(hands)
-    click_number(hands, view.stages, Ref("delta", 0, 0, j=0))
-    click_number(hands, view.formula, Ref("delta", 0, 1, j=0))
+    click_number(hands, view.stages, ValueRef("delta", 0, 0, j=0))
+    click_number(hands, view.formula, ValueRef("delta", 0, 1, j=0))
     assert shown_text(view).startswith("δ of the output")
-    click_number(hands, view.diagram, Ref("neuron", 0, 0, j=1))
+    click_number(hands, view.diagram, ValueRef("neuron", 0, 0, j=1))
     assert shown_text(view).startswith("Forward: layer 1, neuron 2")
     hands.press("Right")
     assert shown_text(view).startswith("δ of layer 1, neuron 1")
@@ -108,7 +108,7 @@ def test_autoplay_steps_on_by_itself(start):
     hands.push("Auto")
     hands.until(lambda: hands.run.state.step >= 1)
     hands.push("Network")
-    assert not view.stepping.timer.isActive() and hands.session.walker is None
+    assert not view.stepping.timer.isActive() and hands.session.step_debugger is None
     assert hands.canvas.isVisible()
 
 

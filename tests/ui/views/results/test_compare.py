@@ -2,7 +2,7 @@ import numpy as np
 from support import assert_same_points, assert_same_state
 from support.file_dialogs import answer_with
 
-from nnsim.teaching.numbers import steady
+from nnsim.teaching.numbers import fixed_width
 
 
 def test_one_click_forks_and_one_transport_trains_both(start):
@@ -15,7 +15,7 @@ def test_one_click_forks_and_one_transport_trains_both(start):
     hands.train_to(2)
     rival = hands.session.rival
     assert hands.run.state.epoch == rival.state.epoch == 2
-    assert steady(rival.scores.held_out.loss) in other.summary.text()
+    assert fixed_width(rival.scores.held_out.loss) in other.summary.text()
     assert "Activation: relu on the left, tanh here." in other.summary.accessibleDescription()
     ends = sorted(10 ** curve.values[-1] for curve in hands.window.loss_card.plot.curves)
     losses = [s.loss for r in (hands.run, rival) for s in (r.scores.training, r.scores.held_out)]

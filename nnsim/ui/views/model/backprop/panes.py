@@ -3,11 +3,11 @@
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QMouseEvent, QPainter
 
-from nnsim.teaching.worked.notation import Ref
+from nnsim.teaching.worked.notation import ValueRef
 from nnsim.teaching.worked.scene import Scene
-from nnsim.ui.plotting.flow_diagram import Flow
+from nnsim.ui.plotting.flow_diagram import FlowDiagram
 from nnsim.ui.plotting.painting import LEFT, RIGHT, draw_box, draw_text, elided, pen, text_width
-from nnsim.ui.plotting.typeset import Block
+from nnsim.ui.plotting.typeset import TextBlock
 from nnsim.ui.theme import colors, font
 from nnsim.ui.views.model.backprop.stepping import Stepping
 from nnsim.ui.widgets.painted import PaintedWidget
@@ -19,14 +19,14 @@ class _Pane(PaintedWidget):
     def __init__(self, stepping: Stepping, name: str) -> None:
         super().__init__(name, expanding=True)
         self.stepping = stepping
-        self.numbers: list[tuple[QRectF, Ref]] = []
+        self.numbers: list[tuple[QRectF, ValueRef]] = []
         self.setMouseTracking(True)
         stepping.changed.connect(self.update)
 
     def draw_scene(self, painter: QPainter, scene: Scene) -> None:
         raise NotImplementedError
 
-    def choose(self, ref: Ref) -> None:
+    def choose(self, ref: ValueRef) -> None:
         self.stepping.trace(ref)
 
     def draw(self, painter: QPainter) -> None:
@@ -34,7 +34,7 @@ class _Pane(PaintedWidget):
         if scene := self.stepping.scene:
             self.draw_scene(painter, scene)
 
-    def _ref_at(self, at: QPointF) -> Ref | None:
+    def _ref_at(self, at: QPointF) -> ValueRef | None:
         return next((ref for box, ref in reversed(self.numbers) if box.contains(at)), None)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
@@ -53,7 +53,7 @@ class DiagramPane(_Pane):
             area.setBottom(area.bottom() - 16)
             line = QRectF(0, area.bottom(), area.width(), 16)
             draw_text(painter, line, scene.caption, font(13, digits=False), colors().muted, LEFT)
-        flow = Flow(scene, area, colors())
+        flow = FlowDiagram(scene, area, colors())
         flow.draw(painter)
         self.numbers = flow.numbers
 
@@ -62,7 +62,7 @@ class FormulaPane(_Pane):
     def draw_scene(self, painter: QPainter, scene: Scene) -> None:
         step = scene.working.explain(scene.shown)
         for size in range(min(40, max(18, round(self.width() / 21))), 12, -1):
-            block = Block(self.width() - 2, colors())
+            block = TextBlock(self.width() - 2, colors())
             block.explanation(step, size, scene.working.decimals, words=size > 13)
             if block.height <= self.height():
                 break
@@ -75,7 +75,7 @@ class FormulaPane(_Pane):
 
 
 class StagesPane(_Pane):
-    def choose(self, ref: Ref) -> None:
+    def choose(self, ref: ValueRef) -> None:
         if self.stepping.working:
             self.stepping.go_to(self.stepping.working.steps.index(ref))
 
@@ -92,7 +92,7 @@ class StagesPane(_Pane):
             face = font(size, number == current, digits=False)
             color = theme.ink if number <= current else theme.muted
             if number == current:
-                draw_box(painter, box, theme.focus_pale, radius=6)
+                draw_box(painter, box, theme.accent_pale, radius=6)
             mark = "✓" if number < current else "▶" if number == current else ""
             draw_text(painter, box.adjusted(9, 0, 0, 0), mark, font(size - 2), color, LEFT)
             words = box.adjusted(2.2 * size, 0, -9, 0)

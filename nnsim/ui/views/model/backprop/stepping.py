@@ -4,10 +4,10 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from nnsim._errors import NnsimError
 from nnsim.experiment import changes
-from nnsim.teaching.worked.notation import Ref
+from nnsim.teaching.worked.notation import ValueRef
 from nnsim.teaching.worked.scene import Scene
 from nnsim.teaching.worked.update import next_update
-from nnsim.teaching.worked.working import Place, Working
+from nnsim.teaching.worked.working import Place, WorkedUpdate
 from nnsim.ui.session import commands
 from nnsim.ui.session.session import Session
 
@@ -22,11 +22,11 @@ class Stepping(QObject):
     def __init__(self, session: Session, parent: QObject) -> None:
         super().__init__(parent)
         self._session = session
-        self.working: Working | None = None
+        self.working: WorkedUpdate | None = None
         self.error_text = ""
         """Why there is no update to explain, if `working` is None."""
         self.index = 0
-        self.traced_ref: Ref | None = None
+        self.traced_ref: ValueRef | None = None
         """A number that was clicked, which is explained until the next move."""
         self._weight: Place | None = None
         """The weight that was clicked, which the later stages take as their example."""
@@ -58,7 +58,7 @@ class Stepping(QObject):
             self.traced_ref = None
         self._key = key
         try:
-            self.working = Working(next_update(run, chosen), view_state.decimals, self._weight)
+            self.working = WorkedUpdate(next_update(run, chosen), view_state.decimals, self._weight)
             self.index = min(self.index, len(self.working.steps) - 1)
         except NnsimError as error:
             self.working, self.error_text = None, str(error)
@@ -88,7 +88,7 @@ class Stepping(QObject):
         self.index, self.traced_ref = index, None
         self._publish()
 
-    def trace(self, ref: Ref) -> None:
+    def trace(self, ref: ValueRef) -> None:
         """Shows where a number comes from. A weight is then followed through the later stages."""
         self.timer.stop()
         self.traced_ref = ref

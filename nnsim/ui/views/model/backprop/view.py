@@ -11,7 +11,15 @@ from nnsim.ui.session.redrawing import ViewUpdater
 from nnsim.ui.session.session import Session
 from nnsim.ui.views.model.backprop.panes import DiagramPane, FormulaPane, StagesPane
 from nnsim.ui.views.model.backprop.stepping import Stepping
-from nnsim.ui.widgets.controls import PlusMinus, boxed, button, column, described, label, row
+from nnsim.ui.widgets.controls import (
+    PlusMinus,
+    as_widget,
+    button,
+    column,
+    label,
+    row,
+    set_accessible,
+)
 
 _WIDE = 860
 _MAX_DECIMALS = 10
@@ -23,7 +31,7 @@ class BackpropView(QWidget):
     ) -> None:
         """`canvas` stands in for the window's own, while this view fills the window."""
         super().__init__()
-        described(self, "One update, step by step")
+        set_accessible(self, "One update, step by step")
         self._session, self._canvas = session, canvas
         self.stepping = stepping = Stepping(session, self)
         self.diagram = DiagramPane(stepping, "Diagram of this step")
@@ -39,15 +47,15 @@ class BackpropView(QWidget):
             "Worksheet…", "Save this update as an exercise with its solution.", save_worksheet
         )
         buttons = row(self.back, self.next, self.auto, None, self.decimals, self.worksheet, gap=5)
-        self._separator = described(QFrame(), "", look="bar")
+        self._separator = set_accessible(QFrame(), "", variant="bar")
         self._separator.setFixedHeight(3)
         self._text_column = column(self.formula, buttons, self._separator, self.stages)
         self._text_column.setStretch(0, 10)
         self._text_column.setStretch(3, 11)
         canvas.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self._panes = row(canvas, self.diagram, self._text_column)
-        self._body = boxed(self._panes)
-        self.error_text = label(look="muted", size=15)
+        self._body = as_widget(self._panes)
+        self.error_text = label(variant="muted", size=15)
         self.error_text.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.error_text.setWordWrap(True)
         self.setLayout(column(self._body, self.error_text))
@@ -55,12 +63,12 @@ class BackpropView(QWidget):
         ViewUpdater(self, session, stepping.refresh, interval=0.15)
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._session.walker = self.stepping.move
-        self._session.at_first_step = lambda: self.stepping.index == 0
+        self._session.step_debugger = self.stepping.move
+        self._session.debugger_at_start = lambda: self.stepping.index == 0
         self.stepping.activate()
 
     def hideEvent(self, event: QHideEvent) -> None:
-        self._session.walker = None
+        self._session.step_debugger = None
         self.stepping.deactivate()
 
     def resizeEvent(self, event: QResizeEvent) -> None:

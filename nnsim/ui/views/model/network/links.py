@@ -41,6 +41,6 @@ def draw_links(
         width = 1.2 + (3.5 if many else 7) * scale * abs(share)
         if many and abs(share) < _WEAK and not (hovered or is_vector(painter)):
             width = 0
-        painter.setPen(pen(theme.focus if hovered else color, width))
+        painter.setPen(pen(theme.accent if hovered else color, width))
         painter.drawLines(lines)
     return limit

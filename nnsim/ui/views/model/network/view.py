@@ -32,7 +32,7 @@ from nnsim.ui.views.model.network.layout import LayerColumn, NetworkLayout
 from nnsim.ui.views.model.network.links import draw_links
 from nnsim.ui.views.model.network.size_buttons import SizeButtons
 from nnsim.ui.views.model.network.thumbnails import Thumbnails
-from nnsim.viewmodels.canvas.probe import flow_of
+from nnsim.viewmodels.canvas.probe import layer_outputs
 
 _FOOTER, _FORMULA = 25, 58
 
@@ -93,7 +93,7 @@ class NetworkView(WeightEditor):
             self._thumbnails = Thumbnails(
                 run, session.view.plane, high_res=not session.transport.playing
             )
-        self.probed = flow_of(run, session.view.probe) if session.view.probe else None
+        self.probed = layer_outputs(run, session.view.probe) if session.view.probe else None
         weights = self.shown_weights()
         link_values = self._link_values(weights)
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
@@ -139,7 +139,7 @@ class NetworkView(WeightEditor):
             text, face = compact(values[index]), font(13, bold=True)
             below = column.caption_box(index) if column.captioned else picture
             box = around(below.center(), text_width(text, face) + 12, 18)
-            draw_box(painter, box, colors().focus, radius=9)
+            draw_box(painter, box, colors().accent, radius=9)
             draw_text(painter, box, text, face, colors().card)
 
     def _draw_heading(self, painter: QPainter, layer: int, column: LayerColumn) -> None:
@@ -162,7 +162,7 @@ class NetworkView(WeightEditor):
         for index, box in enumerate(column.boxes):
             hovered = self.session.view.neuron == (layer, index)
             draw_box(
-                painter, box, "", theme.focus if hovered else theme.ink, 3 if hovered else 1.5, 2
+                painter, box, "", theme.accent if hovered else theme.ink, 3 if hovered else 1.5, 2
             )
         if column.omitted and column.boxes:
             below = QPointF(column.x, column.boxes[-1].bottom() + 14 + 14 * column.captioned)
@@ -205,7 +205,7 @@ class NetworkView(WeightEditor):
             text = self.caption(place, hovered)
             box = pill_box(middle, text, face)
             box.moveRight(min(box.right(), self.width() - 2))
-            draw_pill(painter, box, text, face, edge=theme.focus)
+            draw_pill(painter, box, text, face, edge=theme.accent)
 
     def _draw_formula(self, painter: QPainter) -> None:
         if written := formulas(self.session.run, thresholds=self.session.view.thresholds):

@@ -77,7 +77,7 @@ class TileGrid(PaintedWidget):
                 continue
             tile = self.tile(number)
             painter.drawImage(box, tile.image)
-            edge = theme.focus if tile.chosen else theme.ink if tile.dashed else theme.line
+            edge = theme.accent if tile.chosen else theme.ink if tile.dashed else theme.line
             painter.setPen(pen(edge, 3 if tile.chosen else 1, tile.dashed))
             painter.drawRect(box)
             below = QRectF(box.left(), box.bottom() + 1, box.width(), _CAPTION)

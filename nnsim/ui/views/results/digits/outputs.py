@@ -64,7 +64,7 @@ class OutputBars(PaintedWidget):
             if answer is None:
                 continue
             track.setTop(track.bottom() - track.height() * float(answer.shares[i]))
-            draw_box(painter, track, theme.focus if best else theme.positive, radius=3)
+            draw_box(painter, track, theme.accent if best else theme.positive, radius=3)
             value = fixed(float(answer.outputs[i]))
             if best or text_width(value, face) < pitch - 4:
                 draw_text(painter, QRectF(slot.left(), 0, pitch, _LINE), value, face, color)

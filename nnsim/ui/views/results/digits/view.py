@@ -52,7 +52,7 @@ class DigitsView(QWidget):
         pad_row.setStretch(0, 3)
         pad_row.setStretch(1, 7)
         legend = label("blue +, orange −", "muted", 12)
-        self._captions = label(look="muted", size=12)
+        self._captions = label(variant="muted", size=12)
         layout = self._rows = column(
             *(row(self.subject, None, self.clear), pad_row),
             *(row(label("Weights of layer 1", bold=True), legend, None, self.mode), self.weights),

@@ -18,7 +18,7 @@ from nnsim.teaching.names import class_names
 from nnsim.ui.plotting.painting import draw_box, text_width
 from nnsim.ui.theme import colors, faded, font
 from nnsim.ui.views.results.table.model import MAX_STRETCHED, Index, PointsModel
-from nnsim.ui.widgets.controls import described
+from nnsim.ui.widgets.controls import set_accessible
 
 _Key, _Standard = Qt.Key, QKeySequence.StandardKey
 _MOVES = (_Key.Key_Left, _Key.Key_Right, _Key.Key_Up, _Key.Key_Down)
@@ -27,7 +27,9 @@ _ENTERS = (_Key.Key_Return, _Key.Key_Enter)
 
 class _CellDelegate(QStyledItemDelegate):
     def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
-        return described(QLineEdit(parent), "Cell", "Enter keeps this, and Esc drops it.", "inline")
+        return set_accessible(
+            QLineEdit(parent), "Cell", "Enter keeps this, and Esc drops it.", "inline"
+        )
 
     def setEditorData(self, editor: QWidget, index: Index) -> None:
         # Training refreshes the table several times a second, which must not disturb the typing.
@@ -40,10 +42,10 @@ class _CellDelegate(QStyledItemDelegate):
         option.state &= ~QStyle.StateFlag.State_HasFocus
         super().paint(painter, option, index)
         if option.state & QStyle.StateFlag.State_Selected:  # its whole row is tinted already
-            painter.fillRect(option.rect, faded(colors().focus, 0.12))
+            painter.fillRect(option.rect, faded(colors().accent, 0.12))
         if current:
             box = option.rect.toRectF().adjusted(1, 1, -1, -1)
-            draw_box(painter, box, edge=colors().focus, width=2, radius=0)
+            draw_box(painter, box, edge=colors().accent, width=2, radius=0)
 
 
 class CellGrid(QTableView):
@@ -53,7 +55,7 @@ class CellGrid(QTableView):
     def __init__(self, points: PointsModel) -> None:
         super().__init__()
         tip = "Type over a cell to change a point (x, y), or in the last row to add one."
-        described(self, "Table of points", tip)
+        set_accessible(self, "Table of points", tip)
         self._points, self._entry_column = points, -1
         self._next_cell: tuple[int, int] | None = None
         self.setModel(points)

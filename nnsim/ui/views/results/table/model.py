@@ -103,7 +103,7 @@ class PointsModel(QAbstractTableModel):
         if i >= self._count:
             return None
         if role == _BACKGROUND:
-            return QColor(colors().focus_pale) if self.selected[i] else None
+            return QColor(colors().accent_pale) if self.selected[i] else None
         if j == self.flag:
             held = Qt.CheckState.Checked if self.run.points.held_out[i] else Qt.CheckState.Unchecked
             return held if role == _CHECK else None

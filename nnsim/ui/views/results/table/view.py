@@ -14,7 +14,7 @@ from nnsim.ui.session.redrawing import ViewUpdater
 from nnsim.ui.session.session import Session
 from nnsim.ui.views.results.table.cells import CellGrid
 from nnsim.ui.views.results.table.model import PointsModel
-from nnsim.ui.widgets.controls import button, column, described, label, row
+from nnsim.ui.widgets.controls import button, column, label, row, set_accessible
 from nnsim.viewmodels.tabs.point_cells import cells_of, write_cells
 
 
@@ -26,7 +26,7 @@ class TableView(QWidget):
         self.model = PointsModel(session.run)
         self.model.setParent(self)
         self.cells = CellGrid(self.model)
-        self.count = described(label(look="muted", size=12), "Number of points")
+        self.count = set_accessible(label(variant="muted", size=12), "Number of points")
         self.count.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         add = button("Add a point", "Type a new point into the last row.", self._start_row, "flat")
         self.remove = button("Delete", "Remove the selected points (Del).", self._remove, "flat")
@@ -108,7 +108,7 @@ class TableView(QWidget):
 
         def report_new_classes() -> None:
             if added := session.run.points.columns.classes[len(classes) :]:
-                session.say(_new_classes(added))
+                session.show_message(_new_classes(added))
 
         name = "Add points" if adds else "Change points"
         session.queue.edit_points(
@@ -133,7 +133,7 @@ class TableView(QWidget):
 
         def done() -> None:
             QApplication.clipboard().setText(copied[0])
-            self._session.say(f"Copied {counted(len(rows), 'row')}.")
+            self._session.show_message(f"Copied {counted(len(rows), 'row')}.")
 
         self._session.queue.run_task(write_out, done)
 
@@ -164,7 +164,9 @@ class TableView(QWidget):
                 messages.append(_new_classes(added))
             return pasted
 
-        session.queue.edit_points("Paste", paste, then=lambda: session.say(" ".join(messages)))
+        session.queue.edit_points(
+            "Paste", paste, then=lambda: session.show_message(" ".join(messages))
+        )
 
 
 def _new_classes(names: tuple[str, ...]) -> str:
