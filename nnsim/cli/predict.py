@@ -1,10 +1,12 @@
 """nnsim predict"""
 
+import sys
 from pathlib import Path
 from typing import Any
 
 import click
 
+from nnsim._errors import NnsimError
 from nnsim.cli.progress import showing_progress
 from nnsim.cli.shared import FILE, warn
 from nnsim.data.tables.table import read_table
@@ -22,6 +24,8 @@ from nnsim.experiment.io.options import OF_FILES, OPTIONS, parse_options_of, par
 @click.argument("table_path", metavar="TABLE", type=FILE)
 def predict(saved: Path, table_path: Path, **options: Any) -> None:
     """Print a table as CSV, with a saved model's predictions added."""
+    if sys.stdout is None:
+        raise NnsimError("Cannot write the output: standard output is closed.")
     parse_options = parse_options_of(parsed(options))
     with showing_progress():
         text, warnings = predictions_csv(load(saved).run, read_table(table_path, parse_options))

@@ -2,7 +2,7 @@
 
 import contextlib
 from dataclasses import replace
-from itertools import islice
+from itertools import groupby, islice
 from numbers import Integral
 from typing import Any
 
@@ -54,8 +54,22 @@ def points_from_arrays(
 
 def inputs_from_array(x: ArrayLike, columns: Columns) -> NDArray[np.float64]:
     """The inputs for a trained model. A text input may be given as text, or one-hot encoded."""
+    inputs = len(text_inputs.sources(columns))
+    if isinstance(x, list | tuple) and any(map(_is_named_row, x)):
+        # Rows taken from data frames each bring their own names, and those may differ.
+        by_names = groupby(x, key=lambda row: _column_names(row, inputs))
+        return np.vstack([_inputs(list(rows), names, columns) for names, rows in by_names])
+    return _inputs(x, _column_names(x, inputs), columns)
+
+
+def _is_named_row(row: object) -> bool:
+    """A named tuple, or a row of a data frame. (A list has an `index` too, but no `ndim`.)"""
+    return hasattr(row, "_fields") or (hasattr(row, "ndim") and hasattr(row, "index"))
+
+
+def _inputs(x: Any, names: list[str], columns: Columns) -> NDArray[np.float64]:
     sources = text_inputs.sources(columns)
-    cells, names = _matrix(x, len(sources)), _column_names(x, len(sources))
+    cells = _matrix(x, len(sources))
     if names and len(names) == cells.shape[1]:
         cells = _in_models_order(cells, names, columns)
     if cells.dtype != object and cells.shape[1] == len(columns.inputs):
@@ -77,7 +91,7 @@ def inputs_from_array(x: ArrayLike, columns: Columns) -> NDArray[np.float64]:
 def _column_names(x: object, inputs: int) -> list[str]:
     """The column names of a data frame, or of one of its rows. Other arrays have none."""
     is_row = inputs > 1 and getattr(x, "ndim", None) == 1
-    names = getattr(x, "index" if is_row else "columns", ())
+    names = getattr(x, "_fields" if isinstance(x, tuple) else "index" if is_row else "columns", ())
     try:
         return [str(name) for name in islice(names, 100 * limits.COLUMNS)]
     except (TypeError, ValueError) as error:

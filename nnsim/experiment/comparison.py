@@ -26,28 +26,33 @@ from nnsim.experiment.playback import Goal, advance, seek, step_at
 from nnsim.experiment.run import Run
 from nnsim.experiment.training.history import epoch_of
 
+_NEARBY_STEPS = 6
 
-def after_edit(run: Run, rival: Run) -> tuple[Run, Run]:
-    """Both runs, once the rival has caught up with an edit of `run`."""
+
+def after_edit(run: Run, rival: Run, in_step: bool = False) -> tuple[Run, Run]:
+    """Both runs, once the rival has caught up with an edit of `run`.
+
+    `in_step` says that the edit was made at the step on screen, where the rival stands already.
+    """
     points = run.end_problem.points
     if run.end.step == 0 or points.columns != rival.points.columns:
         rival = _restarted(rival, points)
         return _with_start_of(run, rival) if run.end.step == 0 else run, rival
-    followed = _following(rival, seek(run, run.end.step))
-    return run, caught_up(followed, run) if run.rewound else followed
+    if rival.end.step and not in_step:
+        rival = caught_up(rival, seek(run, run.end.step))
+    rival = _with_points(rival, points)
+    return run, caught_up(rival, run) if run.rewound else rival
 
 
-def _following(rival: Run, run: Run) -> Run:
-    """The rival at the place where `run` ends, with the points that it ends on."""
-    if rival.end.step:
-        rival = caught_up(rival, run)
+def _with_points(rival: Run, points: Points) -> Run:
+    """The rival, edited at its step on screen so that it ends on these points."""
     later = rival.experiment.log[rival.experiment.entries_until(rival.state.step) :]
-    edits = list(_edits_between(rival.points, run.points))
+    edits = list(_edits_between(rival.points, points))
     if not edits and not any(isinstance(entry.change, PointEdit) for entry in later):
         return rival
     if rival.state.step == 0:
-        return _restarted(rival, run.points)
-    # What the rival learned later was learned on points that `run` no longer comes to.
+        return _restarted(rival, points)
+    # What the rival learned later was learned on points that the other run no longer comes to.
     rival = rival.cut_short()
     for edit in edits:
         rival = changes.edit(rival, edit)
@@ -120,27 +125,30 @@ def leads(run: Run, other: Run) -> bool:
 
 def caught_up(run: Run, leader: Run) -> Run:
     """`run` at its last step that is not past the leader's place in the epoch."""
-    if not run.settings.rule.takes_steps or not run.end_problem.training_count:
+    if not run.settings.rule.takes_steps:
         return run
     place = epoch_of(leader.problem, leader.state)
-    if place <= epoch_of(run.end_problem, run.end):
+    if place <= epoch_of(run.end_problem, run.end) or not run.end_problem.training_count:
         return _with_points_of(leader, seek(run, math.floor(step_at(run, place) + 1e-6)))
     run = advance(seek(run, run.end.step), Goal(epoch=leader.state.epoch))
     behind = (place - epoch_of(run.problem, run.state)) * run.problem.training_count
-    return advance(run, Goal(run.state.step + math.floor(behind / run.problem.batch + 1e-6)))
+    steps = math.floor(behind / run.problem.batch + 1e-6)
+    return _with_points_of(leader, advance(run, Goal(run.state.step + steps)))
 
 
 def _with_points_of(leader: Run, run: Run) -> Run:
     """`run`, moved to the other side of an edit if that gives it the points on the leader's canvas.
 
-    A run with larger batches logs an edit a little earlier in the epoch than the leader does.
+    Both runs log an edit at a step of their own, and those lie at slightly different places in the
+    epoch if their batches differ.
     """
-    if not leader.rewound or _same(run.points, leader.points):
+    if not (run.rewound or leader.rewound) or _same(run.points, leader.points):
         return run
-    steps = [entry.step for entry in run.experiment.log if isinstance(entry.change, PointEdit)]
-    before = [step - 1 for step in steps if step <= run.state.step][-1:]
-    after = [step for step in steps if step > run.state.step][:1]
-    for step in (*before, *after):
+    edited = {entry.step for entry in run.experiment.log if isinstance(entry.change, PointEdit)}
+    if not leader.rewound:
+        return seek(run, max(edited, default=run.end.step))
+    sides = edited | {step - 1 for step in edited}
+    for step in sorted(sides, key=lambda step: abs(step - run.state.step))[:_NEARBY_STEPS]:
         if _same(run.experiment.problem_at(step).points, leader.points):
             return seek(run, step)
     return run

@@ -19,7 +19,7 @@ class FileState:
 
     path: Path | None = None
     version: object = None
-    """`Work.version` at that time. None for work that was recovered."""
+    """`Work.version` at that time. None for work that was recovered or imported."""
     last_step: int = 0
     fingerprint: bytes | None = None
     """Of the file's content at that time."""
@@ -111,9 +111,9 @@ class Document:
     def opened(self, work: Work, path: Path | None) -> "Document":
         return self.switched(work, FileState()).saved_as(path)
 
-    def switched(self, work: Work, source: FileState) -> "Document":
+    def switched(self, work: Work, source: FileState, label: str = "Open") -> "Document":
         """Undo returns to the earlier work, and to its own file, so Save never mixes the two."""
-        document, back = self._swapped(_UndoEntry("Open", work, source))
+        document, back = self._swapped(_UndoEntry(label, work, source))
         return replace(document, undos=(*self.undos, back)[-UNDO_LIMIT:], redos=())
 
     def brought_back(self, key: object) -> "Document":

@@ -136,7 +136,7 @@ def _replay(
     experiment, problem, state = run.experiment, run.problem, run.state
     stepper, chosen_points, checkpoints = None, experiment.chosen_points(), run.checkpoints
     first, target = state.step, min(run.end.step, state.step + goal.steps_from(run))
-    next_checkpoint = _next_extra_checkpoint(state, target)
+    next_checkpoint = _next_extra_checkpoint(state, first, target)
     while state.step < run.end.step and not goal.reached(state):
         if stepper is None or stepper.problem is not problem:
             stepper = Stepper(problem, chosen_points)
@@ -155,10 +155,8 @@ def _replay(
         if on_step:
             on_step(state)
         elif state.step >= next_checkpoint:
-            checkpoints, next_checkpoint = (
-                checkpoints.with_extras([state], target),
-                _next_extra_checkpoint(state, target),
-            )
+            checkpoints = checkpoints.with_extras([state], target)
+            next_checkpoint = _next_extra_checkpoint(state, first, target)
         progress.report("Replaying", (state.step - first) / (target - first))
         if not keep_going():
             break
@@ -167,12 +165,12 @@ def _replay(
     return replace(run, problem=problem, state=state, scores=scores, checkpoints=checkpoints)
 
 
-def _next_extra_checkpoint(state: State, target: int) -> int:
-    """The next step at which a replay leaves a checkpoint: a quarter of the way to its target.
+def _next_extra_checkpoint(state: State, first: int, target: int) -> int:
+    """The next step at which a replay from `first` to `target` leaves a checkpoint.
 
-    So they lie ever closer together, and a step back from the target replays almost nothing.
+    They are evenly spaced, and then ever closer, so that a step back from the target is short.
     """
-    return state.step + max(_SHORT_REPLAY, (target - state.step) // 4)
+    return state.step + max(_SHORT_REPLAY, min((target - first) // 24, (target - state.step) // 4))
 
 
 def _train_further(run: Run, goal: Goal, keep_going: KeepGoing, record_steps: bool) -> Run:

@@ -44,7 +44,8 @@ class Work:
         """After an edit of the run. Every edit passes here, so that a rival always follows."""
         if self.rival is None or run is self.run:
             return replace(self, run=run)
-        run, rival = comparison.after_edit(run, self.rival)
+        in_step = run.end.step == run.state.step == self.run.state.step
+        run, rival = comparison.after_edit(run, self.rival, in_step)
         return replace(self, run=run, rival=rival)
 
     def with_comparison_toggled(self) -> "Work":
@@ -62,9 +63,14 @@ class Work:
         leader = move(self.leader)
         if self.rival is None:
             return replace(self, run=leader)
-        if self.leader is self.run:
-            return replace(self, run=leader, rival=comparison.caught_up(self.rival, leader))
-        return replace(self, run=comparison.caught_up(self.run, leader), rival=leader)
+        leads = self.leader is self.run
+        other = self.rival if leads else self.run
+        follower = comparison.caught_up(other, leader)
+        # An edit can leave the follower a little ahead in the epoch. It then waits for the leader.
+        if leader.state.step >= self.leader.state.step and follower.state.step < other.state.step:
+            follower = other
+        run, rival = (leader, follower) if leads else (follower, leader)
+        return replace(self, run=run, rival=rival)
 
     def advanced(
         self,

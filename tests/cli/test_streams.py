@@ -86,3 +86,12 @@ def test_files_are_saved_though_nothing_can_be_printed(full):
         done = subprocess.run([sys.executable, *line.split()], stdout=sink, stderr=sink)
     assert done.returncode == (2 if full else 1)
     assert nnsim.load("new.nnsim").rows == 300 and Path("w.json").exists()
+
+
+def test_predicting_with_no_standard_output_is_an_error(monkeypatch):
+    monkeypatch.setattr(sys, "argv", ["nnsim", "predict", "run.nnsim", "t.csv"])
+    monkeypatch.setattr(sys, "stdout", None)
+    monkeypatch.setattr(sys, "stderr", io.TextIOWrapper(errors := Trickle()))
+    with pytest.raises(SystemExit, match="2"):
+        main()
+    assert b"closed" in errors.taken

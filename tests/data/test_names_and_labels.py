@@ -4,6 +4,7 @@ import csv
 import io
 import itertools
 import json
+from collections import namedtuple
 
 import numpy as np
 import pytest
@@ -145,3 +146,11 @@ def test_long_integers_that_differ_are_still_values_to_fit():
 def test_labels_that_differ_by_a_slip_get_a_warning(run, slip):
     result = run(f"x,kind\n1,cat\n2,{slip}\n8,dog\n", "train t.csv --steps 0")
     assert "count as different" in result.stderr
+
+
+def test_a_list_of_named_rows_is_read_by_their_names():
+    result = nnsim.train(Frame([[1, 0], [0, 1], [1, 1], [2, 1]], ["area", "age"]), [3, -1, 2, 5.0])
+    swapped = namedtuple("Row", ["age", "area"])(1, 4)
+    rows = [swapped, Frame([1, 4], ["age", "area"]), Frame([4, 1], ["area", "age"]), [4, 1]]
+    assert result.predict(rows).tolist() == pytest.approx([11] * 4)
+    assert result.predict(swapped).tolist() == pytest.approx([11])

@@ -140,3 +140,19 @@ def test_a_comparison_that_0_1_0_saved_with_different_points_opens_mended():
         np.testing.assert_array_equal(run.state.weights, weights)
     later = work.advanced(Goal(30))
     assert_same_points(later.run.points, later.rival.points)
+
+
+@pytest.mark.parametrize("steps", [5, 6, 7])
+@pytest.mark.parametrize("left", [{"batch_size": 20}, {"batch_size": 3}, {"model": "perceptron"}])
+def test_edits_in_the_middle_of_an_epoch_move_neither_run_back(left, steps):
+    work = forked(run_on("circle"), **left).advanced(Goal(steps))
+    before = work.run.state.step, work.rival.state.step
+    work = work.with_run(changes.hold_out_share(work.run, 0.45))
+    work = work.with_run(changes.add_points(work.run, [[5, 5]], [[1]]))
+    for further in (0, 1, 1, 1):
+        work = work.advanced(Goal(work.leader.state.step + further))
+        now = work.run.state.step, work.rival.state.step
+        assert now == before if further == 0 else min(np.subtract(now, before)) >= 0
+        assert len(work.run.points) == 201
+        assert_same_points(work.run.points, work.rival.points)
+        before = now

@@ -70,6 +70,8 @@ class SettingsPanel(QWidget):
             )
         )
         ViewUpdater(self, session, self._refresh, interval=1.0)
+        for signal in (session.queue.refused, session.queue.noticed):
+            signal.connect(self._revert)
 
     def _section(self, section: str) -> list[QWidget]:
         return [self._row(name) for name, spec in SPECS.items() if spec.section == section]
@@ -144,6 +146,11 @@ class SettingsPanel(QWidget):
         self._session.set_view(enlarged="")
         self.more.setChecked(True)
         self.fields["terms"].setFocus()
+
+    def _revert(self) -> None:
+        """A change that was refused or stopped leaves its slider where the user put it."""
+        self._shown = None
+        self._refresh()
 
     def _refresh(self) -> None:
         run = self._session.run

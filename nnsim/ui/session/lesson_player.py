@@ -108,7 +108,7 @@ class LessonPlayer(QObject):
         transport.pause()
         if action.view:
             show_view(session, action.view)
-        if isinstance(action, schema.Train):
+        if isinstance(action, schema.Train) and transport.leader.settings.rule.takes_steps:
             transport.speed = action.speed
             transport.play(staging.goal_of(action, transport.leader))
             self._running_action = action

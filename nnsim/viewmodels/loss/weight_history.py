@@ -30,6 +30,8 @@ class LayerHistory:
     epochs: Floats
     values: Floats
     """A row for each of the epochs, and a column for each place."""
+    breaks: list[int]
+    """The rows that lie so far after the one before that a line between them would mislead."""
 
 
 def is_worth_replaying(run: Run) -> bool:
@@ -47,7 +49,11 @@ def replayed_states(run: Run) -> list[State]:
 def layer_histories(run: Run, max_count: int, replayed: Sequence[State] = ()) -> list[LayerHistory]:
     """At most `max_count` weights of each layer, up to the run's end even if it is rewound."""
     known = {state.step: state for state in (*replayed, *run.checkpoints.states, run.end)}
+    longest_gap = max(64, run.end.step // 8)
+    if run.checkpoints.spacing > longest_gap:  # a large network, whose file has room for few
+        known |= {state.step: state for state in run.checkpoints.extras}
     steps = sorted(step for step in known if step <= run.end.step)
+    breaks = (np.flatnonzero(np.diff(steps) > longest_gap) + 1).tolist()
     rows = run.history.rows
     epochs = np.interp(
         steps,
@@ -63,5 +69,7 @@ def layer_histories(run: Run, max_count: int, replayed: Sequence[State] = ()) ->
         places = [divmod(n + first_row * matrix.shape[1], matrix.shape[1]) for n in picks.tolist()]
         indices_shown = trained.ravel()[picks]
         values = np.array([known[step].weights[indices_shown] for step in steps])
-        histories.append(LayerHistory(layer, trained.size, places, np.asarray(epochs), values))
+        histories.append(
+            LayerHistory(layer, trained.size, places, np.asarray(epochs), values, breaks)
+        )
     return histories

@@ -50,6 +50,9 @@ def test_any_sequence_of_actions_saves_and_opens_as_a_run_and_as_a_lesson(seed, 
         if work.rival:
             ours, theirs = work.run.end_problem.points, work.rival.end_problem.points
             assert_same_points(ours, replace(theirs, clicked=ours.clicked))
+            if not work.leader.rewound:
+                shown = replace(work.rival.points, clicked=work.run.points.clicked)
+                assert_same_points(work.run.points, shown)
         save(work, path)
         assert_same_work(reopened := load(path), work)
         if count % 10 == 9:

@@ -95,7 +95,7 @@ def test_a_change_is_copied_unasked_even_at_top_speed_and_not_into_the_users_fil
     hands.transport.set_speed(float("inf"))
     hands.press("Space")
     hands.click(5.5, 5.5)
-    hands.until(lambda: [len(load(c).run.newest.points) for c in copies(folder)] == [201])
+    hands.until(lambda: [len(load(c).run.end_problem.points) for c in copies(folder)] == [201])
     assert (
         hands.transport.playing and own.read_bytes() == before and hands.window.isWindowModified()
     )

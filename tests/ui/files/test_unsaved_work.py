@@ -168,3 +168,22 @@ def test_saving_a_lesson_over_one_that_changed_on_disk_asks_first(
     asked = answer("Cancel")
     editor.save()
     assert len(asked) == 1 and read_lesson(path).title == "A colleague's"
+
+
+def test_a_table_takes_over_neither_the_copy_nor_the_file_of_the_work_before_it(start, tmp_path):
+    hands = start(recovery=(folder := tmp_path / "recovery"))
+    hands.window.files.save_to(tmp_path / "mine.nnsim")
+    hands.click(5.5, 5.5)
+    (tmp_path / "marks.csv").write_text("hours,mark\n1,2.5\n2,4.5\n3,7.5\n")
+    drop(hands, tmp_path / "marks.csv")
+    hands.push("Import")
+    assert copied_points(hands, folder) == [3, 201] and hands.session.document.path is None
+
+
+def test_what_a_lesson_does_itself_is_no_unsaved_work(start, answer):
+    hands, asked = start(), answer()
+    player = hands.window.lesson_player
+    player.open(named("fit-a-line"))
+    while not player.finished:
+        hands.press("PgDown")
+    assert not hands.session.document.set_aside and hands.window.close() and not asked

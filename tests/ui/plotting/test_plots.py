@@ -143,10 +143,10 @@ def test_a_click_on_the_weights_rewinds_the_run(start):
 
 
 def test_steps_between_checkpoints_are_replayed_off_the_windows_thread(start, monkeypatch):
-    threads, trail = [], playback.trail
+    threads, recent_states = [], playback.recent_states
     monkeypatch.setattr(
         playback,
-        "trail",
+        "recent_states",
         lambda run: threads.append(threading.current_thread()) or recent_states(run),
     )
     hands = start(steps=100)

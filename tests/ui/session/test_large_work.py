@@ -4,10 +4,12 @@ import time
 from dataclasses import replace
 
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
 from support import run_on
 
+from nnsim.data.real import real_points
+from nnsim.experiment import changes
 from nnsim.experiment.training.scores import measure
 from nnsim.experiment.training.stepper import Stepper
 
@@ -51,3 +53,10 @@ def test_a_long_replay_shows_progress_and_stops_on_escape(replaying):
 
 def test_quitting_does_not_wait_for_a_long_replay(replaying):
     assert replaying.window.close() and replaying.run.state.step == 2000
+
+
+def test_a_slider_goes_back_when_its_change_is_not_made(start):
+    hands = start(changes.new_run(real_points("digits"), model="polynomial", degree=1))
+    slider = hands.window.settings.fields["degree"].slider
+    hands.click_in(slider, QPointF(slider.width() - 2, slider.height() / 2))
+    assert "limit" in hands.status and slider.value() == hands.run.settings.degree == 1

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from support import run_on
@@ -48,3 +50,14 @@ def test_a_long_or_heavy_run_is_not_replayed():
     assert is_worth_replaying(run_on("circle", steps=100))
     assert not is_worth_replaying(run_on("circle", steps=9000, hidden=(2,)))
     assert not is_worth_replaying(run_on("circle", steps=40, hidden=(100, 100), batch_size=160))
+
+
+def test_no_line_is_drawn_across_steps_that_are_unknown_until_a_replay_has_passed_them():
+    full = run_on("circle", steps=2000)
+    reopened = replace(full, checkpoints=full.checkpoints.within(1))
+    assert layer_histories(full, 6)[0].breaks == []
+    assert layer_histories(reopened, 6)[0].breaks == [1]
+    filled = layer_histories(playback.seek(reopened, 1999), 18)[0]
+    assert filled.breaks == [] and len(filled.epochs) > 24
+    there = playback.seek(full, round(filled.epochs[5] * 16))
+    np.testing.assert_array_equal(filled.values[5], there.state.weights[:18])

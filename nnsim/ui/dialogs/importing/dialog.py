@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QPlainTextEdit, QProgressBar, 
 
 from nnsim.data.messages import comma_list
 from nnsim.data.tables.preview import ImportOptions, Preview, Source
+from nnsim.experiment.document import Document, FileState
 from nnsim.teaching.numbers import counted
 from nnsim.ui.dialogs.importing.controls import ImportControls
 from nnsim.ui.dialogs.importing.grid import PreviewGrid
@@ -132,5 +133,9 @@ class ImportDialog(QDialog):
             session.reset_view()
             session.show_message(message)
 
+        def command(document: Document) -> Document:
+            """A table starts new, unsaved work. The earlier work keeps its own file and copy."""
+            return document.switched(document.work.with_points(points), FileState(), "Import")
+
         self.accept()
-        session.queue.change_work("Import", lambda work: work.with_points(points), imported)
+        session.queue.submit(command, then=imported)

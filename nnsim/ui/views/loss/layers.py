@@ -47,6 +47,8 @@ class LayerPlot(Axes):
         self.title = f"Layer {history.layer + 1}"
         if shown < history.count:
             self.title += f": {shown} of {history.count:,}" + " weights" * (shown > FEW_CURVES)
+        if history.breaks:
+            self.title += " (rewind to fill the gaps)"
         self.curves = {}
         for n, ((i, j), values) in enumerate(zip(history.places, history.values.T, strict=True)):
             name = weight_name((history.layer, i, j)).partition("⁽")[0]  # the title has the layer
@@ -54,7 +56,11 @@ class LayerPlot(Axes):
                 name, values = "t" + name[2:].lstrip(","), -values
             line, dashed = np.column_stack([history.epochs, values]), n >= len(line_colors)
             self.curves[name] = Stroke(
-                [line], line_colors[n % len(line_colors)], 2, dashed, "jagged"
+                np.split(line, history.breaks),
+                line_colors[n % len(line_colors)],
+                2,
+                dashed,
+                "jagged",
             )
         self._lines.show_strokes(list(self.curves.values()))
         self._lay_out_legend()

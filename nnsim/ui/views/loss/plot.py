@@ -119,6 +119,7 @@ class LossPlot(Plot):
             self.size(),
             self._arranged,
             self._replayed(),
+            self.measure == "weights" and self.session.run.checkpoints,
             self.session.view.thresholds,
             colors(),
         )
