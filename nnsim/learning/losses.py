@@ -26,7 +26,7 @@ class Loss:
     slope: OfOutput
     text: str
     slope_text: str
-    """Fit to be a factor, so a sum needs its brackets."""
+    """It is multiplied by θ′, so a sum needs brackets."""
     words: str
     """What the debugger says of e."""
     factor: float = 1.0

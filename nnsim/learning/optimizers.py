@@ -44,7 +44,7 @@ class Optimizer:
     memory_caption: str = "the optimizer's memory"
     """What the links of the debugger's diagram show: the first memory of each weight."""
     usual_rate: float = 0.01
-    """A rate at which it trains a network on inputs of a moderate size."""
+    """The largest rate that a remedy suggests for it. It is not the setting's default."""
     normalizes: bool = False
     """Whether it divides the gradient's size out, so that a steep loss needs no lower rate."""
 

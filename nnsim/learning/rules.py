@@ -21,7 +21,7 @@ class LearningRule:
     label: str
     """In the panel."""
     words: str
-    """In a sentence."""
+    """What follows "has no effect on" in a warning, or stands for it in another sentence."""
     takes_steps: bool = True
     """False if the weights are solved for at once."""
     uses_gradient: bool = False
@@ -42,7 +42,7 @@ class PointRule(LearningRule):
     direction: Callable[[Floats, Floats], Floats]
     """d, from the sums s and the targets y = ±1. Each has a row per point, a column per output."""
     text: str = ""
-    """d in terms of $s and $y, fit to be a factor, and written as in activations.py."""
+    """d in terms of $s and $y, with brackets around a sum, and written as in activations.py."""
     letter: str = "d"
     """Without a text, d is shown as one number of this name."""
     update_words: str

@@ -4,6 +4,7 @@ The entries below are written into a copy of the source, and checks.py is run on
 """
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -89,3 +90,16 @@ def test_one_entry_in_one_file_is_all_that_an_addition_takes(tmp_path):
         encoding="utf-8",
     )
     assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_the_manuals_examples_are_entries_as_they_stand():
+    manual = (Path(nnsim.__file__).parent.parent / "docs" / "development.md").read_text("utf-8")
+    for kind, module in (
+        ("Activation", activations),
+        ("Optimizer", optimizers),
+        ("Loss", losses),
+        ("PointRule", rules),
+    ):
+        (example,) = re.findall(rf"(?ms)^    {kind}\(\n.*?^    \),$", manual)
+        (entry,) = eval(f"({example})", vars(module))
+        assert type(entry).__name__ == kind

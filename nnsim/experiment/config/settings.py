@@ -36,7 +36,7 @@ class Spec:
     """Whether a change applies at the step on screen. Any other change restarts the run."""
     applies: Applies = lambda settings: True
     goes_with_weights: bool = False
-    """Whether a run that starts from a saved run's weights, as the same model, takes it over."""
+    """Whether `--weights FILE.nnsim` copies this setting from that file too."""
     section: Literal["model", "training", "more"] | None = "more"
     """Its place in the settings panel, if it has one there."""
     stops: Sequence[float] = ()
@@ -45,7 +45,7 @@ class Spec:
     example: str = ""
     """What its text field shows while it is empty."""
     label_alone: str = ""
-    """Its label away from the panel, where that has to differ."""
+    """Its label in a dialog or a caption, if the panel's would be unclear there."""
 
     @property
     def options(self) -> dict[str, str]:

@@ -22,7 +22,8 @@ def check_settings(settings: Settings) -> None:
     for name, spec in SPECS.items():
         value = getattr(settings, name)
         require(parse(name, spec.kind, value) == value, f"its {name} is misspelled")
-    require(set(settings.chosen) <= set(SPECS), "it has an unknown setting")
+    for name in settings.chosen:
+        require(name in SPECS, f"it has the unknown setting “{name}”")
 
 
 def check_log(experiment: Experiment, states: list[State], last_step: int) -> None:

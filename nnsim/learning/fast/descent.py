@@ -105,7 +105,8 @@ class Descent:
         through_output = not (loss.needs_probabilities or output.is_identity)
         output_slope = through_output and output.elementwise
         backward: list[Call] = []
-        for each, group in groupby(range(last + output_slope), theta.__getitem__):
+        need_slopes = range(last + 1 if output_slope else last)
+        for each, group in groupby(need_slopes, theta.__getitem__):
             layers = list(group)
             if fill_slope := in_place(each).fill_slope:
                 rows = slice(offsets[layers[0]], offsets[layers[-1] + 1])

@@ -102,7 +102,7 @@ class Session(QObject):
         self.queue.close()
 
     def _layout_key(self) -> object:
-        """In fast play, all that a mere edit of points or weights leaves as it is."""
+        """Changes when side views must redraw at once. Edits of points or weights can wait."""
         if not self.transport.is_fast:
             return None
         run, rival = self.run, self.rival
