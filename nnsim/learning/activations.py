@@ -30,7 +30,7 @@ class Activation:
     text: str = ""
     """θ in terms of $s. Without it, θ is written as its name."""
     slope_text: str = ""
-    """θ′ in terms of $s and $x, with brackets around a sum. Without it, θ′ is shown as one number."""
+    """θ′ in terms of $s and $x, with brackets around a sum. Without it, θ′ is one number."""
     symbol: str = ""
     """What stands for the name in a model's formula."""
     bounds: tuple[float, float] | None = None
