@@ -176,9 +176,10 @@ class Monkey:
     def check(self):
         """At rest, every view shows the run as it is."""
         playing = self.transport.playing
-        self.transport.pause()
         for _ in range(3):
+            self.transport.pause()
             self.queue.flush()
+            self.transport.pause()  # a Page Down that had to wait may have just begun to play
             QCoreApplication.processEvents()
         QCoreApplication.sendPostedEvents(None, QEvent.DeferredDelete)
         run, canvas, bar = self.session.run, self.window.canvas_card.canvas, self.window.top_bar
