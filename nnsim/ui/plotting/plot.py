@@ -13,6 +13,7 @@ from PySide6.QtGui import QMouseEvent, QPainter, QTransform, QWheelEvent
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsScene, QGraphicsSceneWheelEvent, QGraphicsView
 
 from nnsim.learning.arrays import Floats
+from nnsim.learning.terms import superscript
 from nnsim.teaching.numbers import significant
 from nnsim.ui.plotting.painting import RIGHT, draw_text, pen, text_width
 from nnsim.ui.theme import colors, font
@@ -183,7 +184,7 @@ class Axis(pg.AxisItem):
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
         if self.logarithmic:
-            return [significant(10.0 ** min(value, 308)).removeprefix("1×") for value in values]
+            return [_power_of_ten(value) for value in values]
         if self.format:
             return [self.format(value) for value in values]
         largest = max(map(abs, values), default=0) or spacing
@@ -201,6 +202,13 @@ class Axis(pg.AxisItem):
         for place, align, text in texts:
             if not place.intersects(box.adjusted(-4, 0, 0, 0)):
                 draw_text(painter, place, text, font(12), colors().muted, int(align))
+
+
+def _power_of_ten(exponent: float) -> str:
+    """At most five characters for a whole exponent, since an axis drops a label that is wider."""
+    if exponent == round(exponent) and not -3 <= exponent <= 3:
+        return "10" + superscript(round(exponent))
+    return significant(10.0 ** min(exponent, 308))
 
 
 class Axes(pg.PlotItem):

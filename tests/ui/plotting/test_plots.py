@@ -164,3 +164,9 @@ def test_lines_grow_with_a_figure(start):
         return (row == violet).all(axis=1).sum()
 
     assert width_of_the_cursor(1) <= 2 and width_of_the_cursor(4) >= 7
+
+
+def test_every_decade_of_the_loss_has_a_label_that_fits_its_axis(start):
+    axis = start(steps=5).window.loss_card.plot.axes.y_axis
+    labels = axis.tickStrings([-5.0, -4.0, -3.0, 0.0, 4.0], 1, 1)
+    assert labels == ["10⁻⁵", "10⁻⁴", "0.001", "1", "10⁴"]
