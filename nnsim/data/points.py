@@ -114,6 +114,13 @@ class Points:
         counts = np.bincount(self.labels, minlength=len(names)).tolist() if names else []
         return dict(zip(names, counts, strict=True))
 
+    def has_values_of(self, other: "Points") -> bool:
+        """Whether both have the same columns, values and held-out rows, whatever their ids."""
+        return self.columns == other.columns and all(
+            np.array_equal(getattr(self, name), getattr(other, name))
+            for name in ("x", "y", "held_out")
+        )
+
     def among(self, ids: Sequence[int] | NDArray[np.int64]) -> NDArray[np.bool_]:
         """A mask of the points whose ids are among these."""
         rows = np.searchsorted(self.ids, ids)

@@ -212,7 +212,7 @@ def _simpler_models(settings: Settings) -> Iterator[tuple[dict[str, object], str
     yield {}, ""
     if settings.terms:
         yield {"terms": None}, "the typed terms were dropped"
-    for degree in range(min(3, settings.degree - 1) if settings.degree > 1 else 1, 0, -1):
+    for degree in range(min(3, settings.degree - 1), 0, -1):
         yield {"terms": None, "degree": degree}, f"the degree is now {degree}"
     defaults: dict[str, object] = dict.fromkeys(settings.chosen)
     yield defaults | {"model": "mlp", "scale": "standard"}, "the model is now the usual MLP"

@@ -65,10 +65,7 @@ def agree(run: Run, rival: Run) -> bool:
 
 
 def _same(ours: Points, theirs: Points) -> bool:
-    return ours.columns == theirs.columns and all(
-        np.array_equal(getattr(ours, name), getattr(theirs, name))
-        for name in ("ids", "x", "y", "held_out")
-    )
+    return np.array_equal(ours.ids, theirs.ids) and ours.has_values_of(theirs)
 
 
 def _restarted(rival: Run, points: Points) -> Run:

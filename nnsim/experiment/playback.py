@@ -218,7 +218,8 @@ def train_to_checkpoint(
 ) -> tuple[State, Checkpoints]:
     """Trains towards that step, up to the epoch's end or the next checkpoint, which it keeps."""
     next_checkpoint = checkpoints.next_due(state.step)
-    if state.step - checkpoints.at_or_before(state.step).step >= _LONG_REPLAY:
+    sparse = checkpoints.spacing > _LONG_REPLAY  # mostly they are not, and need no search
+    if sparse and state.step - checkpoints.at_or_before(state.step).step >= _LONG_REPLAY:
         checkpoints = checkpoints.with_extras([state], state.step)
     state = stepper.advance(state, min(stop, next_checkpoint) - state.step, keep_going)
     return state, checkpoints.ending_with(state) if state.step == next_checkpoint else checkpoints

@@ -132,8 +132,8 @@ def marker(
     symbol: str = "o",
 ) -> dict[str, object]:
     """One spot for `MarkerItem.setData`. Its edge is 2 px wide once the symbol is scaled."""
-    downsample = painting.pen(edge, 2 / size)
-    return {"pos": tuple(at), "size": size, "brush": fill, "pen": downsample, "symbol": symbol}
+    outline = painting.pen(edge, 2 / size)
+    return {"pos": tuple(at), "size": size, "brush": fill, "pen": outline, "symbol": symbol}
 
 
 class SurfaceItem(pg.ImageItem):

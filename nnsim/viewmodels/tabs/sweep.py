@@ -4,8 +4,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from nnsim._errors import NnsimError
 from nnsim.experiment import changes
 from nnsim.experiment.config.settings import SPECS
@@ -75,14 +73,8 @@ class Sweep:
     def applies_to(self, run: Run) -> bool:
         """False after a change of model or points, which adopting one of its runs would undo."""
         ours, theirs = self.origin.end_problem, run.end_problem
-        return (
-            ours.settings.model == theirs.settings.model
-            and ours.points.columns == theirs.points.columns
-            and all(
-                np.array_equal(getattr(ours.points, name), getattr(theirs.points, name))
-                for name in ("x", "y", "held_out")
-            )
-        )
+        same_model = ours.settings.model == theirs.settings.model
+        return same_model and ours.points.has_values_of(theirs.points)
 
     def advanced(self, keep_going: KeepGoing) -> "Sweep":
         """The sweep after training for as long as `keep_going` allows."""
