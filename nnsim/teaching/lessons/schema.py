@@ -16,6 +16,7 @@ Options = dict[str, Any]
 """Options of `nnsim train`, named as in Python."""
 
 MAX_STAGES = 100
+MAX_VIEWS = 3
 
 
 class _LessonPart(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -25,6 +26,8 @@ class _LessonPart(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults
 class View(_LessonPart, frozen=True):
     """What is left out stays as it is, which at the start of a stage is the default."""
 
+    views: Annotated[list[Line], Meta(max_length=MAX_VIEWS)] | None = None
+    """What the words are about: canvas, loss, weights or any tab. These take all the room."""
     tab: Line | None = None
     enlarged: Literal["", "canvas", "loss", "explanation", "weights"] | None = None
     overlays: list[Line] | None = None
@@ -32,6 +35,7 @@ class View(_LessonPart, frozen=True):
     thresholds: bool | None = None
     tool: Literal["add", "brush", "move", "erase", "probe"] | None = None
     decimals: Annotated[int, Meta(ge=1, le=10)] | None = None
+    unfolded: bool | None = None
     point: Count | None = None
     """The point to select, from 1, or 0 for none."""
     window: tuple[float, float, float, float] | None = None

@@ -16,7 +16,7 @@ from nnsim.ui.session.view_state import ViewState
 from nnsim.viewmodels.canvas.plane import is_viewable
 
 # The fields that a lesson's view and the view state hold in the same form.
-_SHARED_FIELDS = ("tab", "enlarged", "measure", "thresholds", "tool", "decimals")
+_SHARED_FIELDS = ("tab", "enlarged", "measure", "thresholds", "tool", "decimals", "unfolded")
 
 
 class LessonPlayer(QObject):

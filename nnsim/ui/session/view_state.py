@@ -23,6 +23,8 @@ class ViewState:
     """If it does not apply, the first tab that does is shown."""
     enlarged: str = ""
     """The key of the card that fills the window, if any."""
+    views: tuple[str, ...] = ()
+    """The views that a lesson's stage is about, which take all the room. If none, all are shown."""
     tool: str = "add"
     label: int = 1
     """The class that a click adds."""
@@ -38,10 +40,14 @@ class ViewState:
     preview: State | None = None
     """Where the update that it is explaining leads."""
     decimals: int = 3
+    unfolded: bool = False
+    """Whether the debugger shows each δ as the chain rule's three factors."""
     measure: str = "loss"
     controls: tuple[str, ...] | None = None
     """The settings that a lesson's stage shows, or None for all."""
     presenting: bool = False
+    pointing: bool = False
+    """Whether the pointer has just moved. While presenting, the controls show only then."""
     overlays: frozenset[str] = frozenset({"arrow", "pocket"})
     thresholds: bool = False
     """Whether each bias is shown as a threshold, which is its negative."""
