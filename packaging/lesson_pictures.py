@@ -14,7 +14,7 @@ from nnsim.teaching.lessons.schema import Lesson
 from nnsim.ui.app import rendering
 from nnsim.ui.dialogs.gallery import PICTURE
 from nnsim.ui.qt.application import application
-from nnsim.ui.session.lesson_player import show_view
+from nnsim.ui.session.lesson_views import show_view
 from nnsim.ui.window.main_window import MainWindow
 
 LESSONS = Path(__file__).resolve().parent.parent / "resources" / "nnsim_resources" / "lessons"

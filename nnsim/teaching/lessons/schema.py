@@ -5,46 +5,20 @@ Nothing in it is run as code, and nothing in it can name another file.
 
 from typing import Annotated, Any, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta
 
 from nnsim.experiment.io.schema import Saved
+from nnsim.teaching.lessons.parts import Count, LessonPart, Line
+from nnsim.teaching.lessons.view import View
 
-Line = Annotated[str, Meta(max_length=120)]
 Prose = Annotated[str, Meta(max_length=2000)]
-Count = Annotated[int, Meta(ge=0, le=1_000_000)]
 Options = dict[str, Any]
 """Options of `nnsim train`, named as in Python."""
 
 MAX_STAGES = 100
-MAX_VIEWS = 3
 
 
-class _LessonPart(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
-    pass
-
-
-class View(_LessonPart, frozen=True):
-    """What is left out stays as it is, which at the start of a stage is the default."""
-
-    views: Annotated[list[Line], Meta(max_length=MAX_VIEWS)] | None = None
-    """What the words are about: canvas, loss, weights or any tab. These take all the room."""
-    tab: Line | None = None
-    enlarged: Literal["", "canvas", "loss", "explanation", "weights"] | None = None
-    overlays: list[Line] | None = None
-    measure: Literal["loss", "accuracy", "deltas", "weights"] | None = None
-    thresholds: bool | None = None
-    tool: Literal["add", "brush", "move", "erase", "probe"] | None = None
-    decimals: Annotated[int, Meta(ge=1, le=10)] | None = None
-    unfolded: bool | None = None
-    point: Count | None = None
-    """The point to select, from 1, or 0 for none."""
-    window: tuple[float, float, float, float] | None = None
-    """The canvas's left, right, bottom and top."""
-    probe: list[float] | None = None
-    """A value for each input, which the network's diagram follows through its layers."""
-
-
-class Clicks(_LessonPart, frozen=True):
+class Clicks(LessonPart, frozen=True):
     """Points as if clicked. For classification each y is 0 or 1, or 0 to 9."""
 
     x: list[list[float]]
@@ -53,10 +27,14 @@ class Clicks(_LessonPart, frozen=True):
     task: Literal["classification", "regression"] = "classification"
 
 
-class _Action(_LessonPart, frozen=True, tag_field="do", kw_only=True):
+class _Action(LessonPart, frozen=True, tag_field="do", kw_only=True):
     say: Prose = ""
     """Text that appears when the action has played out."""
     view: View | None = None
+    text: Prose | None = None
+    """Replaces the stage's text as the action begins, since the action may make that false."""
+    question: Prose | None = None
+    """Replaces the question as the action begins, and takes the last answer away."""
 
 
 class Train(_Action, frozen=True, tag="train"):
@@ -100,7 +78,7 @@ class Show(_Action, frozen=True, tag="show"):
 Action = Train | Change | Add | AssignWeights | NextMistake | Walk | Show
 
 
-class Stage(_LessonPart, frozen=True):
+class Stage(LessonPart, frozen=True):
     title: Line
     text: Prose = ""
     question: Prose = ""
@@ -116,7 +94,7 @@ class Stage(_LessonPart, frozen=True):
     actions: Annotated[list[Action], Meta(max_length=50)] = []
 
 
-class Lesson(_LessonPart, frozen=True):
+class Lesson(LessonPart, frozen=True):
     format: int
     kind: Literal["lesson"]
     title: Line

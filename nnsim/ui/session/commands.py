@@ -67,7 +67,7 @@ def bring_back(session: Session, key: object) -> None:
 
 def step(session: Session, by: int) -> None:
     """What the arrow keys do: move the debugger if it is shown, and else the run."""
-    (session.step_debugger or session.transport.step)(by)
+    (session.debugger.move if session.debugger else session.transport.step)(by)
 
 
 def play_or_pause(session: Session) -> None:

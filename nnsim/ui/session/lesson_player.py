@@ -1,22 +1,17 @@
 """Playing a lesson: which stage is on, and what the next press of the clicker does."""
 
 import math
-from dataclasses import replace
-from typing import Any
 
 from PySide6.QtCore import QObject
 
 from nnsim.experiment.document import Document
 from nnsim.teaching.lessons import schema, staging
-from nnsim.teaching.lessons.schema import Action, Lesson, Stage, View
+from nnsim.teaching.lessons.schema import Action, Lesson, Stage
 from nnsim.ui.session import commands
+from nnsim.ui.session.lesson_views import show_view
 from nnsim.ui.session.session import Session
 from nnsim.ui.session.transport import USUAL_SPEED
 from nnsim.ui.session.view_state import ViewState
-from nnsim.viewmodels.canvas.plane import is_viewable
-
-# The fields that a lesson's view and the view state hold in the same form.
-_SHARED_FIELDS = ("tab", "enlarged", "measure", "thresholds", "tool", "decimals", "unfolded")
 
 
 class LessonPlayer(QObject):
@@ -83,8 +78,8 @@ class LessonPlayer(QObject):
         session, lesson, stage = self._session, self.lesson, self.stage
         if lesson is None or stage is None:
             commands.step(session, by)
-        elif isinstance(self._running_action, schema.Walk) and session.step_debugger:
-            if by < 0 and session.debugger_at_start():
+        elif isinstance(self._running_action, schema.Walk) and session.debugger:
+            if by < 0 and session.debugger.index == 0:
                 self.open(lesson, self.number)
             else:
                 self._walk(by)
@@ -113,7 +108,7 @@ class LessonPlayer(QObject):
             transport.play(staging.goal_of(action, transport.leader))
             self._running_action = action
         elif isinstance(action, schema.Walk):
-            walking = session.step_debugger is not None
+            walking = session.debugger is not None
             if not walking:
                 session.show_tab("backprop")
             self._running_action, self._walk_began, self._presses = (
@@ -155,35 +150,3 @@ class LessonPlayer(QObject):
             self._running_action, self.done = None, self.done + 1
             session.transport.speed = USUAL_SPEED
             session.redraws.notify()
-
-
-def show_view(session: Session, view: View) -> None:
-    fields: dict[str, Any] = {
-        name: getattr(view, name) for name in _SHARED_FIELDS if getattr(view, name) is not None
-    }
-    if view.overlays is not None:
-        fields["overlays"] = frozenset(view.overlays)
-    if view.point is not None:
-        fields["selection"] = tuple(
-            session.run.points.ids[max(0, view.point - 1) : view.point].tolist()
-        )
-    if view.probe is not None:
-        fits = len(view.probe) == len(session.run.points.columns.inputs)
-        fields["probe"] = tuple(view.probe) if fits else None
-    if view.window:
-        left, right, bottom, top = view.window
-        if is_viewable((left, right)) and is_viewable((bottom, top)):
-            fields["plane"] = replace(session.view.plane, u=(left, right), v=(bottom, top))
-    session.set_view(**fields)
-
-
-def captured_view(session: Session) -> View:
-    view_state, ids = session.view, session.run.points.ids.tolist()
-    point = ids.index(view_state.selection[-1]) + 1 if view_state.selection else None
-    return View(
-        overlays=sorted(view_state.overlays),
-        point=point,
-        window=(*view_state.plane.u, *view_state.plane.v),
-        probe=list(view_state.probe) if view_state.probe else None,
-        **{name: getattr(view_state, name) for name in _SHARED_FIELDS},
-    )

@@ -1,9 +1,8 @@
 """The one object that all panels and views of a window share."""
 
 import logging
-from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from typing import Any, Protocol
 
 from PySide6.QtCore import QObject, Signal
 
@@ -15,6 +14,15 @@ from nnsim.ui.session.redrawing import RedrawScheduler
 from nnsim.ui.session.transport import Transport
 from nnsim.ui.session.view_state import ViewState
 from nnsim.viewmodels.canvas.plane import home_plane, view_key
+
+
+class Debugger(Protocol):
+    index: int
+    """Of the step on screen, among the steps of one update."""
+
+    def move(self, by: int) -> None: ...
+
+    def go_to(self, index: int) -> None: ...
 
 
 class Session(QObject):
@@ -34,9 +42,8 @@ class Session(QObject):
         self.redraws = RedrawScheduler(self.transport.frames, self._layout_key)
         self.changed, self.trained = self.redraws.changed, self.redraws.trained
         self.view = ViewState(home_plane(self.run.points))
-        self.step_debugger: Callable[[int], None] | None = None
+        self.debugger: Debugger | None = None
         """While the debugger is shown, the arrow keys move it rather than the run."""
-        self.debugger_at_start: Callable[[], bool] = lambda: True
         self._data_key = view_key(self.run.points)
         self._controls_key: object = None
         self.transport.changed.connect(self._on_changed)

@@ -26,7 +26,8 @@ from nnsim.teaching.lessons.schema import MAX_STAGES, Lesson, Stage
 from nnsim.teaching.lessons.staging import capture_work, erased_points
 from nnsim.teaching.numbers import counted
 from nnsim.ui.dialogs.lesson_editor.stage_form import StageForm
-from nnsim.ui.session.lesson_player import LessonPlayer, captured_view
+from nnsim.ui.session.lesson_player import LessonPlayer
+from nnsim.ui.session.lesson_views import captured_view
 from nnsim.ui.session.session import Session
 from nnsim.ui.widgets.controls import button, column, label, row, set_accessible
 

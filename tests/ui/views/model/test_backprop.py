@@ -108,7 +108,7 @@ def test_autoplay_steps_on_by_itself(start):
     hands.push("Auto")
     hands.until(lambda: hands.run.state.step >= 1)
     hands.push("Network")
-    assert not view.stepping.timer.isActive() and hands.session.step_debugger is None
+    assert not view.stepping.timer.isActive() and hands.session.debugger is None
     assert hands.canvas.isVisible()
 
 

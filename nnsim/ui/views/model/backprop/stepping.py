@@ -85,7 +85,9 @@ class Stepping(QObject):
             self._step_run(-1, _LAST_STEP)
 
     def go_to(self, index: int) -> None:
-        self.index, self.traced_ref = index, None
+        self.refresh()
+        last = len(self.working.steps) - 1 if self.working else 0
+        self.index, self.traced_ref = min(index, last), None
         self._publish()
 
     def trace(self, ref: ValueRef) -> None:
@@ -121,8 +123,7 @@ class Stepping(QObject):
 
     def _show_new_update(self, index: int) -> None:
         self._session.set_view(selection=())
-        self.refresh()
-        self.go_to(min(index, len(self.working.steps) - 1) if self.working else 0)
+        self.go_to(index)
 
     def _publish(self) -> None:
         """Tells the canvas which point to ring, and when to preview the new boundary."""

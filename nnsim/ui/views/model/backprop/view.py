@@ -63,12 +63,11 @@ class BackpropView(QWidget):
         ViewUpdater(self, session, stepping.refresh, interval=0.15)
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._session.step_debugger = self.stepping.move
-        self._session.debugger_at_start = lambda: self.stepping.index == 0
+        self._session.debugger = self.stepping
         self.stepping.activate()
 
     def hideEvent(self, event: QHideEvent) -> None:
-        self._session.step_debugger = None
+        self._session.debugger = None
         self.stepping.deactivate()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
