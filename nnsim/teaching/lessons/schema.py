@@ -5,7 +5,7 @@ Nothing in it is run as code, and nothing in it can name another file.
 
 from typing import Annotated, Any, Literal
 
-from msgspec import Meta
+from msgspec import Meta, field
 
 from nnsim.experiment.io.schema import Saved
 from nnsim.teaching.lessons.parts import Count, LessonPart, Line
@@ -82,7 +82,7 @@ class Stage(LessonPart, frozen=True):
     title: Line
     text: Prose = ""
     question: Prose = ""
-    options: Options = {}
+    options: Options = field(default_factory=dict)
     points: Clicks | None = None
     saved: Saved | None = None
     """A captured run, in place of options and points."""
@@ -91,7 +91,7 @@ class Stage(LessonPart, frozen=True):
     view: View = View()
     controls: list[Line] | None = None
     """The settings to show, and "data" for the data panel. Without it, all are shown."""
-    actions: Annotated[list[Action], Meta(max_length=50)] = []
+    actions: Annotated[list[Action], Meta(max_length=50)] = field(default_factory=list)
 
 
 class Lesson(LessonPart, frozen=True):
