@@ -7,6 +7,7 @@ from itertools import pairwise
 from nnsim import _limits as limits
 from nnsim._errors import NnsimError
 from nnsim.data.points import Columns, Points, numbered_inputs, numbered_targets
+from nnsim.data.typed_numbers import AmbiguousNumberError, split_numbers
 from nnsim.experiment.config.value_types import Number, parse
 from nnsim.experiment.io.initial_weights import start_from
 from nnsim.experiment.run import Run
@@ -46,14 +47,12 @@ def read_shape(text: str) -> tuple[int, ...]:
 
 
 def _row(name: str, text: str, count: int) -> list[float]:
-    cells = [each for each in re.split(r"[\s,;&\[\]()]+", text) if each]
+    try:
+        cells = split_numbers(re.sub(r"[&\[\]()]", " ", text), count)
+    except AmbiguousNumberError as error:
+        raise NnsimError(f"{name.rstrip(',')}: {error}") from None
     if len(cells) != count:
-        hint = (
-            " Write decimals with a point."
-            if re.search(r"\d,\d", text) and len(cells) > count
-            else ""
-        )
-        raise NnsimError(f"{name} needs {counted(count, 'number')}, not {len(cells)}.{hint}")
+        raise NnsimError(f"{name} needs {counted(count, 'number')}, not {len(cells)}.")
     return [parse(f"Each number of {name[0].lower()}{name[1:]}", _ANY, cell) for cell in cells]
 
 

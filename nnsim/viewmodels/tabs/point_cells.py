@@ -8,11 +8,12 @@ import numpy as np
 
 from nnsim import _limits as limits
 from nnsim._errors import NnsimError
-from nnsim.data.cells import is_missing_label, parse_formatted, to_number
+from nnsim.data.cells import is_missing_label, to_number
 from nnsim.data.messages import excerpt
 from nnsim.data.points import Points
 from nnsim.data.tables.csv_text import unescape_formula
 from nnsim.data.targets import number_name
+from nnsim.data.typed_numbers import read_number
 from nnsim.experiment import changes
 from nnsim.experiment.run import Run
 from nnsim.learning.arrays import Floats, Ints
@@ -59,19 +60,6 @@ def cells_of(run: Run, rows: Ints, columns: Sequence[int]) -> list[tuple[str, ..
             ]
         )
     return list(zip(*texts, strict=True))
-
-
-def read_number(text: str) -> float:
-    """Takes either decimal mark, but does not guess at 1,234."""
-    if not math.isnan(value := to_number(text)):
-        return value
-    found = parse_formatted(text)
-    if found is None or found.unit:
-        raise NnsimError(f"“{excerpt(text)}” is not a number." if text else "A number is missing.")
-    if found.marks == ".,":
-        point, comma = number_name(found.with_point), number_name(found.with_comma)
-        raise NnsimError(f"“{excerpt(text)}” may be {point} or {comma}. Write one of those.")
-    return found.with_comma if found.marks == "," else found.with_point
 
 
 def write_cells(

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from nnsim import _limits as limits
 from nnsim._errors import NnsimError
+from nnsim.data.typed_numbers import read_number
 from nnsim.learning.arrays import Floats
 from nnsim.teaching.names import input_name
 from nnsim.teaching.numbers import significant
@@ -16,7 +17,6 @@ from nnsim.ui.theme import font
 from nnsim.ui.widgets.controls import button, column, label, row, set_accessible, shortened
 from nnsim.ui.widgets.fields import ChoiceField, Slider, TextField
 from nnsim.viewmodels.canvas.plane import fitted, home_plane, span_of
-from nnsim.viewmodels.tabs.point_cells import read_number
 
 _MAX_STOPS = 100
 
