@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from nnsim.data.points import Points
 from nnsim.experiment.config.settings import Settings
-from nnsim.experiment.edits import Edit, TrainOn
+from nnsim.experiment.edits import ChangeSettings, Edit, TrainOn
 from nnsim.experiment.training import exact_fit
 from nnsim.experiment.training.problem import Problem
 from nnsim.experiment.training.state import State
@@ -57,6 +57,13 @@ class Experiment:
             problem = entry.change.on_problem(problem)
         return problem
 
+    def settings_at(self, step: int) -> Settings:
+        """The settings of the update that follows that step."""
+        for entry in reversed(self.log[: self.entries_until(step)]):
+            if isinstance(entry.change, ChangeSettings):
+                return entry.change.settings
+        return self.settings
+
     def logged(self, step: int, edit: Edit) -> "Experiment":
         """Ends the log with this edit. Entries for later steps are dropped."""
         log = self.log[: self.entries_until(step)]
@@ -94,6 +101,7 @@ def set_up(points: Points, settings: Settings, initial: InitialWeights | None = 
         weights = flatten(initial.layers)
     elif settings.init == "random" and settings.rule.takes_steps:
         weights = random_weights(problem.shape, settings.layer_activations, settings.seed)
+        weights *= settings.init_scale
     else:
         weights = np.zeros(weight_count(problem.shape))
     if settings.no_bias:

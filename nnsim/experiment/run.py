@@ -12,13 +12,16 @@ import numpy as np
 from nnsim._errors import NnsimError
 from nnsim.data.points import Points
 from nnsim.experiment.config.settings import Settings
-from nnsim.experiment.edits import Edit, apply_edit
+from nnsim.experiment.edits import ChangeSettings, Edit, apply_edit
 from nnsim.experiment.experiment import Experiment
 from nnsim.experiment.training.checkpoints import Checkpoints
-from nnsim.experiment.training.history import History, row_of
+from nnsim.experiment.training.history import EPOCH, STEP, History, row_of
 from nnsim.experiment.training.problem import Problem
 from nnsim.experiment.training.scores import Scores, measure
 from nnsim.experiment.training.state import State
+from nnsim.experiment.training.stepper import dropout_factors
+from nnsim.learning.arrays import Flags, Floats, Ints
+from nnsim.learning.schedules import SCHEDULES
 
 Status = Literal["stopped", "converged", "diverged"]
 
@@ -84,6 +87,37 @@ class Run:
         end_problem = self.end_problem.points
         first = int(np.searchsorted(end_problem.ids, self.points.next_id))
         return end_problem.only(np.arange(first, len(end_problem)))
+
+    def rate_at(self, epoch: int) -> float:
+        """The η that the epoch began with, counting from 0. It follows schedules and edits."""
+        return float(self.rates_at(np.array([epoch]))[0])
+
+    def rates_at(self, epochs: Floats | Ints) -> Floats:
+        """The η in force at each of these places, in epochs with their fractions."""
+        rows, edits = self.history.rows, self.experiment.log
+        edits = tuple(entry for entry in edits if isinstance(entry.change, ChangeSettings))
+        starts = [0, *(entry.step for entry in edits)]
+        in_force = np.searchsorted(
+            np.interp(starts, rows[:, STEP], rows[:, EPOCH]), epochs, "right"
+        )
+        rates = np.zeros(len(epochs))
+        for index in np.unique(in_force).tolist():
+            s, where = self.experiment.settings_at(starts[max(0, index - 1)]), in_force == index
+            whole = np.floor(epochs[where])
+            rates[where] = SCHEDULES[s.schedule].rate(s.learning_rate, whole, s.decay_epochs)
+        return rates
+
+    @property
+    def dropped(self) -> list[Flags]:
+        """For each hidden layer, whether dropout zeroed each neuron for the latest point.
+
+        It is empty if that step had no dropout.
+        """
+        step, latest = self.state.step - 1, self.state.latest
+        if latest is None:
+            return []
+        factors = dropout_factors(self.experiment.settings_at(step), step, np.array([latest]))
+        return [layer[0] == 0 for layer in factors]
 
     def cut_short(self) -> "Run":
         """Drops the training and the edits that come after the step on screen."""

@@ -14,6 +14,7 @@ from functools import lru_cache
 import numpy as np
 
 from nnsim.learning.arrays import Floats
+from nnsim.learning.exact import normal
 
 LEAK = 0.01
 LARGEST_EXPONENT = 700.0  # exp overflows just past 709
@@ -31,6 +32,8 @@ class Activation:
     """θ in terms of $s. Without it, θ is written as its name."""
     slope_text: str = ""
     """θ′ in terms of $s and $x, with brackets around a sum. Without it, θ′ is one number."""
+    words: str = ""
+    """What the debugger adds, if the text holds something that needs explaining."""
     symbol: str = ""
     """What stands for the name in a model's formula."""
     bounds: tuple[float, float] | None = None
@@ -122,6 +125,36 @@ _ENTRIES = (
         script=f"return np.maximum(s, {LEAK} * s)",
         text=f"max($s, {LEAK} · $s)",
         start_variance=2.0,
+    ),
+    Activation(
+        "gelu",
+        lambda s: s * normal.cumulative(s),
+        lambda s, x: normal.cumulative(s) + s * normal.density(s),
+        script="from math import erfc  # numpy has none\n\n"
+        "return s * np.vectorize(erfc, otypes=[float])(-s / np.sqrt(2)) / 2",
+        text="$s * Φ($s)",
+        slope_text="(Φ($s) + $s * exp(−$s^{2} / 2) / √(2 * π))",
+        words="Φ is the standard normal distribution function.",
+        start_variance=2.0,
+    ),
+    Activation(
+        "softplus",
+        lambda s: np.logaddexp(0.0, s),
+        lambda s, x: -np.expm1(-x),  # 1 − e⁻ˣ, which is the sigmoid of s
+        script="return np.logaddexp(0, s)",
+        text="ln(1 + exp($s))",
+        slope_text="(1 / (1 + exp(−$s)))",
+        start_variance=2.0,
+    ),
+    Activation(
+        "sin",
+        np.sin,
+        lambda s, x: np.cos(s),
+        script="return np.sin(s)",
+        slope_text="cos($s)",
+        words="Its s is in radians.",
+        bounds=(-1, 1),
+        low=-1.0,
     ),
     Activation(
         "identity",

@@ -5,6 +5,7 @@ have a row for each point and leave out the bias unit x₀ = 1. The list x start
 so x[n] feeds weights[n], which makes s[n] and then x[n + 1].
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -23,28 +24,42 @@ class Network:
     """For a perceptron: whether an s within rounding error of a tie counts as one."""
 
 
-def forward(network: Network, inputs: Floats) -> tuple[list[Floats], list[Floats]]:
-    """sⱼ = Σᵢ wᵢⱼ xᵢ and xⱼ = θ(sⱼ), layer by layer. The last x is the output h."""
+def forward(
+    network: Network, inputs: Floats, dropout: Sequence[Floats] = ()
+) -> tuple[list[Floats], list[Floats]]:
+    """sⱼ = Σᵢ wᵢⱼ xᵢ and xⱼ = θ(sⱼ), layer by layer. The last x is the output h.
+
+    `dropout`, if given, has the factors by which each hidden layer's x is multiplied.
+    """
     s, x = [], [inputs]
-    for w, theta in zip(network.weights, network.activations, strict=True):
+    for n, (w, theta) in enumerate(zip(network.weights, network.activations, strict=True)):
         sums = w[0] + x[-1] @ w[1:]
         s.append(round_ties(sums, w, x[-1]) if network.rounds_ties else sums)
-        x.append(theta(s[-1]))
+        x.append(theta(s[n]) * dropout[n] if n < len(dropout) else theta(s[n]))
     return s, x
 
 
 def backward(
-    network: Network, loss: Loss, s: list[Floats], x: list[Floats], y: Floats
+    network: Network,
+    loss: Loss,
+    s: list[Floats],
+    x: list[Floats],
+    y: Floats,
+    dropout: Sequence[Floats] = (),
 ) -> list[Floats]:
     """δ = ∂e/∂s for each layer, from the last to the first.
 
     sᵢ reaches e only through xᵢ = θ(sᵢ), which adds wᵢⱼ xᵢ to each sⱼ of the next layer. So the
-    chain rule gives δᵢ = θ′(sᵢ) Σⱼ wᵢⱼ δⱼ.
+    chain rule gives δᵢ = θ′(sᵢ) Σⱼ wᵢⱼ δⱼ. Dropout's factor on xᵢ is a factor on δᵢ too.
     """
     w, theta = network.weights, network.activations
     deltas = [loss.delta(theta[-1], s[-1], x[-1], y)]
     for n in reversed(range(len(w) - 1)):
-        deltas.insert(0, theta[n].slope(s[n], x[n + 1]) * (deltas[0] @ w[n + 1][1:].T))
+        if dropout:
+            slope = theta[n].slope(s[n], theta[n](s[n])) * dropout[n]
+        else:
+            slope = theta[n].slope(s[n], x[n + 1])
+        deltas.insert(0, slope * (deltas[0] @ w[n + 1][1:].T))
     return deltas
 
 

@@ -2,18 +2,22 @@
 
 An optimizer first updates what it remembers for each weight, and then takes a step. To add one,
 add an entry to _ENTRIES. Its texts are written as in activations.py, in terms of $g, the
-letters of its memory, $ε, and ^{$t} for a power of the update's number t.
+letters of its memory, $ε, $β, and ^{$t} for a power of the update's number t.
+
+Every formula works weight by weight, so arrays may have a leading axis for many runs at once.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 
-from nnsim.learning.arrays import Floats
+from nnsim.learning.arrays import Floats, Ints
 
 MOMENTUM = 0.9
 BETA_1, BETA_2, EPSILON = 0.9, 0.999, 1e-8
+RMS_DECAY = 0.9
 
 
 @dataclass(frozen=True)
@@ -47,6 +51,8 @@ class Optimizer:
     """The largest rate that a remedy suggests for it. It is not the setting's default."""
     normalizes: bool = False
     """Whether it divides the gradient's size out, so that a steep loss needs no lower rate."""
+    with_momentum: Callable[[float | Floats], "Optimizer"] | None = None
+    """Makes the same optimizer with another β."""
 
     @property
     def counts_updates(self) -> bool:
@@ -55,11 +61,47 @@ class Optimizer:
     def initial_memory(self, weights: int) -> Floats:
         return np.zeros((len(self.memory), weights))
 
-    def update(self, w: Floats, g: Floats, memory: Floats, rate: float, t: int) -> None:
+    def update(
+        self, w: Floats, g: Floats, memory: Floats, rate: float | Floats, t: int | Ints
+    ) -> None:
         """Changes the flat weights, and `memory` with its row for each Memory, in place."""
         for row, each in enumerate(self.memory):
             memory[row] = each.update(memory[row], g)
         w -= self.step(rate, g, t, *memory)
+
+
+def _momentum(beta: float | Floats) -> Optimizer:
+    return Optimizer(
+        "momentum",
+        "Momentum",
+        lambda rate, g, t, v: rate * v,
+        step_text="$v",
+        step_words="Each weight moves against its velocity.",
+        memory=(Memory("v", "velocity", lambda v, g: beta * v + g, "$β * $v + $g"),),
+        memory_title="The velocity of",
+        memory_words="Momentum keeps the share β of the last velocity, and adds the gradient g.",
+        memory_caption="the velocities v",
+        with_momentum=_momentum,
+    )
+
+
+def _nesterov(beta: float | Floats) -> Optimizer:
+    return replace(
+        _momentum(beta),
+        name="nesterov",
+        label="Nesterov",
+        step=lambda rate, g, t, v: rate * (g + beta * v),
+        step_text="($g + $β * $v)",
+        step_words="Nesterov looks ahead: each weight moves against the velocity that it would "
+        "have next, if g stayed.",
+        with_momentum=_nesterov,
+    )
+
+
+def _step_over_root(rate: float, g: Floats, t: int, r: Floats) -> Floats:
+    """√r has the size of the weight's gradients, so their scale cancels."""
+    step: Floats = rate * g / (np.sqrt(r) + EPSILON)
+    return step
 
 
 def _adam_step(rate: float, g: Floats, t: int, m: Floats, v: Floats) -> Floats:
@@ -78,16 +120,39 @@ _ENTRIES = (
         step_words="Each weight moves downhill: against its gradient, by the rate η.",
         usual_rate=0.03,
     ),
+    _momentum(MOMENTUM),
+    _nesterov(MOMENTUM),
     Optimizer(
-        "momentum",
-        "Momentum",
-        lambda rate, g, t, v: rate * v,
-        step_text="$v",
-        step_words="Each weight moves against its velocity.",
-        memory=(Memory("v", "velocity", lambda v, g: MOMENTUM * v + g, f"{MOMENTUM} * $v + $g"),),
-        memory_title="The velocity of",
-        memory_words="Momentum keeps most of the last velocity, and adds the gradient g.",
-        memory_caption="the velocities v",
+        "adagrad",
+        "AdaGrad",
+        _step_over_root,
+        step_text="$g / (√($r) + $ε)",
+        step_words="Each weight's step is divided by √r, which only grows. So the steps shrink.",
+        memory=(Memory("r", "sum of squares", lambda r, g: r + g * g, "$r + $g^{2}"),),
+        memory_title="The sum of squares for",
+        memory_words="AdaGrad adds up the square of every gradient g that a weight has had.",
+        memory_caption="the sums of squares r",
+        usual_rate=0.1,
+        normalizes=True,
+    ),
+    Optimizer(
+        "rmsprop",
+        "RMSprop",
+        _step_over_root,
+        step_text="$g / (√($r) + $ε)",
+        step_words="Each weight moves by its gradient over that gradient's recent size, √r.",
+        memory=(
+            Memory(
+                "r",
+                "mean square",
+                lambda r, g: RMS_DECAY * r + (1 - RMS_DECAY) * g * g,
+                f"{RMS_DECAY} * $r + {1 - RMS_DECAY:g} * $g^{{2}}",
+            ),
+        ),
+        memory_title="The mean square for",
+        memory_words="RMSprop keeps a running mean of the square of the gradient g.",
+        memory_caption="the mean squares r",
+        normalizes=True,
     ),
     Optimizer(
         "adam",
@@ -116,3 +181,10 @@ _ENTRIES = (
     ),
 )
 OPTIMIZERS = {each.name: each for each in _ENTRIES}
+
+
+@lru_cache(maxsize=64)
+def optimizer(name: str, momentum: float = MOMENTUM) -> Optimizer:
+    """The optimizer of that name, with that β if it takes one."""
+    entry = OPTIMIZERS[name]
+    return entry.with_momentum(momentum) if entry.with_momentum else entry

@@ -5,7 +5,7 @@ carry, a new point slots in without moving the others, and the order is the same
 """
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from nnsim.learning.arrays import Ints
 
@@ -38,9 +38,20 @@ def visited_among(order: str, new_ids: Ints, visited: Ints, seed: int, epoch: in
 
 
 def _hash(numbers: Ints, seed: int, epoch: int) -> NDArray[np.uint64]:
-    """SplitMix64's mixing, which never maps two numbers to one value."""
     z: NDArray[np.uint64] = numbers.astype(np.uint64) * _GOLDEN
     z += np.uint64((seed * 0xD1342543DE82EF95 + (epoch + 1) * 0xDA942042E4DD58B5) % 2**64)
+    return _mix(z)
+
+
+def hash_of(key: ArrayLike, numbers: ArrayLike) -> NDArray[np.uint64]:
+    """A hash of both, which can be the key of a further one. They broadcast."""
+    key, numbers = np.asarray(key, dtype=np.uint64), np.asarray(numbers).astype(np.uint64)
+    with np.errstate(over="ignore"):  # the arithmetic is meant to wrap around
+        return np.asarray(_mix(key + (numbers * _GOLDEN + _GOLDEN)))
+
+
+def _mix(z: NDArray[np.uint64]) -> NDArray[np.uint64]:
+    """SplitMix64's mixing, which never maps two numbers to one value."""
     z = (z ^ (z >> _30)) * _FIRST
     z = (z ^ (z >> _27)) * _SECOND
     z ^= z >> _31

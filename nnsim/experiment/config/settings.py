@@ -5,12 +5,14 @@ from dataclasses import dataclass, field, fields
 from typing import Any, Literal, TypeVar
 
 from nnsim import _limits as limits
+from nnsim.data.points import Points
 from nnsim.experiment.config.value_types import Choice, Flag, Number, Several, Text, ValueType
 from nnsim.learning.activations import ACTIVATIONS
 from nnsim.learning.losses import LOSSES
-from nnsim.learning.optimizers import OPTIMIZERS
+from nnsim.learning.optimizers import MOMENTUM, OPTIMIZERS
 from nnsim.learning.order import ORDERS
 from nnsim.learning.rules import RULES, LearningRule, PointRule
+from nnsim.learning.schedules import SCHEDULES
 
 T = TypeVar("T")
 Applies = Callable[["Settings"], bool]
@@ -35,6 +37,8 @@ class Spec:
     live: bool = False
     """Whether a change applies at the step on screen. Any other change restarts the run."""
     applies: Applies = lambda settings: True
+    suits: Callable[[Points], bool] = lambda points: True
+    """Whether it has an effect on these points, given that it applies to the model."""
     goes_with_weights: bool = False
     """Whether `--weights FILE.nnsim` copies this setting from that file too."""
     section: Literal["model", "training", "more"] | None = "more"
@@ -187,7 +191,7 @@ class Settings:
         "sgd",
         {name: optimizer.label for name, optimizer in OPTIMIZERS.items()},
         "Optimizer",
-        "How a gradient becomes a change in w: directly, through a velocity v, or by Adam.",
+        "How a gradient becomes a change in w: directly, through a velocity v, or over its size.",
         live=True,
         applies=_uses_gradient,
         section="training",
@@ -208,6 +212,35 @@ class Settings:
         live=True,
         applies=_takes_steps,
     )
+    momentum: float = _setting(
+        MOMENTUM,
+        Number(0, 1, below=True),
+        "Momentum β",
+        "The share of the velocity that each update keeps: v ← β v + gradient.",
+        live=True,
+        applies=lambda settings: (
+            _uses_gradient(settings) and OPTIMIZERS[settings.optimizer].with_momentum is not None
+        ),
+        stops=(0, 0.3, 0.5, 0.7, 0.8, 0.9, 0.95, 0.98, 0.99),
+    )
+    schedule: str = _choice(
+        "constant",
+        {name: schedule.label for name, schedule in SCHEDULES.items()},
+        "Schedule",
+        "How the rate η falls from one epoch to the next.",
+        live=True,
+        applies=_takes_steps,
+    )
+    decay_epochs: float = _setting(
+        100.0,
+        Number(0.001, 1e9),
+        "Decay T",
+        "The epochs T in which the schedule halves η. The cosine takes η to 0 in that time.",
+        live=True,
+        applies=lambda settings: _takes_steps(settings) and settings.schedule != "constant",
+        stops=(1, 2, 5, 10, 20, 50, 100, 200, 500, 1000),
+        label_alone="Decay epochs T",
+    )
     l2: float = _setting(
         0.0,
         Number(0, 1e12),
@@ -225,6 +258,43 @@ class Settings:
         live=True,
         applies=_uses_gradient,
         stops=(0, *_LOG_STOPS[:-1]),
+    )
+    dropout: float = _setting(
+        0.0,
+        Number(0, 1, below=True),
+        "Dropout p",
+        "For each training point, each hidden output is zeroed with probability p.",
+        live=True,
+        applies=lambda settings: _uses_gradient(settings) and bool(settings.hidden),
+        stops=(0, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8),
+    )
+    patience: int = _setting(
+        0,
+        Number(0, 10**6, whole=True),
+        "Patience N",
+        "Stop after N epochs without a new least held-out loss, and return to the epoch that had "
+        "it. 0 never stops.",
+        live=True,
+        applies=_takes_steps,
+        suits=lambda points: bool(points.held_out.any()),
+        stops=(0, 1, 2, 5, 10, 20, 50, 100, 200),
+    )
+    cutoff: float = _setting(
+        0.5,
+        Number(0, 1, above=True, below=True),
+        "Cutoff",
+        "For two classes, the probability P above which a point is called positive.",
+        live=True,
+        suits=lambda points: len(points.columns.classes) == 2,
+        stops=(0.01, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99),
+    )
+    init_scale: float = _setting(
+        1.0,
+        Number(0, 1e6),
+        "Start scale",
+        "Multiplies the random starting weights w, and the biases too.",
+        applies=lambda settings: _takes_steps(settings) and settings.init == "random",
+        stops=(0.01, 0.03, 0.1, 0.3, 0.5, 1, 2, 3, 5, 10, 30),
     )
     scale: str = _choice(
         "none",
@@ -287,6 +357,16 @@ class Settings:
     @property
     def trains_biases(self) -> bool:
         return not (self.no_bias or self.freeze_biases)
+
+    @property
+    def drops_neurons(self) -> bool:
+        return self.dropout > 0 and SPECS["dropout"].applies(self)
+
+    def rate_at(self, epoch: int) -> float:
+        """The η in force once that many whole epochs are done."""
+        if self.schedule == "constant":
+            return self.learning_rate
+        return float(SCHEDULES[self.schedule].rate(self.learning_rate, epoch, self.decay_epochs))
 
     def choices(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in self.chosen}

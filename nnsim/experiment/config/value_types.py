@@ -55,11 +55,15 @@ class Number:
     """Whether `low` itself is excluded."""
     word: str | None = None
     """A word that is accepted in place of a number."""
+    below: bool = False
+    """Whether `high` itself is excluded."""
 
     @property
     def expects(self) -> str:
         low, high = (f"{n:,.0f}" if self.whole else f"{n:g}" for n in (self.low, self.high))
         span = f"above {low} and at most {high}" if self.above else f"from {low} to {high}"
+        if self.below:
+            span = f"{'above' if self.above else 'at least'} {low} and below {high}"
         word = f", or {self.word}" if self.word else ""
         return f"a {'whole ' if self.whole else ''}number {span}{word}"
 
@@ -71,7 +75,8 @@ class Number:
         elif isinstance(value, bool) or not isinstance(value, numbers.Real):
             raise ValueError(value)
         number = float(value)
-        inside = self.low <= number <= self.high and not (self.above and number == self.low)
+        excluded = (self.above and number == self.low) or (self.below and number == self.high)
+        inside = self.low <= number <= self.high and not excluded
         if not inside or (self.whole and number != math.floor(number)):
             raise ValueError(value)
         return int(number) if self.whole else number

@@ -8,8 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nnsim._errors import NnsimError
+from nnsim.experiment.config.settings import Settings
 from nnsim.experiment.training.problem import Problem, Sample
 from nnsim.experiment.training.state import Pocket, State
+from nnsim.learning import dropout
 from nnsim.learning.activations import Activation
 from nnsim.learning.arrays import Floats, Ints
 from nnsim.learning.exact.ties import may_tie, round_ties
@@ -22,6 +24,8 @@ KeepGoing = Callable[[], bool]
 
 _MAX_CACHED_COST = 100_000
 """Buffers are cached for batches of up to this much work, in the units of Problem.cost."""
+_FACTORS_AT_ONCE = 32_768
+"""Dropout's factors are drawn for several steps at once, but not for many more than are taken."""
 
 
 def always() -> bool:
@@ -46,6 +50,9 @@ class Stepper:
     def advance(self, state: State, steps: int, keep_going: KeepGoing = always) -> State:
         """Takes from one to `steps` steps. It stops at the end of the epoch."""
         problem = self.problem
+        if problem.settings.drops_neurons:
+            per_step = problem.batch * sum(problem.settings.hidden)
+            steps = min(steps, max(1, _FACTORS_AT_ONCE // per_step))
         rows, was_chosen = self.next_rows(state, steps)
         by_point = isinstance(problem.settings.rule, PointRule)
         learn = self._learn_by_point if by_point else self._descend
@@ -68,7 +75,14 @@ class Stepper:
     def _descent(self) -> Descent:
         problem, s = self.problem, self.problem.settings
         update = UpdateSettings(
-            problem.loss, s.learning_rate, s.optimizer, s.l1, s.l2, s.trains_biases
+            problem.loss,
+            s.learning_rate,
+            s.optimizer,
+            s.l1,
+            s.l2,
+            s.trains_biases,
+            s.momentum,
+            s.drops_neurons,
         )
         if problem.batch * problem.cost > _MAX_CACHED_COST:
             return Descent(problem.shape, problem.activations, update)
@@ -78,10 +92,16 @@ class Stepper:
         self, state: State, rows: Ints, keep_going: KeepGoing
     ) -> tuple[int, Floats, Floats, int, Pocket | None]:
         descent, training = self._descent, self.problem.training
+        settings, batch = self.problem.settings, self.problem.batch
         descent.weights[:], descent.memory[:] = state.weights, state.memory
         descent.updates = state.updates
+        descent.set_rate(settings.rate_at(state.epoch))
+        factors = None
+        if settings.drops_neurons:
+            steps = state.step + np.arange(len(rows)) // batch
+            factors = np.hstack(dropout_factors(settings, steps, training.ids[rows]))
         x, y = training.x.take(rows, axis=0), training.y.take(rows, axis=0)
-        used = descent.train(x, y, self.problem.batch, keep_going)
+        used = descent.train(x, y, batch, keep_going, factors)
         return used, descent.weights.copy(), descent.memory.copy(), descent.updates, None
 
     def _learn_by_point(
@@ -91,9 +111,10 @@ class Stepper:
         weights, updates, pocket, used = state.weights.copy(), state.updates, state.pocket, 0
         (w,) = layers_of(weights, problem.shape)
         may_update = np.ones(len(training), dtype=np.bool_)
+        rate = problem.settings.rate_at(state.epoch)
         for row in rows.tolist():
             used += 1
-            if may_update[row] and learn_point(problem, w, training, row):
+            if may_update[row] and learn_point(problem, w, training, row, rate):
                 updates += 1
                 if pocket:
                     are_wrong = _are_wrong(problem, w)
@@ -118,15 +139,20 @@ def _cached_descent(
     return Descent(shape, activations, update)
 
 
-def learn_point(problem: Problem, w: Floats, sample: Sample, row: int) -> bool:
+def dropout_factors(settings: Settings, step: int | Ints, ids: Ints) -> list[Floats]:
+    """For each hidden layer, a row for each point in the update after `step`. Else empty."""
+    if not settings.drops_neurons:
+        return []
+    return dropout.factors(settings.dropout, settings.seed, step, ids, settings.hidden)
+
+
+def learn_point(problem: Problem, w: Floats, sample: Sample, row: int, rate: float) -> bool:
     """Applies the problem's PointRule to its one layer `w`, in place. Returns whether w changed."""
     settings, rule = problem.settings, problem.settings.rule
     assert isinstance(rule, PointRule)
     s = _sums(problem, w, sample.x[row : row + 1, 1:], sample.largest_x)
     label, first = int(sample.labels[row]), 0 if settings.trains_biases else 1
-    return rule.learn(
-        w, sample.x[row], s, label, settings.learning_rate, first, problem.rounds_ties
-    )
+    return rule.learn(w, sample.x[row], s, label, rate, first, problem.rounds_ties)
 
 
 def initial_pocket(problem: Problem, weights: Floats) -> Pocket | None:

@@ -17,7 +17,7 @@ from nnsim.learning.arrays import Floats
 from nnsim.learning.fast.activations import in_place
 from nnsim.learning.fast.optimizers import plain_step, tuned_update
 from nnsim.learning.losses import Loss
-from nnsim.learning.optimizers import OPTIMIZERS
+from nnsim.learning.optimizers import MOMENTUM, OPTIMIZERS
 from nnsim.learning.weights import Shape, layers_of, non_bias_mask, weight_count
 
 Call = Callable[[], object]
@@ -29,10 +29,14 @@ class UpdateSettings:
 
     loss: Loss
     rate: float
+    """η, until `Descent.set_rate` gives another."""
     optimizer: str = "sgd"
     l1: float = 0.0
     l2: float = 0.0
     train_biases: bool = True
+    momentum: float = MOMENTUM
+    dropout: bool = False
+    """Whether `Descent.train` is given dropout's factors."""
 
 
 class Descent:
@@ -42,19 +46,36 @@ class Descent:
         self, shape: Shape, activations: tuple[Activation, ...], settings: UpdateSettings
     ) -> None:
         self._shape, self._activations, self._settings = shape, activations, settings
-        self._optimizer = OPTIMIZERS[settings.optimizer]
+        self._rate = settings.rate
+        self._on_new_rate: list[Call] = []
         self._links = non_bias_mask(shape)
         self._gradient = np.empty(weight_count(shape))
         self._steps: dict[int, Callable[[Floats, Floats], None]] = {}
         self.weights = np.empty(weight_count(shape))
-        self.memory = self._optimizer.initial_memory(len(self.weights))
+        self.memory = OPTIMIZERS[settings.optimizer].initial_memory(len(self.weights))
         self.updates = 0
 
-    def train(self, x: Floats, y: Floats, batch: int, keep_going: Callable[[], bool]) -> int:
+    def set_rate(self, rate: float) -> None:
+        if rate != self._rate:
+            self._rate = rate
+            for call in self._on_new_rate:
+                call()
+
+    def train(
+        self,
+        x: Floats,
+        y: Floats,
+        batch: int,
+        keep_going: Callable[[], bool],
+        factors: Floats | None = None,
+    ) -> int:
         """Makes an update from each `batch` rows, and returns how many rows it used.
 
-        The first column of `x` holds the ones. At least one update is made.
+        The first column of `x` holds the ones. At least one update is made. `factors` are
+        dropout's, with a row for each point and a column for each hidden neuron.
         """
+        if factors is not None:
+            y = np.hstack([y, factors])  # so that the loop cuts both into batches at once
         count, first = len(x), self.updates
         whole = count - count % batch
         if whole:
@@ -89,11 +110,20 @@ class Descent:
             np.empty_like(layer) if each.elementwise and not in_place(each).fill_slope else layer
             for each, layer in zip(theta, x, strict=True)
         ]
+        # With dropout, a hidden layer passes on x times its factors, and its slope gets them too.
+        dropout, passed_on = self._settings.dropout, x_with_ones
+        factors = np.ones((sum(self._shape[1:-1]) if dropout else 0, size))
+        layer_factors = np.split(factors, list(accumulate(self._shape[1:-2])))
+        if dropout:
+            passed_on = [np.ones_like(layer) for layer in x_with_ones]
 
         forward: list[Call] = []
         for i in range(len(w)):
             if i > 0:
-                forward.append(partial(w[i].T.dot, x_with_ones[i - 1], s[i]))
+                if dropout:
+                    into = passed_on[i - 1][1:]
+                    forward.append(partial(np.multiply, x[i - 1], layer_factors[i - 1], into))
+                forward.append(partial(w[i].T.dot, passed_on[i - 1], s[i]))
             if not theta[i].is_identity:
                 # Softmax expects a row for each point.
                 arrays = (s[i], x[i]) if theta[i].elementwise else (s[i].T, x[i].T)
@@ -118,8 +148,11 @@ class Descent:
         elif through_output:
             backward.append(partial(_through_softmax, x[last], delta[last]))
         for i in range(last, 0, -1):
+            if dropout:
+                hidden = slope[i - 1]
+                backward.append(partial(np.multiply, hidden, layer_factors[i - 1], hidden))
             backward += [
-                partial(x_with_ones[i - 1].dot, delta[i].T, g[i]),
+                partial(passed_on[i - 1].dot, delta[i].T, g[i]),
                 partial(w[i][1:].dot, delta[i], delta[i - 1]),
                 partial(np.multiply, delta[i - 1], slope[i - 1], delta[i - 1]),
             ]
@@ -141,17 +174,20 @@ class Descent:
                 call()
             self.updates += 1
 
-        return step
+        def step_with_dropout(inputs: Floats, targets_and_factors: Floats) -> None:
+            factors[...] = targets_and_factors[len(h) :]
+            step(inputs, targets_and_factors[: len(h)])
+
+        return step_with_dropout if dropout else step
 
     def _plan_update(self, to_mean: float) -> list[Call]:
         settings, w, g = self._settings, self.weights, self._gradient
         scale = to_mean * (np.ones_like(w) if settings.train_biases else self._links)
-        optimize = tuned_update(self._optimizer)
+        optimize = tuned_update(settings.optimizer, settings.momentum)
         if optimize is plain_step and not settings.l1 and not settings.l2:
-            return [
-                partial(np.multiply, g, settings.rate * scale, g),
-                partial(np.subtract, w, g, w),
-            ]
+            to_step = self._rate * scale
+            self._on_new_rate.append(lambda: np.multiply(self._rate, scale, to_step))
+            return [partial(np.multiply, g, to_step, g), partial(np.subtract, w, g, w)]
         l1, l2 = settings.l1 * self._links, 2 * settings.l2 * self._links
 
         def update() -> None:
@@ -160,7 +196,7 @@ class Descent:
                 np.add(g, l2 * w, g)
             if settings.l1:
                 np.add(g, l1 * np.sign(w), g)
-            optimize(w, g, self.memory, settings.rate, self.updates + 1)
+            optimize(w, g, self.memory, self._rate, self.updates + 1)
 
         return [update]
 

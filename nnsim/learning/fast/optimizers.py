@@ -4,11 +4,12 @@ An optimizer needs no entry here: without one, its plain formulas are used.
 """
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
 from nnsim.learning.arrays import Floats
-from nnsim.learning.optimizers import BETA_1, BETA_2, EPSILON, MOMENTUM, Optimizer
+from nnsim.learning.optimizers import BETA_1, BETA_2, EPSILON, optimizer
 
 UpdateWeights = Callable[[Floats, Floats, Floats, float, int], None]
 
@@ -17,9 +18,9 @@ def plain_step(w: Floats, g: Floats, memory: Floats, rate: float, t: int) -> Non
     w -= rate * g
 
 
-def _momentum(w: Floats, g: Floats, memory: Floats, rate: float, t: int) -> None:
+def _momentum(beta: float, w: Floats, g: Floats, memory: Floats, rate: float, t: int) -> None:
     v = memory[0]
-    v *= MOMENTUM
+    v *= beta
     v += g
     w -= rate * v
 
@@ -33,7 +34,11 @@ def _adam(w: Floats, g: Floats, memory: Floats, rate: float, t: int) -> None:
     w -= rate * (m / (1 - BETA_1**t)) / (np.sqrt(v / (1 - BETA_2**t)) + EPSILON)
 
 
-def tuned_update(optimizer: Optimizer) -> UpdateWeights:
-    """What `optimizer.update` does."""
-    tuned: dict[str, UpdateWeights] = {"sgd": plain_step, "momentum": _momentum, "adam": _adam}
-    return tuned.get(optimizer.name, optimizer.update)
+def tuned_update(name: str, momentum: float) -> UpdateWeights:
+    """What `optimizer(name, momentum).update` does."""
+    tuned: dict[str, UpdateWeights] = {
+        "sgd": plain_step,
+        "momentum": partial(_momentum, momentum),
+        "adam": _adam,
+    }
+    return tuned.get(name, optimizer(name, momentum).update)

@@ -98,9 +98,13 @@ def next_update(run: Run, point: int | None = None) -> Update:
         deltas = deltas_of(problem, state.weights, sample)
         gradient, links = gradients(x, deltas), non_bias_mask(problem.shape)
         total = flatten(gradient) * (1 if settings.trains_biases else links)
-        weights, memory, rate = state.weights.copy(), state.memory.copy(), settings.learning_rate
+        weights, memory, rate = (
+            state.weights.copy(),
+            state.memory.copy(),
+            settings.rate_at(state.epoch),
+        )
         if isinstance(settings.rule, PointRule):
-            learn_point(problem, layers_of(weights, problem.shape)[0], sample, 0)
+            learn_point(problem, layers_of(weights, problem.shape)[0], sample, 0, rate)
         else:
             total += links * (2 * settings.l2 * weights + settings.l1 * np.sign(weights))
             problem.optimizer.update(weights, total, memory, rate, state.updates + 1)

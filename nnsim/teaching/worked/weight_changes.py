@@ -119,7 +119,8 @@ class WeightChanges:
         for each, old, new in rows:
             general = in_symbols(each.text, **{each.letter: f"{each.letter}_{{old}}"})
             values = {each.letter: Operand(self._at(old, ref)), "g": self._g(ref)}
-            numbers = in_numbers(each.text, each.update, values)
+            text = each.text.replace("$β", f"{self.settings.momentum:.15g}")
+            numbers = in_numbers(text, each.update, values)
             equations.append(Equation(each.letter, general, numbers, self._at(new, ref)))
         return self._explanation(optimizer.memory_title, optimizer.memory_words, ref, *equations)
 
@@ -169,7 +170,9 @@ class WeightChanges:
             for each, row in zip(optimizer.memory, self.u.after.memory, strict=True)
         }
         numbers = in_numbers(
-            optimizer.step_text.replace("$t", str(t)),
+            optimizer.step_text.replace("$t", str(t)).replace(
+                "$β", f"{self.settings.momentum:.15g}"
+            ),
             lambda epsilon, g, *memory: optimizer.step(1.0, g, t, *memory),
             values,
         )

@@ -45,7 +45,7 @@ class SettingsPanel(QWidget):
         plus.setFixedWidth(24)
         self._chip_row = as_widget(row(*self.chips, plus, gap=3))
         self.more = button(
-            "More settings", "Penalties, order, scaling, seed and terms.", variant="flat"
+            "More settings", "Penalties, schedule, dropout, scaling, seed and more.", variant="flat"
         )
         self.more.setCheckable(True)
         self.more.setStyleSheet("padding-left: 0")
@@ -169,7 +169,7 @@ class SettingsPanel(QWidget):
             set_accessible(chip, f"Term {name}", f"Feed the term φ = {name} to the model, or not.")
             chip.setChecked(term.text in [each.text for each in run.problem.terms])
         for name, line in self._rows.items():
-            applies = SPECS[name].applies(settings)
+            applies = SPECS[name].applies(settings) and SPECS[name].suits(run.points)
             if name == "degree":
                 applies = not chips or settings.degree != 1 or controls is not None
             line.setVisible(applies and (controls is None or name in controls))

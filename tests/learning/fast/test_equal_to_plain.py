@@ -39,7 +39,9 @@ def test_an_optimizer_in_place_has_the_bits_of_its_formulas(optimizer):
             update(w, g, memory, 0.03, t)
         return np.vstack([w, memory])
 
-    np.testing.assert_array_equal(trained(tuned_update(optimizer)), trained(optimizer.update))
+    np.testing.assert_array_equal(
+        trained(tuned_update(optimizer.name, 0.9)), trained(optimizer.update)
+    )
 
 
 def example(thetas, points):
