@@ -12,6 +12,7 @@ from nnsim.learning.arrays import Ints
 ORDERS = {"shuffle": "Shuffled", "in-order": "In order", "random": "Random picks"}
 """From each order's name to its label."""
 
+_PER_SEED, _PER_EPOCH = 0xD1342543DE82EF95, 0xDA942042E4DD58B5
 _GOLDEN, _FIRST, _SECOND, _30, _27, _31 = (
     np.array(number, dtype=np.uint64)
     for number in (0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB, 30, 27, 31)
@@ -39,8 +40,15 @@ def visited_among(order: str, new_ids: Ints, visited: Ints, seed: int, epoch: in
 
 def _hash(numbers: Ints, seed: int, epoch: int) -> NDArray[np.uint64]:
     z: NDArray[np.uint64] = numbers.astype(np.uint64) * _GOLDEN
-    z += np.uint64((seed * 0xD1342543DE82EF95 + (epoch + 1) * 0xDA942042E4DD58B5) % 2**64)
+    z += np.uint64((seed * _PER_SEED + (epoch + 1) * _PER_EPOCH) % 2**64)
     return _mix(z)
+
+
+def places_of_runs(numbers: Ints, seeds: Ints, epoch: int) -> NDArray[np.uint64]:
+    """The hashes that order an epoch, for many runs: `seeds` has a row for each, and one column."""
+    offsets = seeds.astype(np.uint64) * np.uint64(_PER_SEED)
+    offsets += np.uint64((epoch + 1) * _PER_EPOCH % 2**64)
+    return _mix(numbers.astype(np.uint64) * _GOLDEN + offsets)
 
 
 def hash_of(key: ArrayLike, numbers: ArrayLike) -> NDArray[np.uint64]:

@@ -13,6 +13,7 @@ import numpy as np
 from nnsim._errors import NnsimError
 from nnsim.data.cells import is_storable
 from nnsim.data.messages import value_excerpt
+from nnsim.data.typed_numbers import AmbiguousNumberError, read_number
 
 
 class ValueType(Protocol):
@@ -26,6 +27,8 @@ class ValueType(Protocol):
 def parse(name: str, kind: ValueType, value: object) -> Any:
     try:
         return kind.parse(value)
+    except AmbiguousNumberError as error:
+        raise NnsimError(f"{name.replace('_', '-')}: {error}") from None
     except (ValueError, TypeError, OverflowError, RecursionError):
         label = name.replace("_", "-")
         raise NnsimError(f"{label} must be {kind.expects}, not “{value_excerpt(value)}”.") from None
@@ -74,12 +77,24 @@ class Number:
                 return value
         elif isinstance(value, bool) or not isinstance(value, numbers.Real):
             raise ValueError(value)
-        number = float(value)
+        number = self._from_text(value) if isinstance(value, str) else float(value)
         excluded = (self.above and number == self.low) or (self.below and number == self.high)
         inside = self.low <= number <= self.high and not excluded
         if not inside or (self.whole and number != math.floor(number)):
             raise ValueError(value)
         return int(number) if self.whole else number
+
+    def _from_text(self, text: str) -> float:
+        try:
+            return float(text)  # Python's own spellings, such as 1_000 and 1e-3
+        except ValueError:
+            pass
+        try:
+            return read_number(text, self.whole)
+        except AmbiguousNumberError:
+            raise
+        except NnsimError:
+            raise ValueError(text) from None
 
 
 @dataclass(frozen=True)

@@ -166,7 +166,7 @@ def test_a_typed_exercise_reproduces_the_published_update():
     ("change", "message"),
     [
         ({"shape": "2"}, "such as 2-3-1"),
-        ({"x": "0,05 0,1"}, "x needs 2 numbers, not 4. Write decimals with a point"),
+        ({"x": "0,05,0,1"}, "x: .* may mark decimals or separate numbers"),
         ({"weights": ("1 1; 1 1", "1 1; 1 1; 1 1")}, "Layer 1 needs 3 rows, not 2: the biases"),
         ({"weights": ("1 1; 1 1; 1 1", "1 1; 1; 1 1")}, "Layer 2, row 2, needs 2 numbers"),
         ({"y": "1 nan"}, "must be a number"),
