@@ -2,6 +2,7 @@
 
 from functools import cache
 from importlib.resources import files
+from itertools import pairwise
 from pathlib import Path
 
 import msgspec
@@ -31,6 +32,11 @@ def named(name: str) -> Lesson:
     if key not in built_in():
         raise NnsimError(f"There is no lesson “{name[:60]}”. “nnsim lessons” lists them.")
     return built_in()[key]
+
+
+def next_after(lesson: Lesson) -> Lesson | None:
+    """The built-in lesson that is taught next. None after the last, or after one's own lesson."""
+    return next((later for each, later in pairwise(built_in().values()) if each == lesson), None)
 
 
 def is_lesson(path: Path) -> bool:
