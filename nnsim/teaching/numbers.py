@@ -37,16 +37,14 @@ def fixed_width(value: float) -> str:
 
 
 def compact(value: float) -> str:
-    """About five characters, for a cell of a matrix. A tiny value is not shown as 0.00."""
+    """A short form, for a cell of a matrix. A tiny value is not shown as 0.00, but as
+    `significant` writes it."""
     size = abs(value)
     if size == 0 or 0.005 <= size < 9.995:
         return fixed(value)
     if 9.995 <= size < 9999.5:
         return fixed(value, 1 if size < 99.95 else 0)
-    if not math.isfinite(value):
-        return NO_NUMBER
-    mantissa, exponent = f"{value:.0e}".split("e")
-    return f"{mantissa}e{int(exponent)}".replace("-", "−")
+    return significant(value, 1)
 
 
 def percent(share: float) -> str:

@@ -2,15 +2,30 @@
 
 from typing import Annotated, Literal
 
-from msgspec import Meta
+from msgspec import Meta, structs
 
 from nnsim.teaching.lessons.parts import Count, LessonPart, Line
 
 MAX_VIEWS = 3
 
+Runs = Literal["first", "second", "both"]
+"""Of a comparison: the run that the settings change, its rival, or both."""
+DigitPart = Literal["pixels", "pad", "outputs", "weights", "misread"]
+Degrees = Annotated[float, Meta(ge=-360, le=360)]
+
+_FORMAT_1_KEYS = {
+    *("tab", "enlarged", "overlays", "measure", "thresholds"),
+    *("tool", "decimals", "point", "window", "probe"),
+}
+
 
 class View(LessonPart, frozen=True):
-    """What is left out stays as it is, which at the start of a stage is the default."""
+    """What is left out stays as it is, which at the start of a stage is the default.
+
+    Layers, neurons, inputs and targets count from 1. A weight is its layer, the unit i that it
+    comes from (0 is the bias) and the neuron j that it leads to. 0 or an empty list asks for the
+    view's own choice, and so in effect does a value that the run does not have.
+    """
 
     views: Annotated[list[Line], Meta(max_length=MAX_VIEWS)] | None = None
     """What the words are about: canvas, loss, weights or any tab. These take all the room."""
@@ -28,3 +43,36 @@ class View(LessonPart, frozen=True):
     """The canvas's left, right, bottom and top."""
     probe: list[float] | None = None
     """A value for each input, which the network's diagram follows through its layers."""
+    axes: tuple[Count, Count] | None = None
+    """The inputs that run across and up the canvas."""
+    held: list[float] | None = None
+    """A value for each input, at which those that are on no axis stand still."""
+    neuron: Annotated[list[Count], Meta(max_length=2)] | None = None
+    """The layer and number of the neuron that the canvas draws and the diagram marks."""
+    weight: Annotated[list[Count], Meta(max_length=3)] | None = None
+    """The weight that the diagram and the table mark."""
+
+    # The rest are described in ViewState, which has them under the same names.
+    runs: Runs | None = None
+    weights_of: Runs | None = None
+    log: bool | None = None
+    plotted_layer: Count | None = None
+    hidden_layer: Count | None = None
+    hidden_neurons: Annotated[list[Count], Meta(max_length=2)] | None = None
+    activation_layer: Count | None = None
+    activation_neuron: Count | None = None
+    landscape_weights: Annotated[list[tuple[Count, Count, Count]], Meta(max_length=2)] | None = None
+    landscape_window: Annotated[list[float], Meta(max_length=4)] | None = None
+    landscape_side: bool | None = None
+    counted: Literal["training", "held-out"] | None = None
+    target: Count | None = None
+    angle: tuple[Degrees, Degrees] | None = None
+    digit_parts: Annotated[list[DigitPart], Meta(max_length=5)] | None = None
+    digit_weights: Literal["now", "change"] | None = None
+    link_numbers: Literal["auto", "on", "off"] | None = None
+
+    @property
+    def format(self) -> int:
+        """The first file format that has all of the keys that this view uses."""
+        used = {key for key, value in structs.asdict(self).items() if value is not None}
+        return 1 if used <= _FORMAT_1_KEYS and self.measure != "weights" else 2

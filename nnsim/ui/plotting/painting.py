@@ -33,6 +33,7 @@ PALE, VIVID = 0.38, 0.9
 """The strength of a color map, from 0 to 1: behind points, and in an image of its own."""
 
 _LEVELS = 128
+_DASHES = ([], [3, 2], [1, 1.2], [4, 1.2, 1, 1.2])
 # Qt's enumerations are slow to look up and to pass, and these are used hundreds of times a frame.
 _NO_PEN, _NO_BRUSH = QPen(Qt.PenStyle.NoPen), QBrush()
 _FLAT_PEN = QPen(QColor(), 1, c=Qt.PenCapStyle.FlatCap)
@@ -90,12 +91,21 @@ def signed_color(value: float, strength: float) -> QColor:
     return QColor(int(_color_tables(colors(), strength)[int(value > 0), level]))
 
 
-def pen(color: Color, width: float = 1.0, dashed: bool = False) -> QPen:
+def curve_look(index: int) -> tuple[str, int]:
+    """A color that text can have too, and a dash. No two of the first 28 share both."""
+    t = colors()
+    usable = t.ink, t.negative_text, t.positive_text, t.good, t.accent, t.bad, t.muted
+    dash, color = divmod(index, len(usable))
+    return usable[color], dash % len(_DASHES)
+
+
+def pen(color: Color, width: float = 1.0, dashed: int = 0) -> QPen:
+    """`dashed` is 0 for a solid line, 1 or True for dashes, 2 for dots, and 3 for both."""
     result = QPen(_FLAT_PEN)
     result.setColor(QColor(color))
     result.setWidthF(width)
     if dashed:
-        result.setDashPattern([3, 2])
+        result.setDashPattern(_DASHES[dashed])
     return result
 
 
@@ -107,9 +117,7 @@ def polyline(xs: Floats, ys: Floats) -> QPolygonF:
     return polygon
 
 
-def draw_jagged_line(
-    painter: QPainter, line: QPolygonF, color: Color, dashed: bool = False
-) -> None:
+def draw_jagged_line(painter: QPainter, line: QPolygonF, color: Color, dashed: int = 0) -> None:
     """About 2.5 px wide. Qt draws several hairlines far faster than one wide zigzag."""
     ratio = magnification(painter)
     if is_vector(painter) or ratio > 2.2:
@@ -118,7 +126,7 @@ def draw_jagged_line(
         return
     hairline = QPen(QColor(color), 0)
     if dashed:
-        hairline.setDashPattern([7 * ratio, 5 * ratio])
+        hairline.setDashPattern([2.4 * ratio * length for length in _DASHES[dashed]])
     painter.setPen(hairline)
     offsets = [(0.0, 0.0), (0.75, 0.0), (-0.75, 0.0), (0.0, 0.75), (0.0, -0.75)]
     if ratio > 1.2:

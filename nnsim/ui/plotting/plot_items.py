@@ -49,7 +49,8 @@ class Stroke:
     """Each has a row (u, v) for each vertex. NaN leaves a gap."""
     color: Color
     width: float = 2.5
-    dashed: bool = False
+    dashed: int = 0
+    """As in `painting.pen`."""
     style: Literal["line", "jagged", "arrow", "square"] = "line"
     """Jagged is a quicker way to draw a noisy curve. An arrow or a square needs two vertices."""
 

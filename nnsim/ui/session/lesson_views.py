@@ -1,46 +1,113 @@
-"""From a lesson's view to the view state, and back."""
+"""From a lesson's view to the view state, and back.
 
-from dataclasses import replace
+A field that `View` and `ViewState` both have is carried over by its name. Only those that differ
+in form are dealt with here.
+"""
+
+from dataclasses import fields, replace
 from typing import Any
 
+import numpy as np
+
+from nnsim import _limits as limits
+from nnsim.data.points import Points
 from nnsim.teaching.lessons.view import View
 from nnsim.ui.session.session import Session
-from nnsim.viewmodels.canvas.plane import is_viewable
+from nnsim.ui.session.view_state import ViewState
+from nnsim.viewmodels.canvas.plane import Plane, fitted, home_plane, is_viewable
 
-# The fields that a lesson's view and the view state hold in the same form.
-_SHARED_FIELDS = ("tab", "enlarged", "measure", "thresholds", "tool", "decimals", "unfolded")
+_SHARED_FIELDS = [
+    field.name
+    for field in fields(ViewState)
+    if field.name in View.__struct_fields__
+    and field.name not in ("overlays", "probe", "neuron", "weight")
+]
 
 
 def show_view(session: Session, view: View) -> None:
-    fields: dict[str, Any] = {
-        name: getattr(view, name) for name in _SHARED_FIELDS if getattr(view, name) is not None
+    points = session.run.points
+    changed: dict[str, Any] = {
+        name: tuple(value) if isinstance(value, list) else value
+        for name in _SHARED_FIELDS
+        if (value := getattr(view, name)) is not None
     }
-    if view.views is not None:
-        fields["views"] = tuple(view.views)
+    changed["plane"] = _plane(view, session.view.plane, points)
     if view.overlays is not None:
-        fields["overlays"] = frozenset(view.overlays)
+        changed["overlays"] = frozenset(view.overlays)
     if view.point is not None:
-        fields["selection"] = tuple(
-            session.run.points.ids[max(0, view.point - 1) : view.point].tolist()
-        )
+        changed["selection"] = tuple(points.ids[max(0, view.point - 1) : view.point].tolist())
     if view.probe is not None:
-        fits = len(view.probe) == len(session.run.points.columns.inputs)
-        fields["probe"] = tuple(view.probe) if fits else None
+        fits = len(view.probe) == len(points.columns.inputs)
+        changed["probe"] = tuple(view.probe) if fits else None
+    if view.neuron is not None:
+        changed["neuron"] = _neuron(view.neuron, session.run.problem.shape)
+    if view.weight is not None:
+        changed["weight"] = _weight(view.weight, session.run.problem.shape)
+    session.set_view(**changed)
+
+
+def captured_view(session: Session, complete: bool = False) -> View:
+    """Keys that file format 1 lacks are left out while they have their default.
+
+    A `complete` view has every key, so it gives the same picture whatever was shown before it.
+    """
+    now, points = _view_of(session.view, session.run.points), session.run.points
+    if complete:
+        return View(**now)
+    usual = _view_of(ViewState(home_plane(points)), points)
+    now |= {"point": now["point"] or None, "probe": now["probe"] or None}
+    return View(
+        **{
+            key: value
+            for key, value in now.items()
+            if value != usual[key] or View(**{key: value}).format == 1
+        }
+    )
+
+
+def _view_of(state: ViewState, points: Points) -> dict[str, Any]:
+    plane, neuron, weight = state.plane, state.neuron, state.weight
+    shared = {name: getattr(state, name) for name in _SHARED_FIELDS}
+    return {
+        **{
+            name: list(value) if isinstance(value, tuple) and name != "angle" else value
+            for name, value in shared.items()
+        },
+        "overlays": sorted(state.overlays),
+        "point": points.ids.tolist().index(state.selection[-1]) + 1 if state.selection else 0,
+        "window": (*plane.u, *plane.v),
+        "probe": list(state.probe or ()),
+        "axes": None if plane.up is None else (plane.across + 1, plane.up + 1),
+        "held": list(plane.others) if plane.is_slice else None,
+        "neuron": [neuron[0], neuron[1] + 1] if neuron else [],
+        "weight": [weight[0] + 1, weight[1], weight[2] + 1] if weight else [],
+    }
+
+
+def _plane(view: View, plane: Plane, points: Points) -> Plane:
+    inputs = len(points.columns.inputs)
+    if view.axes and len(set(view.axes) & set(range(1, inputs + 1))) == 2:
+        across, up = view.axes[0] - 1, view.axes[1] - 1
+        if (across, up) != (plane.across, plane.up):
+            plane = fitted(replace(plane, across=across, up=up), points)
+    if view.held and len(view.held) == inputs and np.abs(view.held).max() <= limits.MAGNITUDE:
+        plane = replace(plane, others=tuple(view.held))
     if view.window:
         left, right, bottom, top = view.window
         if is_viewable((left, right)) and is_viewable((bottom, top)):
-            fields["plane"] = replace(session.view.plane, u=(left, right), v=(bottom, top))
-    session.set_view(**fields)
+            plane = replace(plane, u=(left, right), v=(bottom, top))
+    return plane
 
 
-def captured_view(session: Session) -> View:
-    view_state, ids = session.view, session.run.points.ids.tolist()
-    point = ids.index(view_state.selection[-1]) + 1 if view_state.selection else None
-    return View(
-        views=list(view_state.views),
-        overlays=sorted(view_state.overlays),
-        point=point,
-        window=(*view_state.plane.u, *view_state.plane.v),
-        probe=list(view_state.probe) if view_state.probe else None,
-        **{name: getattr(view_state, name) for name in _SHARED_FIELDS},
-    )
+def _neuron(named: list[int], shape: tuple[int, ...]) -> tuple[int, int] | None:
+    match named:
+        case [layer, j] if layer < len(shape) and 1 <= j <= shape[layer]:
+            return layer, j - 1
+    return None
+
+
+def _weight(named: list[int], shape: tuple[int, ...]) -> tuple[int, int, int] | None:
+    match named:
+        case [layer, i, j] if layer and _neuron([layer, j], shape) and i <= shape[layer - 1]:
+            return layer - 1, i, j - 1
+    return None

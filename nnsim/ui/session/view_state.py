@@ -51,6 +51,43 @@ class ViewState:
     overlays: frozenset[str] = frozenset({"arrow", "pocket"})
     thresholds: bool = False
     """Whether each bias is shown as a threshold, which is its negative."""
+    figure: bool = False
+    """True while a view is drawn into a file or onto the clipboard. It then leaves out its
+    handles, rings, hints and cursors, and says whatever else only the window would have said."""
+
+    # What each view shows. Numbers count from 1, as they do on screen. For 0, () or a value that
+    # the run does not have, the view makes its own choice.
+    runs: str = "both"
+    """Of a comparison: first, second or both. A view with room for one takes both as the first."""
+    weights_of: str = "first"
+    """The same for the table of weights."""
+    log: bool = True
+    """Whether the loss has a logarithmic axis."""
+    plotted_layer: int = 0
+    """The layer whose weights the loss card plots. By default, all if there is room."""
+    hidden_layer: int = 0
+    hidden_neurons: tuple[int, ...] = ()
+    """The layer, by default the last hidden one, and the two neurons that span the hidden space."""
+    activation_layer: int = 0
+    activation_neuron: int = 0
+    """By default the Activation tab shows the first layer, with all of its neurons."""
+    landscape_weights: tuple[tuple[int, int, int], ...] = ()
+    """The weights across and up, each as its layer, i and j."""
+    landscape_window: tuple[float, ...] = ()
+    """Left, right, bottom and top."""
+    landscape_side: bool = False
+    """Whether the landscape is seen from the side, with the loss upwards."""
+    counted: str = "training"
+    """The points that the confusion table counts."""
+    target: int = 0
+    """The target whose predictions are plotted."""
+    angle: tuple[float, float] = (34.0, 22.0)
+    """How far the 3-D view is turned and tilted, in degrees."""
+    digit_parts: tuple[str, ...] = ()
+    digit_weights: str = "change"
+    """Whether the digits' weight images show w now, or what training has added to it."""
+    link_numbers: str = "auto"
+    """Whether the network's diagram has a number on each link."""
 
     def reset_for(self, points: Points) -> "ViewState":
         """Forgets what was selected and zoomed to, as suits other data."""
