@@ -79,10 +79,11 @@ def _with_start_of(run: Run, rival: Run) -> Run:
     drawn = (
         ours.init == theirs.init == "random" and ours.rule.takes_steps and theirs.rule.takes_steps
     )
-    alike = (run.problem.shape, ours.seed, ours.no_bias) == (
+    alike = (run.problem.shape, ours.seed, ours.no_bias, ours.init_scale) == (
         rival.problem.shape,
         theirs.seed,
         theirs.no_bias,
+        theirs.init_scale,
     )
     if drawn and alike:
         return Run.start(replace(run.experiment, weights=rival.experiment.weights))
@@ -111,6 +112,8 @@ def leads(run: Run, other: Run) -> bool:
     def reach(each: Run) -> float:
         if not each.settings.rule.takes_steps:
             return -1.0
+        if each.final_best:
+            return each.final_best.epoch
         return (
             epoch_of(each.end_problem, each.end)
             if each.diverged or each.end.converged
@@ -125,6 +128,8 @@ def caught_up(run: Run, leader: Run) -> Run:
     if not run.settings.rule.takes_steps:
         return run
     place = epoch_of(leader.problem, leader.state)
+    if run.final_best and place >= run.final_best.epoch:
+        return seek(run, run.final_best.step)
     if place <= epoch_of(run.end_problem, run.end) or not run.end_problem.training_count:
         return _with_points_of(leader, seek(run, math.floor(step_at(run, place) + 1e-6)))
     run = advance(seek(run, run.end.step), Goal(epoch=leader.state.epoch))

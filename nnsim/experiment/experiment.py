@@ -64,6 +64,20 @@ class Experiment:
                 return entry.change.settings
         return self.settings
 
+    def comparable_since(self, step: int) -> int:
+        """The last edit up to that step of the points, the weights or the kind of loss.
+
+        Losses from before it cannot be compared with later ones. A new rate is no such edit.
+        """
+        since, loss = 0, self.settings.loss
+        for entry in self.log[: self.entries_until(step)]:
+            if isinstance(entry.change, ChangeSettings):
+                if entry.change.settings.loss != loss:
+                    since, loss = entry.step, entry.change.settings.loss
+            elif not isinstance(entry.change, TrainOn):
+                since = entry.step
+        return since
+
     def logged(self, step: int, edit: Edit) -> "Experiment":
         """Ends the log with this edit. Entries for later steps are dropped."""
         log = self.log[: self.entries_until(step)]

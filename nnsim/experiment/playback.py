@@ -14,6 +14,7 @@ from nnsim.experiment.experiment import solved
 from nnsim.experiment.run import Run
 from nnsim.experiment.training.checkpoints import Checkpoints
 from nnsim.experiment.training.history import EPOCH, STEP, epoch_of, row_of
+from nnsim.experiment.training.patience import best_after
 from nnsim.experiment.training.scores import Scores, measure
 from nnsim.experiment.training.state import State
 from nnsim.experiment.training.stepper import KeepGoing, Stepper, always
@@ -48,6 +49,7 @@ def advance(
 ) -> Run:
     """Goes on until the goal, convergence or divergence, or until `keep_going` says no.
 
+    When patience runs out, the run is rewound to its best epoch, and goes no further from there.
     The history gets a row for each epoch, or for each step with `record_steps`.
     """
     if run.problem.training_count == 0 and not run.rewound:
@@ -56,12 +58,26 @@ def advance(
         return run
     if not run.settings.rule.takes_steps:
         return run if run.status == "converged" else Run.start(solved(run.experiment))
+    if run.returned_to_best:
+        return run
+    if run.final_best and run.state.step < run.final_best.step:
+        goal = replace(goal, step=min(goal.step, run.final_best.step))
+    run = _replay_and_train(run, goal, keep_going, record_steps)
+    if run.final_best and not run.rewound:
+        with progress.monitored(None):
+            return seek(run, run.final_best.step, always)
+    return run
+
+
+def _replay_and_train(run: Run, goal: Goal, keep_going: KeepGoing, record_steps: bool) -> Run:
     with np.errstate(all="ignore"):
         if run.rewound:
             run = _replay(run, goal, keep_going)
             if run.rewound or not keep_going():
                 return run
         if run.status != "stopped" or goal.reached(run.state) or not run.scores.training:
+            return run
+        if run.final_best:
             return run
         limits.require_at_most(limits.COUNT, run.state.step + 1, "steps")
         goal = replace(goal, step=min(goal.step, limits.COUNT))
@@ -101,7 +117,11 @@ def back_to_epoch(run: Run, epoch: int) -> Run:
     rows = run.history.rows
     earlier = rows[(rows[:, EPOCH] < epoch) & (rows[:, STEP] <= run.state.step), STEP]
     start = seek(run, int(earlier[-1]) if len(earlier) else 0)
-    return advance(start, Goal(run.state.step, epoch)) if start.rewound else start
+    goal = Goal(run.state.step, epoch)
+    if not start.rewound or goal.reached(start.state):
+        return start
+    with np.errstate(all="ignore"):
+        return _replay(start, goal, progress.raise_if_stopped)
 
 
 def recent_states(run: Run) -> list[State]:
@@ -124,7 +144,7 @@ def recent_states(run: Run) -> list[State]:
 def to_next_correction(run: Run) -> Run:
     """Skips the perceptron's steps on points that are right, which change nothing."""
     mistakes, step = run.state.updates, -1
-    while run.state.updates == mistakes and run.state.step != step and progress.not_stopped():
+    while run.state.updates == mistakes and run.state.step > step and progress.not_stopped():
         step, run = run.state.step, advance(run, Goal(run.state.step + 1), always, True)
     return run
 
@@ -180,6 +200,7 @@ def _train_further(run: Run, goal: Goal, keep_going: KeepGoing, record_steps: bo
     stepper = Stepper(problem, run.experiment.chosen_points())
     state = good = run.state  # `good` is the last state that is known not to have diverged
     scores, diverged = run.scores, False
+    history, best, patience = run.history, run.best, problem.settings.patience
     rows: list[list[float]] = []
     while True:
         stop = state.step + 1 if record_steps else goal.step
@@ -194,20 +215,22 @@ def _train_further(run: Run, goal: Goal, keep_going: KeepGoing, record_steps: bo
         else:
             state, scores = _last_before_divergence(run, stepper, good, scores, state.step)
             checkpoints, diverged = checkpoints.ending_with(state), True
-            recorded = state.step > (rows[-1][STEP] if rows else run.history.last_step)
+            recorded = state.step > (rows[-1][STEP] if rows else history.last_step)
         if recorded:
             rows.append(row_of(problem, state, scores))
+        if patience and (best := best_after(best, state, scores)):
+            history = replace(history, pinned=best.step)
+            finished = finished or best.exhausts(patience, state)
         if finished or diverged:
             break
         if len(rows) >= 4096:
-            run, rows = replace(run, history=run.history.extended(rows[:-1])), rows[-1:]
-    history = run.history.extended(rows)
+            history, rows = history.extended(rows[:-1]), rows[-1:]
     return replace(
         run,
         state=state,
         scores=scores,
         end=state,
-        history=history,
+        history=history.extended(rows),
         checkpoints=checkpoints,
         diverged=diverged,
     )

@@ -5,6 +5,7 @@ A run is an immutable value. So it is also the snapshot that views draw, and wha
 
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -16,6 +17,7 @@ from nnsim.experiment.edits import ChangeSettings, Edit, apply_edit
 from nnsim.experiment.experiment import Experiment
 from nnsim.experiment.training.checkpoints import Checkpoints
 from nnsim.experiment.training.history import EPOCH, STEP, History, row_of
+from nnsim.experiment.training.patience import BestEpoch, best_recorded
 from nnsim.experiment.training.problem import Problem
 from nnsim.experiment.training.scores import Scores, measure
 from nnsim.experiment.training.state import State
@@ -73,6 +75,8 @@ class Run:
 
     @property
     def status(self) -> Status:
+        if self.returned_to_best:
+            return "converged"
         if self.rewound or not self.scores.training:
             return "stopped"
         if self.diverged:
@@ -80,6 +84,28 @@ class Run:
         if not self.settings.rule.takes_steps:
             return "stopped" if self.settings.init == "given" else "converged"
         return "converged" if self.state.converged else "stopped"
+
+    @cached_property
+    def best(self) -> BestEpoch | None:
+        """With patience and held-out points, the best of all the epochs that were trained."""
+        settings = self.end_problem.settings
+        if not (settings.patience and settings.rule.takes_steps):
+            return None
+        return best_recorded(self.history, self.experiment.comparable_since(self.end.step))
+
+    @property
+    def best_epoch(self) -> int | None:
+        return self.best.epoch if self.best else None
+
+    @property
+    def final_best(self) -> BestEpoch | None:
+        """The best epoch, once patience has run out. Playing then ends there."""
+        best, patience = self.best, self.end_problem.settings.patience
+        return best if best and best.exhausts(patience, self.end) and not self.diverged else None
+
+    @property
+    def returned_to_best(self) -> bool:
+        return self.final_best is not None and self.final_best.step == self.state.step
 
     @property
     def later_points(self) -> Points:

@@ -39,6 +39,8 @@ class Spec:
     applies: Applies = lambda settings: True
     suits: Callable[[Points], bool] = lambda points: True
     """Whether it has an effect on these points, given that it applies to the model."""
+    needs: str = ""
+    """What completes "It has no effect without", where the learning rule is not all that counts."""
     goes_with_weights: bool = False
     """Whether `--weights FILE.nnsim` copies this setting from that file too."""
     section: Literal["model", "training", "more"] | None = "more"
@@ -222,6 +224,7 @@ class Settings:
             _uses_gradient(settings) and OPTIMIZERS[settings.optimizer].with_momentum is not None
         ),
         stops=(0, 0.3, 0.5, 0.7, 0.8, 0.9, 0.95, 0.98, 0.99),
+        needs="the momentum or nesterov optimizer",
     )
     schedule: str = _choice(
         "constant",
@@ -239,6 +242,7 @@ class Settings:
         live=True,
         applies=lambda settings: _takes_steps(settings) and settings.schedule != "constant",
         stops=(1, 2, 5, 10, 20, 50, 100, 200, 500, 1000),
+        needs="a schedule",
         label_alone="Decay epochs T",
     )
     l2: float = _setting(
@@ -267,6 +271,7 @@ class Settings:
         live=True,
         applies=lambda settings: _uses_gradient(settings) and bool(settings.hidden),
         stops=(0, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8),
+        needs="hidden layers",
     )
     patience: int = _setting(
         0,
@@ -278,6 +283,7 @@ class Settings:
         applies=_takes_steps,
         suits=lambda points: bool(points.held_out.any()),
         stops=(0, 1, 2, 5, 10, 20, 50, 100, 200),
+        needs="held-out points",
     )
     cutoff: float = _setting(
         0.5,
@@ -287,6 +293,7 @@ class Settings:
         live=True,
         suits=lambda points: len(points.columns.classes) == 2,
         stops=(0.01, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99),
+        needs="two classes",
     )
     init_scale: float = _setting(
         1.0,
@@ -295,6 +302,7 @@ class Settings:
         "Multiplies the random starting weights w, and the biases too.",
         applies=lambda settings: _takes_steps(settings) and settings.init == "random",
         stops=(0.01, 0.03, 0.1, 0.3, 0.5, 1, 2, 3, 5, 10, 30),
+        needs="random starting weights",
     )
     scale: str = _choice(
         "none",

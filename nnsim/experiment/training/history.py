@@ -42,6 +42,8 @@ def row_of(problem: Problem, state: State, scores: Scores) -> list[float]:
 class History:
     chunks: tuple[Floats, ...]
     """Rows by ascending step. Versions of a history share all chunks but the last."""
+    pinned: int = 0
+    """A step whose row is never thinned out."""
 
     @property
     def rows(self) -> Floats:
@@ -51,13 +53,24 @@ class History:
     def last_step(self) -> int:
         return int(self.chunks[-1][-1, STEP])
 
+    def rows_since(self, edit: int) -> Floats:
+        """The rows from just after the edits at that step on, with one row for each step."""
+        rows = self.rows
+        steps = rows[:, STEP]
+        # An edit leaves two rows at its step, of which only the later can be shown again.
+        kept = (steps >= edit) & (np.diff(steps, append=math.inf) > 0)
+        if edit and np.count_nonzero(steps == edit) == 1:
+            kept &= steps > edit  # thinning may have kept the row from before the edit
+        since: Floats = rows[kept]
+        return since
+
     def extended(self, rows: Sequence[Sequence[float]]) -> "History":
         if not rows:
             return self
         *earlier, last = self.chunks
         new = np.array(rows)
         tail = [np.concatenate([last, new])] if len(last) < _CHUNK_ROWS else [last, new]
-        history = History((*earlier, *tail))
+        history = History((*earlier, *tail), self.pinned)
         while sum(map(len, history.chunks)) > MAX_ROWS:
             history = history._thinned()
         return history
@@ -71,11 +84,12 @@ class History:
         last = np.concatenate([chunks[-1], *(chunk[:1] for chunk in following)])
         before = int(np.searchsorted(last[:, STEP], row[STEP]))
         kept = before + int(before < len(last) and last[before, STEP] == row[STEP])
-        return History((*chunks[:-1], last[:kept])).extended([row])
+        return History((*chunks[:-1], last[:kept]), self.pinned).extended([row])
 
     def _thinned(self) -> "History":
         """Keeps half as many rows as are allowed, spread evenly over the steps."""
         rows = self.rows
         steps = np.linspace(0, rows[-1, STEP], MAX_ROWS // 2)
-        kept = rows[np.unique(np.searchsorted(rows[:, STEP], steps))]
-        return History(tuple(np.array_split(kept, -(-len(kept) // _CHUNK_ROWS))))
+        pinned = np.flatnonzero(rows[:, STEP] == self.pinned)
+        kept = rows[np.union1d(np.searchsorted(rows[:, STEP], steps), pinned)]
+        return History(tuple(np.array_split(kept, -(-len(kept) // _CHUNK_ROWS))), self.pinned)

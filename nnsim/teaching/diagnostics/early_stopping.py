@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from nnsim._progress import monitored, raise_if_stopped, report
-from nnsim.experiment.edits import ChangeSettings, TrainOn
 from nnsim.experiment.playback import seek
 from nnsim.experiment.run import Run
 from nnsim.experiment.training.history import HELD_OUT_LOSS, STEP
@@ -27,13 +26,9 @@ class LowestLoss:
 
 
 def lowest_recorded(run: Run) -> LowestLoss:
-    since, rows = _comparable_since(run), run.history.rows
-    steps = rows[:, STEP]
-    # An edit leaves two rows at its step, of which only the later can be shown again.
-    kept = (since <= steps) & (steps <= run.state.step) & (np.diff(steps, append=math.inf) > 0)
-    if since and np.count_nonzero(steps == since) == 1:
-        kept &= steps > since  # thinning may have kept the row from before the edit
-    steps, losses = steps[kept], rows[kept, HELD_OUT_LOSS]
+    since = run.experiment.comparable_since(run.state.step)
+    rows = run.history.rows_since(since)
+    steps, losses = rows[rows[:, STEP] <= run.state.step][:, [STEP, HELD_OUT_LOSS]].T
     if not len(steps) or steps[-1] < run.state.step:
         steps, losses = np.append(steps, run.state.step), np.append(losses, _held_out_loss(run))
     best = int(losses.argmin())
@@ -48,7 +43,7 @@ def rewound_to_best(run: Run) -> Run:
     each_step = len(run.points) * run.problem.cost + _STEP_OVERHEAD
     affordable = max(_MIN_STEPS, _SEARCH_WORK // each_step)
     first = min(lowest.step - affordable // 2, run.state.step - affordable)
-    first = max(first, _comparable_since(run))
+    first = max(first, run.experiment.comparable_since(run.state.step))
     steps = range(first, min(first + affordable, run.state.step) + 1)
     best = run = seek(run, first)
     for done, step in enumerate(steps):
@@ -62,16 +57,3 @@ def rewound_to_best(run: Run) -> Run:
 
 def _held_out_loss(run: Run) -> float:
     return run.scores.held_out.loss if run.scores.held_out else math.inf
-
-
-def _comparable_since(run: Run) -> int:
-    """The last edit of the points, the weights or the kind of loss. A new rate is none of these."""
-    experiment = run.experiment
-    since, loss = 0, experiment.settings.loss
-    for entry in experiment.log[: experiment.entries_until(run.state.step)]:
-        if isinstance(entry.change, ChangeSettings):
-            if entry.change.settings.loss != loss:
-                since, loss = entry.step, entry.change.settings.loss
-        elif not isinstance(entry.change, TrainOn):
-            since = entry.step
-    return since
