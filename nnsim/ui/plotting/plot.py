@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
-from PySide6.QtGui import QMouseEvent, QPainter, QTransform, QWheelEvent
-from PySide6.QtWidgets import QGraphicsItem, QGraphicsScene, QGraphicsSceneWheelEvent, QGraphicsView
+from PySide6.QtGui import QMouseEvent, QNativeGestureEvent, QPainter, QTransform, QWheelEvent
+from PySide6.QtWidgets import QGraphicsItem, QGraphicsScene, QGraphicsView
 
 from nnsim.learning.arrays import Floats
 from nnsim.learning.terms import superscript
@@ -18,11 +18,11 @@ from nnsim.teaching.numbers import significant
 from nnsim.ui.plotting.painting import RIGHT, draw_text, pen, text_width
 from nnsim.ui.theme import colors, font
 from nnsim.ui.widgets.controls import set_accessible, shortened
+from nnsim.ui.widgets.scrolling import ScrollReader
 from nnsim.viewmodels.canvas.plane import Span
 
 # Qt's rasterizer slows down on coordinates far outside the picture.
 _MAX_PIXEL = 20_000
-_ZOOM_PER_NOTCH = 0.85
 _Flag = QGraphicsItem.GraphicsItemFlag
 
 DragHandler = Callable[[QPointF], None]
@@ -66,8 +66,6 @@ class PlotBox(pg.ViewBox):
     def __init__(self, invert_y: bool = False) -> None:
         super().__init__(enableMouse=False, enableMenu=False, invertY=invert_y)
         self.disableAutoRange()
-        # pyqtgraph zooms by 1.02 ** (distance × this factor), and a notch is a distance of 120.
-        self.state["wheelScaleFactor"] = math.log(_ZOOM_PER_NOTCH, 1.02) / 120
         self.setFlag(_Flag.ItemIsFocusable, False)  # it would swallow some of the window's keys
         self.setFlag(_Flag.ItemHasNoContents)
         self.borderRect.hide()
@@ -99,6 +97,19 @@ class PlotBox(pg.ViewBox):
             size = max(1, self.width()), max(1, self.height())
             self._scale = Scale(u, v, *size, self.childTransform())
         return self._scale
+
+    def pan_and_zoom(self, pan: QPointF, zoom: float, about: QPointF) -> None:
+        """Along the axes that the mouse may move. `pan` and `about` are in the box's pixels."""
+        scale, movable = self.scale_now(), self.mouseEnabled()
+        # What was at `about` ends up at `about + pan`.
+        ranges = [
+            tuple(held + (end - target) * zoom for end in span) if moves else span
+            for span, held, target, moves in zip(
+                (scale.u, scale.v), scale.data(about), scale.data(about + pan), movable, strict=True
+            )
+        ]
+        self.setRange(xRange=ranges[0], yRange=ranges[1], padding=0)
+        self.sigRangeChangedManually.emit(movable)
 
     def _on_transform_changed(self) -> None:
         self._scale, self.ranges = None, self.viewRect()
@@ -147,6 +158,7 @@ class Axis(pg.AxisItem):
             return
         fits = len(title) <= (7 if self.orientation == "bottom" else 3)
         self._title, self._short_title = title, title if fits else ""
+        self.labelStyle["color"] = colors().ink
         self.setLabel(None if fits else html.escape(shortened(title, 48)))
         self.label.setFont(font(12, bold=True, digits=False))
         self.redraw()
@@ -254,6 +266,7 @@ class PlotGrid(pg.GraphicsView):
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setBackground(colors().card)
         self._theme: object = None
+        self._scrolls = ScrollReader()
 
     def lay_out(self, rows: Sequence[Sequence[pg.GraphicsWidget]]) -> None:
         """Replaces the layout's items. The old ones are only hidden, and can be used again."""
@@ -278,11 +291,40 @@ class PlotGrid(pg.GraphicsView):
             self.restyle()
         self.viewport().update(only.sceneBoundingRect().toRect() if only else self.rect())
 
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        self._follow_scroll(event, event.position())
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if isinstance(event, QNativeGestureEvent):
+            # Its own position may be relative to the window.
+            self._follow_scroll(event, self.viewport().mapFromGlobal(event.globalPosition()))
+            return event.isAccepted()
+        return bool(super().viewportEvent(event))
+
+    def _follow_scroll(self, event: QWheelEvent | QNativeGestureEvent, at: QPointF) -> None:
+        """Pans or zooms the box at `at`. Its axes count as part of it."""
+        box = next((each for each in self._movable_boxes() if _covers(each, at)), None)
+        event.setAccepted(box is not None)
+        motion = self._scrolls.read(event)
+        if box is not None and (motion.zoom != 1 or not motion.pan.isNull()):
+            # A magnifier makes the plot's pixels larger than the screen's.
+            pan = self.mapFromGlobal(motion.pan) - self.mapFromGlobal(QPointF())
+            box.pan_and_zoom(pan, motion.zoom, box.mapFromScene(at))
+
+    def _movable_boxes(self) -> list[PlotBox]:
+        boxes = (item for item in self.scene().items() if isinstance(item, PlotBox))
+        return [box for box in boxes if box.isVisible() and any(box.mouseEnabled())]
+
+
+def _covers(box: PlotBox, at: QPointF) -> bool:
+    whole = box.parentItem() if isinstance(box.parentItem(), Axes) else box
+    return bool(whole.sceneBoundingRect().contains(at))
+
 
 class Plot(PlotGrid):
     """One pair of axes. Subclasses add items to `box`, and get the mouse in its pixels.
 
-    The middle button and the wheel are left to the box, which pans and zooms if it is enabled to.
+    The middle button, the wheel and a trackpad pan and zoom the box, if its mouse is enabled.
     """
 
     def __init__(self, name: str, tip: str = "") -> None:
@@ -346,15 +388,6 @@ class Plot(PlotGrid):
         super().mouseReleaseEvent(event)
         event.accept()
         self.released()
-
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        """Sent straight to the view box, since over an axis pyqtgraph zooms only that axis."""
-        wheel = QGraphicsSceneWheelEvent()
-        wheel.setPos(self.box.mapFromScene(event.position()))
-        wheel.setDelta(event.angleDelta().y())
-        self.box.updateMatrix()
-        self.box.wheelEvent(wheel)
-        event.setAccepted(wheel.isAccepted())
 
     def leaveEvent(self, event: QEvent) -> None:
         self.moved(None)
