@@ -7,12 +7,17 @@ from functools import cache
 from importlib.resources import files
 from string import Template
 
-from PySide6.QtCore import QByteArray, Qt
+from PySide6.QtCore import QByteArray, QEvent, QObject, Qt, QTimer
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPainter, QPalette, QPixmap
 from PySide6.QtSvg import QSvgRenderer
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
 
 RESOURCES = files("nnsim_resources")
+
+_TEXT_SIZE = 13
+_LABEL_SIZES = range(12, 25)
+_MIN_WIDTH, _MIN_HEIGHT = 900, 560
+"""Text is enlarged only as far as leaves the screen this many of the enlarged pixels."""
 
 
 @dataclass(frozen=True)
@@ -98,7 +103,7 @@ def themed_once_built(app: QApplication, theme: Colors) -> Iterator[None]:
     """Sets the style sheet last, since Qt restyles a widget each time it gets a new parent."""
     if not app.styleSheet():  # each of these restyles every widget
         app.setStyle("Fusion")
-        app.setFont(font(13, digits=False))
+        app.setFont(font(_TEXT_SIZE, digits=False))
     role, palette = QPalette.ColorRole, QPalette(QColor(theme.window))
     for color, roles in (
         (theme.card, [role.Base, role.Button, role.HighlightedText]),
@@ -112,9 +117,77 @@ def themed_once_built(app: QApplication, theme: Colors) -> Iterator[None]:
     colors.cache_clear()
     app.setPalette(palette)
     yield
-    sheet = Template((RESOURCES / "style.qss").read_text(encoding="utf-8"))
-    icons = str(RESOURCES / "icons").replace("\\", "/")
-    app.setStyleSheet(sheet.substitute(asdict(theme), icons=icons))
+    _set_style_sheet(app, theme)
+
+
+def text_scale() -> float:
+    """How much larger than usual the text of menus, tooltips and dialogs is."""
+    app = QApplication.instance()
+    return float((app and app.property("textScale")) or 1.0)
+
+
+def set_text_scale(factor: float) -> None:
+    """For menus, tooltips and dialogs, which lie outside the window's `Magnifier`."""
+    app, screen = QApplication.instance(), QApplication.primaryScreen().size()
+    assert isinstance(app, QApplication)
+    factor = max(1.0, min(factor, screen.width() / _MIN_WIDTH, screen.height() / _MIN_HEIGHT))
+    if factor != text_scale():
+        app.setProperty("textScale", factor)
+        if app.styleSheet():
+            _set_style_sheet(app, colors())
+
+
+def _set_style_sheet(app: QApplication, theme: Colors) -> None:
+    scale = text_scale()
+    sheet = Template((RESOURCES / "style.qss").read_text(encoding="utf-8")).substitute(
+        asdict(theme),
+        icons=str(RESOURCES / "icons").replace("\\", "/"),
+        family=_family(),
+        size=_TEXT_SIZE,
+        scaled_size=round(_TEXT_SIZE * scale),
+        scaled_box=round(14 * scale),
+    )
+    if scale != 1:
+        sheet += f"QDialog * {{ font-size: {round(_TEXT_SIZE * scale)}px; }}\n" + "".join(
+            f'QDialog *[textSize="{size}"] {{ font-size: {round(size * scale)}px; }}\n'
+            for size in _LABEL_SIZES
+        )
+    app.setStyleSheet(sheet)
+    _restore_font()  # a new style brings the desktop's fonts back
+
+
+def _restore_font() -> None:
+    app, ours = QApplication.instance(), font(_TEXT_SIZE, digits=False)
+    assert isinstance(app, QApplication)
+    in_use = {
+        (face.family(), face.pixelSize()) for face in map(app.font, _CLASSES_WITH_DESKTOP_FONTS)
+    }
+    if in_use != {(ours.family(), _TEXT_SIZE)}:
+        app.setFont(ours)  # which also drops the desktop's font for each class of widget
+        app.setStyleSheet(app.styleSheet())  # a styled widget keeps the font it was styled with
+
+
+_CLASSES_WITH_DESKTOP_FONTS = (
+    *("QWidget", "QLabel", "QPushButton", "QToolButton", "QCheckBox", "QRadioButton", "QMenu"),
+    *("QMenuBar", "QMessageBox", "QAbstractItemView", "QListView", "QHeaderView", "QTipLabel"),
+    *("QComboMenuItem", "QComboLineEdit"),
+)
+
+
+class FontKeeper(QObject):
+    """Puts our font back when the desktop sets its own, as some do while an app is running.
+
+    The style sheet holds the family in any case. This restores the size.
+    """
+
+    def __init__(self, window: QWidget) -> None:
+        super().__init__(window)
+        window.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.ApplicationFontChange, QEvent.Type.ThemeChange):
+            QTimer.singleShot(0, self, _restore_font)
+        return False
 
 
 @cache

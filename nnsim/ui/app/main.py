@@ -19,6 +19,7 @@ from nnsim.learning.blas import one_thread
 from nnsim.teaching.lessons.schema import Lesson
 from nnsim.ui import theme
 from nnsim.ui.app.error_guard import guard_handlers
+from nnsim.ui.app.placement import remember_placement, show_as_left
 from nnsim.ui.qt.application import Application, application
 from nnsim.ui.session.session import Session
 from nnsim.ui.window.main_window import MainWindow
@@ -36,6 +37,7 @@ def make_window(
     with nullcontext() if themed else theme.themed_once_built(app, wanted):
         window = MainWindow(Session(document, threaded), preferences, recovery)
         Menus(window)
+    theme.FontKeeper(window)
     return window
 
 
@@ -57,6 +59,7 @@ def run_window(document: Document, stage: tuple[Lesson, int] | None = None) -> b
     ):
         _show(window, stage)
         app.exec()
+    remember_placement(window, window.preferences)
     window.session.close()
     window.deleteLater()
     return any(closes)
@@ -78,13 +81,7 @@ def closing_on_interrupt(window: MainWindow) -> Iterator[list[bool]]:
 
 
 def _show(window: MainWindow, stage: tuple[Lesson, int] | None) -> None:
-    screen = window.screen().availableGeometry()
-    window.resize(max(1366, screen.width() * 3 // 4), max(768, screen.height() * 3 // 4))
-    if screen.contains(window.rect().adjusted(0, 0, 20, 40).translated(screen.topLeft())):
-        window.show()
-    else:
-        window.resize(screen.size())
-        window.showMaximized()
+    show_as_left(window, window.preferences)
     if stage:
         window.lesson_player.begin(*stage)
     elif not window.preferences.value("welcomed", False, bool):

@@ -48,6 +48,7 @@ def label(text: str = "", variant: str = "", size: int = 13, bold: bool = False)
     widget = QLabel(text, textFormat=Qt.TextFormat.PlainText)
     widget.setFont(font(size, bold, digits=False))
     widget.setProperty("variant", variant)
+    widget.setProperty("textSize", size)  # so that a dialog's labels grow in proportion
     return widget
 
 
