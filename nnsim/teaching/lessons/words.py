@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from nnsim.teaching.lessons.schema import Stage
+from nnsim.teaching.lessons.schema import Lesson, Stage
 
 
 @dataclass(frozen=True)
@@ -25,3 +25,11 @@ def words_at(stage: Stage, done: int, running: bool = False) -> Words:
             # The last answer spoke of a picture that this action is changing.
             words = replace(words, answer=action.say if number < done else "")
     return words
+
+
+def closing_words(lesson: Lesson, following: Lesson | None) -> Words:
+    """What the last press of a lesson shows."""
+    title = f"End of “{lesson.title}”"
+    if following is None:
+        return Words(title, "Everything stays live: try your own changes.", "")
+    return Words(title, "", f"Press again for the next lesson: {following.title}")

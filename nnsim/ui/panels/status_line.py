@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QProgressBar, QSizePolicy, QWidget
 
@@ -22,6 +22,9 @@ _NOTICE_MILLISECONDS = 9000
 
 
 class StatusLine(QWidget):
+    urgency_changed = Signal(bool)
+    """Whether it has a notice or progress to show, which should be seen even while presenting."""
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
@@ -47,6 +50,7 @@ class StatusLine(QWidget):
         self.setFixedHeight(28)
         self._notice: tuple[str, bool, object] | None = None
         self._data_warning: tuple[object, str | None] = (None, None)
+        self._urgent = False
         self._timer = QTimer(self, singleShot=True, interval=_NOTICE_MILLISECONDS)
         self._timer.timeout.connect(self._drop_notice)
         self._offer: tuple[str, Callable[[], object]] | None = None
@@ -93,6 +97,9 @@ class StatusLine(QWidget):
             self._diagnosed_run, self._diagnosis = run, diagnose(run)
         hint = remedy = ""
         self._show_progress(monitor := self._session.queue.progress)
+        if (urgent := bool(monitor or (self._notice and not self._offer))) != self._urgent:
+            self._urgent = urgent
+            self.urgency_changed.emit(urgent)
         if monitor:
             self.text, bad, hint = f"{monitor.activity}…", False, "Esc stops it."
         elif self._notice:

@@ -119,7 +119,13 @@ class TopBar(QFrame):
             self.play.setAccessibleName(name)
             self.play.show_picture(name.lower())
         # A narrow window leaves out what the menus also offer. Each part needs this width.
-        needs = {self._stop_box: 1230, self.lessons: 1110, self.compare: 1010, self._speed_box: 900}
+        needs = {
+            self._stop_box: 1230,
+            self.lessons: 1110,
+            self.compare: 1010,
+            self._speed_box: 900,
+            self.models: 800,
+        }
         for part in {*self._stepwise, *needs}:
             fits, policy = self.width() >= needs.get(part, 0), part.sizePolicy()
             policy.setRetainSizeWhenHidden(fits)

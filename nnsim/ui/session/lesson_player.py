@@ -1,152 +1,314 @@
-"""Playing a lesson: which stage is on, and what the next press of the clicker does."""
+"""Playing a lesson: which stage is on, and what each press of the clicker does."""
 
 import math
+from collections import deque
+from dataclasses import dataclass, fields, replace
+from typing import Any
 
 from PySide6.QtCore import QObject
 
-from nnsim.experiment.document import Document
-from nnsim.teaching.lessons import schema, staging
+from nnsim._errors import NnsimError
+from nnsim.experiment.document import Document, FileState
+from nnsim.experiment.playback import Goal
+from nnsim.experiment.work import Work
+from nnsim.teaching.lessons import library, schema, staging
 from nnsim.teaching.lessons.schema import Action, Lesson, Stage
+from nnsim.teaching.lessons.view import View
+from nnsim.teaching.lessons.words import Words, closing_words, words_at
 from nnsim.ui.session import commands
 from nnsim.ui.session.lesson_views import show_view
 from nnsim.ui.session.session import Session
 from nnsim.ui.session.transport import USUAL_SPEED
 from nnsim.ui.session.view_state import ViewState
 
+_REMEMBERED_PRESSES = 500
+
+
+@dataclass(frozen=True)
+class _Position:
+    """How far a lesson has been played."""
+
+    lesson: Lesson
+    number: int
+    """Of the stage, from 1."""
+    done: int = 0
+    """How many of the stage's actions have played out."""
+    running: bool = False
+    """Whether the next action has begun, and is training or walking through the debugger."""
+    goal: Goal = Goal()  # noqa: RUF009
+    """The step or epoch at which that action ends."""
+    presses: int = 0
+    """How many steps of the debugger it has walked."""
+    closed: bool = False
+    """Whether the last press has been made, which offers the next lesson."""
+    enlarged: str = ""
+    """The card that the lesson itself has enlarged."""
+
+    @property
+    def stage(self) -> Stage:
+        return self.lesson.stages[self.number - 1]
+
+    @property
+    def action(self) -> Action | None:
+        """The one that is running, or else the next."""
+        return next(iter(self.stage.actions[self.done :]), None)
+
+
+@dataclass(frozen=True)
+class _Snapshot:
+    """All that was on screen before a press. A run is a value, so going back trains nothing."""
+
+    position: _Position
+    work: Work
+    source: FileState
+    modified: bool
+    view_state: ViewState
+    debugger_step: int
+
+    def restore(self, document: Document) -> Document:
+        """Whatever this replaces stays within reach of Undo."""
+        if self.modified:
+            document = document.brought_back(self.source.key)
+        if _is_same(document.work, self.work):
+            return document
+        if self.modified and document.source.key is self.source.key:
+            return document.changed("Lesson", lambda _: self.work)
+        return document.switched(self.work, self.source, "Lesson")
+
+
+def _is_same(one: Work, other: Work) -> bool:
+    return all(getattr(one, each.name) is getattr(other, each.name) for each in fields(Work))
+
 
 class LessonPlayer(QObject):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._session = session
-        self.lesson: Lesson | None = None
-        self.number = 0
-        """Of the stage, from 1."""
-        self.done = 0
-        """How many of the stage's actions have played out."""
-        self._running_action: Action | None = None
-        self._walk_began = self._presses = 0
+        self._at: _Position | None = None
+        self._history = deque[_Snapshot](maxlen=_REMEMBERED_PRESSES)
         session.changed.connect(self._check_if_action_ended)
         session.trained.connect(self._check_if_action_ended)
         session.work_replaced.connect(self.leave)
 
     @property
+    def lesson(self) -> Lesson | None:
+        return self._at.lesson if self._at else None
+
+    @property
+    def number(self) -> int:
+        return self._at.number if self._at else 0
+
+    @property
+    def done(self) -> int:
+        return self._at.done if self._at else 0
+
+    @property
     def stage(self) -> Stage | None:
-        return self.lesson.stages[self.number - 1] if self.lesson else None
+        return self._at.stage if self._at else None
+
+    @property
+    def enlarged(self) -> str:
+        return self._at.enlarged if self._at else ""
+
+    @property
+    def words(self) -> Words | None:
+        at = self._at
+        if at and at.closed:
+            return closing_words(at.lesson, library.next_after(at.lesson))
+        return words_at(at.stage, at.done, at.running) if at else None
 
     @property
     def finished(self) -> bool:
-        lesson, stage = self.lesson, self.stage
-        return bool(
-            lesson
-            and stage
-            and self.number == len(lesson.stages)
-            and self.done == len(stage.actions)
-        )
+        """Whether the last stage has played out."""
+        at = self._at
+        return at is not None and at.number == len(at.lesson.stages) and at.action is None
+
+    @property
+    def can_go_on(self) -> bool:
+        at = self._at
+        return at is not None and not (at.closed and library.next_after(at.lesson) is None)
 
     def open(self, lesson: Lesson, number: int = 1) -> None:
-        stage, session = staging.stage_of(lesson, number), self._session
-        self._running_action = None
-        session.transport.pause()
-        session.queue.submit(
-            lambda document: document.opened(staging.load_stage(stage), None),
-            then=lambda: self.begin(lesson, number),
-        )
+        self._history.clear()
+        self._open(lesson, number)
 
     def begin(self, lesson: Lesson, number: int) -> None:
         """Shows a stage whose run is already in place."""
         session, stage = self._session, lesson.stages[number - 1]
-        self.lesson, self.number, self.done = lesson, number, 0
+        self._at = _Position(lesson, number)
         session.reset_view()
         controls = None if stage.controls is None else tuple(stage.controls)
-        session.view = ViewState(
-            session.view.plane, controls=controls, presenting=session.view.presenting
-        )
+        self._replace_view(ViewState(session.view.plane, controls=controls))
         session.transport.speed, session.transport.stop_at = USUAL_SPEED, None
-        show_view(session, stage.view)
+        self._look(stage.view)
         session.redraws.notify()
 
     def leave(self) -> None:
-        self.lesson = self._running_action = None
-        self._session.set_view(controls=None, probe=None)
+        self._at = None
+        self._history.clear()
+        self._session.set_view(controls=None, probe=None, views=())
         self._session.redraws.notify()
 
     def page(self, by: int) -> None:
-        """With no lesson, a clicker does what the arrow keys do."""
+        """One press on (1) or back (−1). With no lesson, a clicker steps the run."""
         self._session.queue.when_idle(lambda: self._page(by))
 
     def _page(self, by: int) -> None:
-        session, lesson, stage = self._session, self.lesson, self.stage
-        if lesson is None or stage is None:
-            commands.step(session, by)
-        elif isinstance(self._running_action, schema.Walk) and session.debugger:
-            if by < 0 and session.debugger.index == 0:
-                self.open(lesson, self.number)
+        if self._at is None:
+            commands.step(self._session, by)
+        elif by > 0:
+            self._forward(self._at)
+        else:
+            self._back(self._at)
+
+    def _forward(self, at: _Position) -> None:
+        session, action = self._session, at.action
+        if at.running and isinstance(action, schema.Train):
+            # This is no press of its own: it hurries the training, or resumes it after a pause.
+            if session.transport.playing:
+                session.transport.speed = math.inf
             else:
-                self._walk(by)
-        elif by < 0:
-            begun = self.done or self._running_action
-            self.open(lesson, self.number if begun else max(1, self.number - 1))
-        elif self._running_action:
-            session.transport.speed = math.inf  # a second press hurries the training
-            self._check_if_action_ended()
-        elif self.done < len(stage.actions):
-            self._act(stage.actions[self.done])
-        elif self.number < len(lesson.stages):
-            self.open(lesson, self.number + 1)
-        else:
-            session.show_message(
-                "That was the last stage. Everything stays live: try your own changes."
-            )
-
-    def _act(self, action: Action) -> None:
-        session, transport = self._session, self._session.transport
-        transport.pause()
-        if action.view:
-            show_view(session, action.view)
-        if isinstance(action, schema.Train) and transport.leader.settings.rule.takes_steps:
-            transport.speed = action.speed
-            transport.play(staging.goal_of(action, transport.leader))
-            self._running_action = action
+                self._train(action, at.goal)
+            return
+        if not self.can_go_on:
+            return
+        before = self._snapshot(at)
+        if action is None and at.number < len(at.lesson.stages):
+            self._open(at.lesson, at.number + 1, before)
+        elif at.closed:
+            self._open(library.next_after(at.lesson) or at.lesson, 1, before)
+        elif action is None:
+            self._history.append(before)
+            self._move_to(replace(at, closed=True))
         elif isinstance(action, schema.Walk):
-            walking = session.debugger is not None
-            if not walking:
-                session.show_tab("backprop")
-            self._running_action, self._walk_began, self._presses = (
-                action,
-                session.run.state.step,
-                0,
-            )
-            if walking:
-                self._walk(1)
+            self._history.append(before)
+            self._walk(action)
+        elif (
+            isinstance(action, schema.Train) and session.transport.leader.settings.rule.takes_steps
+        ):
+            self._history.append(before)
+            session.transport.pause()
+            self._look(action.view)
+            goal = staging.goal_of(action, session.transport.leader)
+            self._train(action, goal)
+            self._update(running=True, goal=goal)
         else:
+            self._apply(action, before)
 
-            def command(document: Document) -> Document:
-                changed = document.changed(
-                    "Lesson", lambda work: staging.apply_action(work, action)
-                )
-                # What the lesson itself does is no unsaved work.
-                return changed if document.modified or document.path else changed.saved_as(None)
+    def _back(self, at: _Position) -> None:
+        session = self._session
+        if not self._history:
+            # The lesson was opened here, so there is no press to undo.
+            self._open(at.lesson, at.number if at.done or at.running else max(1, at.number - 1))
+            return
+        snapshot = self._history.pop()
 
-            self.done += 1
-            session.queue.submit(command)
+        def show() -> None:
+            self._at = replace(snapshot.position, running=False)
+            session.reset_view()
+            self._replace_view(snapshot.view_state)
+            session.transport.speed = USUAL_SPEED
+            session.redraws.notify()
+            if session.debugger:
+                session.debugger.go_to(snapshot.debugger_step)
+            self._move_to(snapshot.position)
 
-    def _walk(self, by: int) -> None:
-        self._presses += by
-        commands.step(self._session, by)
-        self._check_if_action_ended()
+        self._at = replace(at, running=False)
+        session.transport.pause()
+        session.queue.submit(snapshot.restore, then=show)
+
+    def _snapshot(self, at: _Position) -> _Snapshot:
+        session, document = self._session, self._session.document
+        step = session.debugger.index if session.debugger else 0
+        return _Snapshot(at, document.work, document.source, document.modified, session.view, step)
+
+    def _open(self, lesson: Lesson, number: int, before: _Snapshot | None = None) -> None:
+        stage, session = staging.stage_of(lesson, number), self._session
+
+        def begin() -> None:
+            self._history.extend([before] if before else [])
+            self.begin(lesson, number)
+
+        self._at = self._at and replace(self._at, running=False)
+        session.transport.pause()
+        session.queue.submit(
+            lambda document: document.opened(staging.load_stage(stage), None), then=begin
+        )
+
+    def _train(self, action: schema.Train, goal: Goal) -> None:
+        self._session.transport.speed = action.speed
+        self._session.transport.play(goal)
+
+    def _walk(self, action: schema.Walk) -> None:
+        """The press that opens the debugger shows its first step, and each further one the next."""
+        session, was_open = self._session, self._session.debugger is not None
+        if self._at and not self._at.running:
+            session.transport.pause()
+            self._look(action.view)
+            if session.debugger is None:
+                session.show_tab("backprop")
+            self._update(running=True, goal=Goal(session.run.state.step + 1), presses=0)
+        if was_open and self._at:
+            commands.step(session, 1)
+            self._update(presses=self._at.presses + 1)
+
+    def _apply(self, action: Action, before: _Snapshot) -> None:
+        """An action that is not animated. If it is stopped, the next press tries it again."""
+        session, errors = self._session, list[NnsimError]()
+
+        def command(document: Document) -> Document:
+            try:
+                changed = document.changed("Lesson", lambda w: staging.apply_action(w, action))
+            except NnsimError as error:
+                errors.append(error)  # the lesson goes on, as after any press
+                return document
+            # What the lesson itself does is no unsaved work.
+            return changed if document.modified or document.path else changed.saved_as(None)
+
+        def finish() -> None:
+            if self._at is before.position:
+                self._history.append(before)
+                self._look(action.view)
+                self._update(done=before.position.done + 1)
+            for error in errors:
+                session.show_error(str(error))
+
+        session.transport.pause()
+        session.queue.submit(command, then=finish)
+
+    def _look(self, view: View | None) -> None:
+        if view and self._at:
+            if view.enlarged is not None:
+                self._at = replace(self._at, enlarged=view.enlarged)
+            show_view(self._session, view)
+
+    def _replace_view(self, view_state: ViewState) -> None:
+        now = self._session.view
+        self._session.view = replace(view_state, presenting=now.presenting, pointing=now.pointing)
+
+    def _update(self, **changed: Any) -> None:
+        if self._at:
+            self._move_to(replace(self._at, **changed))
+
+    def _move_to(self, position: _Position) -> None:
+        self._at = position
+        self._session.redraws.notify()
 
     def _check_if_action_ended(self) -> None:
-        action, session = self._running_action, self._session
-        if isinstance(action, schema.Walk):
+        at, session = self._at, self._session
+        if at is None or not at.running:
+            return
+        if isinstance(at.action, schema.Walk):
             over = (
-                session.run.state.step > self._walk_began
-                or 0 < action.presses <= self._presses
-                or session.view.tab != "backprop"
+                at.goal.reached(session.run.state)
+                or 0 < at.action.presses <= at.presses
+                or "backprop" not in (session.view.tab, *session.view.views)
                 or not session.run.settings.rule.takes_steps
             )
         else:
-            over = action is not None and not session.transport.playing
+            leader = session.transport.leader
+            stuck = leader.status != "stopped" or not leader.problem.training_count
+            over = not session.transport.playing and (stuck or at.goal.reached(leader.state))
         if over:
-            self._running_action, self.done = None, self.done + 1
             session.transport.speed = USUAL_SPEED
-            session.redraws.notify()
+            self._update(running=False, done=at.done + 1)

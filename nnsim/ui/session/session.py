@@ -9,11 +9,15 @@ from PySide6.QtCore import QObject, Signal
 from nnsim.data.points import Points
 from nnsim.experiment.document import Document
 from nnsim.experiment.run import Run
+from nnsim.teaching.lessons.view import MAX_VIEWS
 from nnsim.ui.session.command_queue import CommandQueue
 from nnsim.ui.session.redrawing import RedrawScheduler
 from nnsim.ui.session.transport import Transport
 from nnsim.ui.session.view_state import ViewState
 from nnsim.viewmodels.canvas.plane import home_plane, view_key
+
+CARD_VIEWS = ("canvas", "loss", "weights")
+"""The views that have cards of their own. Every other view is a tab."""
 
 
 class Debugger(Protocol):
@@ -72,7 +76,7 @@ class Session(QObject):
         return run.points.only(run.points.among([each for each in ids if each is not None][:1]))
 
     def set_view(self, **changed: Any) -> None:
-        view = replace(self.view, **changed)
+        view = replace(self.view, **(_implied(self.view, changed) | changed))
         if view != self.view:
             self.view = view
             self.redraws.notify()
@@ -133,3 +137,16 @@ class Session(QObject):
             self._data_key, self.view = view_key(points), self.view.reset_for(points)
         self.view = self.view.valid_for(self.run)
         self.redraws.notify()
+
+
+def _implied(view: ViewState, changed: dict[str, Any]) -> dict[str, Any]:
+    """Keeps the chosen tab among the views that a stage names, whichever of the two is set."""
+    if views := changed.get("views"):
+        tabs = [name for name in views if name not in CARD_VIEWS]
+        return {"enlarged": "", "tab": view.tab if view.tab in tabs or not tabs else tabs[0]}
+    tab = changed.get("tab")
+    if not (tab and view.views) or tab in view.views:
+        return {}
+    if view.tab in view.views:
+        return {"views": tuple(tab if name == view.tab else name for name in view.views)}
+    return {"views": (*view.views[: MAX_VIEWS - 1], tab)}

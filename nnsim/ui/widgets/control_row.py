@@ -16,12 +16,25 @@ class ControlRow(QWidget):
     def __init__(self, session: Session, *parts: Part, gap: int = 6) -> None:
         super().__init__()
         self._session = session
+        self._docked = self._pinned = False
         self.bar = set_accessible(QFrame(), "", variant="floating")
+        self.bar.setProperty("floats", True)
         self.bar.setLayout(row(*parts, gap=gap))
         self._row = row(self.bar)
         self.setLayout(self._row)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         session.changed.connect(self._follow)
+
+    def set_docked(self, docked: bool) -> None:
+        """A docked row keeps its room while presenting."""
+        if docked != self._docked:
+            self._docked = docked
+            self._follow()
+
+    def pin(self, pinned: bool) -> None:
+        """A pinned row shows although the pointer rests."""
+        self._pinned = pinned
+        self._follow()
 
     def event(self, event: QEvent) -> bool:
         if event.type() in (QEvent.Type.Show, QEvent.Type.Move, QEvent.Type.Resize):
@@ -37,7 +50,8 @@ class ControlRow(QWidget):
 
     def _follow(self) -> None:
         view_state, parent = self._session.view, self.parentWidget()
-        floats, floated = view_state.presenting, self.bar.parent() is not self
+        floats = view_state.presenting and not self._docked
+        floated = self.bar.parent() is not self
         if parent is None or not (floats or floated):
             return
         if not floats:
@@ -52,5 +66,5 @@ class ControlRow(QWidget):
         self.bar.setGeometry(
             self.x(), min(self.y(), parent.height() - height), self.width(), height
         )
-        self.bar.setVisible(view_state.pointing and self.isVisible())
+        self.bar.setVisible((view_state.pointing or self._pinned) and self.isVisible())
         self.bar.raise_()

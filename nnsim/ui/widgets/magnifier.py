@@ -1,5 +1,7 @@
 """Shows a widget larger: its type, lines and controls alike, and still sharp."""
 
+import math
+
 from PySide6.QtCore import QSizeF, Qt
 from PySide6.QtGui import QPainter, QResizeEvent, QTransform
 from PySide6.QtWidgets import (
@@ -13,6 +15,8 @@ from PySide6.QtWidgets import (
 
 _MIN_ROOM = QSizeF(900, 560)
 """The content is never given less than this, in its own pixels."""
+_PRESENTED_ROOM = QSizeF(720, 540)
+"""The smallest text is 12 pixels high, which is then 1/45 of the screen's height."""
 
 
 class Magnifier(QWidget):
@@ -21,6 +25,7 @@ class Magnifier(QWidget):
     def __init__(self, content: QWidget) -> None:
         super().__init__()
         self.content, self.factor, self._wanted = content, 1.0, 1.0
+        self._least_room = _MIN_ROOM
         self._scene = QGraphicsScene(self)
         self._view = QGraphicsView(self._scene)
         self._view.setFrameShape(QFrame.Shape.NoFrame)
@@ -34,9 +39,13 @@ class Magnifier(QWidget):
         self._stack.addWidget(content)
         self._stack.addWidget(self._view)
 
-    def magnify(self, factor: float) -> None:
+    def fill(self) -> None:
+        """As a slide does, the content then looks the same on a screen of any size."""
+        self.magnify(math.inf, _PRESENTED_ROOM)
+
+    def magnify(self, factor: float, least_room: QSizeF = _MIN_ROOM) -> None:
         """By that factor, or by as much as leaves the content enough room."""
-        self._wanted = factor
+        self._wanted, self._least_room = factor, least_room
         if factor != 1 and self._proxy is None:
             self._stack.removeWidget(self.content)
             self.content.setParent(None)
@@ -54,7 +63,8 @@ class Magnifier(QWidget):
         self._fit()
 
     def _fit(self) -> None:
-        most = min(self.width() / _MIN_ROOM.width(), self.height() / _MIN_ROOM.height())
+        room = self._least_room
+        most = min(self.width() / room.width(), self.height() / room.height())
         self.factor = max(1.0, min(self._wanted, most))
         if self._proxy:
             size = QSizeF(self.size()) / self.factor

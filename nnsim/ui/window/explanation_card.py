@@ -14,13 +14,15 @@ from nnsim.ui.session.session import Session
 from nnsim.ui.theme import font
 from nnsim.ui.widgets.card import Card
 from nnsim.ui.widgets.controls import Segment, Segments, button, label, set_accessible
-from nnsim.ui.window.tabs import Tab, offered_tabs
+from nnsim.ui.window.tabs import TABS, Tab, chosen_tab, offered_tabs
+from nnsim.viewmodels.panels.captions import run_caption
 
 _MAX_IN_THE_ROW = 4
 
 
 class ExplanationCard(Card):
-    def __init__(self, session: Session, files: FileActions) -> None:
+    def __init__(self, session: Session, files: FileActions, views: dict[str, QWidget]) -> None:
+        """`views` is shared by all such cards, so that each tab has one view."""
         super().__init__(session, "explanation", "Explanation")
         self._files, self._stack = files, QStackedWidget()
         self.tabs = Segments("Explanation")
@@ -33,11 +35,9 @@ class ExplanationCard(Card):
             label(variant="muted"), "Size", "The weights w, biases included."
         )
         self._shown = ""
-        self.views: dict[str, QWidget] = {}
-        """Each is made when it is first shown."""
+        self.views = views
         self.arrange([self.tabs, self.more, None, self.size_note], self._stack)
-        self.tabs.chosen.connect(session.show_tab)
-        self._refresh()
+        self.tabs.chosen.connect(self._choose)
         ViewUpdater(self, session, self._refresh, interval=1.0)
 
     @property
@@ -47,18 +47,44 @@ class ExplanationCard(Card):
     def resizeEvent(self, event: QResizeEvent) -> None:
         QTimer.singleShot(0, self, self._refresh)  # not in the middle of a layout
 
+    def show_tab(self, key: str) -> None:
+        offered = offered_tabs(self.session.document.work)
+        # Automation can always find the network by its name.
+        for tab in offered:
+            if tab.key in (key, "network") and tab.key not in self.views:
+                view = self.views[tab.key] = tab.make(self.session, self._files)
+                view.setObjectName(tab.key)
+                self._stack.addWidget(view)
+        self._shown = key
+        if self._stack.indexOf(self.view) < 0:
+            self._stack.addWidget(self.view)
+        self._stack.setCurrentWidget(self.view)
+        self.view.show()  # it may have been hidden on another card
+        self._refresh()
+        self.refresh_caption()
+
+    def caption(self) -> str:
+        if self._shown == "compare" and self.session.rival:
+            return run_caption(self.session.rival)
+        view = self.views.get(self._shown)
+        if own := vars(type(view)).get("caption"):
+            return str(own(view))
+        return next((tab.title for tab in TABS if tab.key == self._shown), "")
+
+    def toggle_enlarged(self) -> None:
+        self.session.set_view(tab=self._shown)
+        super().toggle_enlarged()
+
+    def _choose(self, key: str) -> None:
+        """Of several cards, the one that was clicked shows the tab."""
+        if self._shown in self.session.view.views:
+            self.session.set_view(tab=self._shown)
+        self.session.show_tab(key)
+
     def _refresh(self) -> None:
         session = self.session
         offered = offered_tabs(session.document.work)
-        shown = next((tab for tab in offered if tab.key == session.view.tab), offered[0])
-        # Automation can always find the network by its name.
-        for tab in offered:
-            if tab.key in (shown.key, "network") and tab.key not in self.views:
-                view = self.views[tab.key] = tab.make(session, self._files)
-                view.setObjectName(tab.key)
-                self._stack.addWidget(view)
-        self._shown = shown.key
-        self._stack.setCurrentWidget(self.views[shown.key])
+        shown = chosen_tab(session.document.work, self._shown)
         in_row = offered[: max(_MAX_IN_THE_ROW, self.width() // 135)]
         if shown not in in_row:
             in_row[-1] = shown
@@ -76,7 +102,7 @@ class ExplanationCard(Card):
     def _fill_menu(self) -> None:
         self._menu.clear()
         for tab in self._overflow:
-            self._menu.addAction(tab.title, partial(self.session.show_tab, tab.key))
+            self._menu.addAction(tab.title, partial(self._choose, tab.key))
 
 
 def _width_of(tabs: list[Tab]) -> float:

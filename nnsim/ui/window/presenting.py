@@ -1,17 +1,13 @@
 """Full screen for the lecture hall, and the size of the text."""
 
-from PySide6.QtCore import QObject, QPointF, Qt
-from PySide6.QtGui import QCursor, QMouseEvent, QPainter, QPaintEvent, QPixmap
+from PySide6.QtCore import QObject, Qt
+from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QApplication, QWidget
 
-from nnsim.ui.plotting.painting import around, draw_box
-from nnsim.ui.theme import colors, faded
 from nnsim.ui.window.main_window import MainWindow
+from nnsim.ui.window.pointer import PointerWatcher, halo
 
 TEXT_SIZES = {"Normal": 1.0, "Large": 1.25, "Larger": 1.5, "Largest": 2.0}
-
-# A presentation is laid out for this many pixels across, and magnified to fill the screen.
-_WIDTH, _WIDTH_WITH_LESSON = 940, 1120
 
 
 class _Curtain(QWidget):
@@ -26,38 +22,46 @@ class _Curtain(QWidget):
 class Presenter(QObject):
     def __init__(self, window: MainWindow) -> None:
         super().__init__(window)
-        self._window, self._presenting, self._factor = window, False, 0.0
+        self._window, self._presenting = window, False
         self._state = window.windowState()
         self._enlarged_before = ""
         self._curtain = _Curtain(window)
+        self._curtain.hide()
+        self.pointer = PointerWatcher(window.session, window, window.magnifier.content)
         window.session.changed.connect(self._follow)
-        self._follow()
+        self._magnify()
 
     @property
     def escape_shrinks(self) -> bool:
         """Esc takes back what was done last: enlarging a view, or starting to present."""
-        view_state, teaching = (
-            self._window.session.view,
-            self._window.lesson_player.lesson is not None,
-        )
-        if view_state.presenting and (teaching or view_state.enlarged == self._enlarged_before):
-            return False
-        return bool(view_state.enlarged)
+        view_state = self._window.session.view
+        if not view_state.presenting:
+            return bool(view_state.enlarged or view_state.views)
+        # A lesson that fills the screen with one view by enlarging it has not made Esc do less.
+        by_lesson = self._window.lesson_player.enlarged
+        return view_state.enlarged not in ("", self._enlarged_before, by_lesson)
 
     def toggle(self) -> None:
         self._window.session.set_view(presenting=not self._presenting)
 
-    def blank(self) -> None:
-        """Until it is asked again, or anything else happens."""
-        blank, session = self._curtain.isVisible(), self._window.session
+    def page(self, by: int) -> None:
+        """A press of the clicker. On a blank screen it only brings the picture back."""
+        if not self.lift_curtain():
+            self.pointer.rest()
+            self._window.lesson_player.page(by)
 
-        def draw_curtain() -> None:
+    def blank(self) -> None:
+        if not self.lift_curtain():
+            self._window.session.transport.pause()
             self._curtain.setGeometry(self._window.rect())
-            self._curtain.setVisible(not blank)
+            self._curtain.show()
             self._curtain.raise_()
 
-        session.transport.pause()
-        session.queue.when_idle(draw_curtain)
+    def lift_curtain(self) -> bool:
+        """Returns whether the screen was blank."""
+        was_blank = self._curtain.isVisible()
+        self._curtain.hide()
+        return was_blank
 
     @property
     def text_size(self) -> str:
@@ -66,48 +70,31 @@ class Presenter(QObject):
 
     def set_text_size(self, name: str) -> None:
         self._window.preferences.setValue("text-size", name)
-        self._factor = 0.0
-        self._follow()
+        self._magnify()
 
     def _follow(self) -> None:
-        window = self._window
-        presenting = window.session.view.presenting
-        self._curtain.hide()
-        if presenting != self._presenting:
-            self._enlarged_before = window.session.view.enlarged
-            self._presenting, self._factor = presenting, 0.0
-            window.menuBar().setVisible(not presenting)
-            if presenting:
-                self._state = window.windowState()
-                QApplication.setOverrideCursor(_halo(window.screen().size().height()))
-            else:
-                QApplication.restoreOverrideCursor()
-            window.setWindowState(Qt.WindowState.WindowFullScreen if presenting else self._state)
-        factor = self._factor or TEXT_SIZES[self.text_size]
+        window, session = self._window, self._window.session
+        presenting = session.view.presenting
+        if session.transport.playing or not presenting:
+            self._curtain.hide()
+        if presenting == self._presenting:
+            return
+        self._presenting, self._enlarged_before = presenting, session.view.enlarged
+        window.menuBar().setVisible(not presenting)
         if presenting:
-            width = _WIDTH_WITH_LESSON if window.lesson_player.lesson else _WIDTH
-            screen = window.screen().size()
-            factor = max(1.0, min(screen.width() / width, screen.height() / 660))
-        if factor != self._factor:
-            self._factor = factor
-            window.magnifier.magnify(factor)
-            window.magnifier.content.setFocus()  # else the first button would take the keyboard
+            self._state = window.windowState()
+            QApplication.setOverrideCursor(halo(window.screen().size().height()))
+            self.pointer.watch()
+        else:
+            QApplication.restoreOverrideCursor()
+            self.pointer.stop()
+        window.setWindowState(Qt.WindowState.WindowFullScreen if presenting else self._state)
+        self._magnify()
 
-
-def _halo(screen_height: int) -> QCursor:
-    side = max(48, min(128, screen_height // 16))
-    picture = QPixmap(side, side)
-    picture.fill(Qt.GlobalColor.transparent)
-    middle, violet = QPointF(side / 2, side / 2), colors().accent
-    with QPainter(picture) as painter:
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        draw_box(
-            painter,
-            around(middle, side - 5, side - 5),
-            faded(violet, 0.2),
-            violet,
-            3,
-            side / 2 - 2.5,
-        )
-        draw_box(painter, around(middle, 7, 7), violet, colors().card, 1, 3.5)
-    return QCursor(picture)
+    def _magnify(self) -> None:
+        magnifier = self._window.magnifier
+        if self._presenting:
+            magnifier.fill()
+        else:
+            magnifier.magnify(TEXT_SIZES[self.text_size])
+        magnifier.content.setFocus()  # else the first button would take the keyboard

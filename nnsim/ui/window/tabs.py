@@ -158,3 +158,9 @@ TABS = [
 
 def offered_tabs(work: Work) -> list[Tab]:
     return [tab for tab in TABS if tab.is_offered(work)]
+
+
+def chosen_tab(work: Work, key: str) -> Tab:
+    """The tab with that key, or else the first that applies."""
+    offered = offered_tabs(work)
+    return next((tab for tab in offered if tab.key == key), offered[0])

@@ -1,12 +1,18 @@
 """Lessons in the window: the gallery, the clicker and the text."""
 
 import re
+from itertools import pairwise
 
+import msgspec
 import pytest
+from PySide6.QtCore import QPoint
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QScrollArea, QToolButton
 from support import TESTS
+from support.presenting import present
 
 from nnsim.teaching.lessons.library import built_in, named, read_lesson
+from nnsim.teaching.lessons.schema import Lesson
 from nnsim.teaching.lessons.staging import played_out
 
 
@@ -48,28 +54,147 @@ def test_page_down_alone_plays_a_lesson_to_its_end(start):
     assert lesson_player.finished and not hands.session.document.modified
 
 
-def test_the_answer_replaces_the_question_and_page_up_brings_it_back(start):
+LESSON = {
+    "format": 2,
+    "kind": "lesson",
+    "title": "Moons",
+    "stages": [
+        {
+            "title": "One",
+            "text": "The boundary is straight.",
+            "question": "Will it bend?",
+            "options": {"dataset": "moons", "hidden": [2], "points": 20},
+            "view": {"views": ["canvas", "loss"]},
+            "controls": ["learning_rate"],
+            "actions": [
+                {"do": "train", "epochs": 3, "speed": 1e5, "text": "", "say": "It does."},
+                {"do": "add", "x": [[1, 1]], "y": [1], "question": "And this point?"},
+                {"do": "walk", "presses": 2, "view": {"views": ["backprop"]}},
+                {"do": "walk", "say": "One update."},
+                {"do": "set", "settings": {"hidden": [3]}, "view": {"views": ["table", "network"]}},
+            ],
+        },
+        {
+            "title": "Two",
+            "options": {"dataset": "xor-gate"},
+            "actions": [{"do": "train", "epochs": 100_000, "speed": 1, "say": "At last."}],
+        },
+    ],
+}
+
+
+@pytest.fixture
+def playing(start):
     hands = start()
-    hands.window.lesson_player.open(named("and-or"), 2)
+    hands.window.lesson_player.open(msgspec.convert(LESSON, Lesson))
     hands.settle()
-    assert "Can you mend it" in words(hands) and "Lower the threshold" not in words(hands)
+    return hands
+
+
+def on_screen(hands):
+    session, player = hands.session, hands.window.lesson_player
+    step = session.debugger and session.debugger.index
+    return hands.run.state, player.number, player.words, list(hands.window.area.shown), step
+
+
+def test_the_question_stays_with_its_answer_and_false_words_go(playing):
+    assert "straight" in words(playing) and "It does" not in words(playing)
+    playing.press("PgDown")
+    playing.until(lambda: "It does" in words(playing))
+    assert "Will it bend?" in words(playing) and "straight" not in words(playing)
+    playing.press("PgDown")
+    assert words(playing).split() == ["One", "And", "this", "point?"]
+
+
+def test_page_up_undoes_exactly_one_page_down_and_trains_nothing(playing):
+    seen = [on_screen(playing)]
+    while playing.window.lesson_player.number == 1:
+        playing.press("PgDown")
+        playing.until(lambda: not playing.transport.playing)
+        playing.settle()
+        seen.append(on_screen(playing))
+    assert len(seen) > 10 and all(a != b for a, b in pairwise(seen))
+    for before in reversed(seen[:-1]):  # states are equal only if they are the very same
+        playing.press("PgUp")
+        assert on_screen(playing) == before
+        assert not playing.session.document.modified
+
+
+def test_page_up_during_training_returns_to_before_the_press(playing):
+    player = playing.window.lesson_player
+    player.open(player.lesson, 2)
+    playing.settle()
+    before = on_screen(playing)
+    playing.press("PgDown")
+    playing.until(lambda: playing.run.state.step > 0)
+    playing.press("PgUp")
+    assert on_screen(playing) == before and not playing.transport.playing
+    playing.press("PgUp")  # the lesson was opened at this stage
+    assert (player.number, player.done) == (1, 0)
+
+
+def test_training_that_is_paused_keeps_its_answer_back_and_the_next_press_resumes_it(playing):
+    playing.window.lesson_player.open(playing.window.lesson_player.lesson, 2)
+    playing.press("PgDown", "Space")
+    assert not playing.transport.playing and "At last" not in words(playing)
+    playing.press("PgDown")
+    assert playing.transport.playing
+
+
+def test_page_up_loses_none_of_the_lecturers_own_changes(playing):
+    playing.press("PgDown")
+    playing.until(lambda: not playing.transport.playing)
+    playing.click(0, 4)
+    playing.press("PgDown", "PgUp")
+    assert len(playing.run.points) == 21 and playing.session.document.modified
+    playing.press("PgUp")
+    assert len(playing.run.points) == 20
+    assert [len(each.work.run.points) for each in playing.session.document.set_aside] == [21]
+
+
+def test_the_last_press_offers_the_next_lesson_and_another_opens_it(start):
+    hands, (first, second, *_) = start(), built_in().values()
+    player = hands.window.lesson_player
+    player.open(first, len(first.stages))
+    while not player.finished:
+        hands.press("PgDown")
     hands.press("PgDown")
-    assert "Can you mend it" not in words(hands) and "Lower the threshold" in words(hands)
-    hands.press("PgUp")
-    assert "Can you mend it" in words(hands) and len(hands.run.scores.training.wrong) == 2
-    hands.press("PgUp")
-    assert hands.window.lesson_player.number == 1
+    assert player.lesson is first and second.title in words(hands)
+    hands.press("PgDown")
+    assert (player.lesson, player.number) == (second, 1)
+    hands.press("PgUp", "PgUp")
+    assert player.lesson is first and player.finished and second.title not in words(hands)
 
 
-def test_every_stages_words_fit_in_large_type_at_1280_by_720(start):
-    hands = start()
-    lesson_player, text = hands.window.lesson_player, hands.window.lesson_panel.text
-    lesson_player.open(named("overfitting"))  # a stage with a slider under its words
-    hands.settle()
-    for lesson in built_in().values():
-        for number, stage in enumerate(lesson.stages, 1):
-            lesson_player.lesson, lesson_player.number = lesson, number
-            assert text.height_at(18) <= text.height(), stage.title
+def test_a_stages_views_take_all_the_room_until_escape(playing):
+    area = playing.window.area
+    assert list(area.shown) == ["canvas", "loss"]
+    assert area.loss_card.height() == area.canvas_card.height() == area.height()
+    playing.choose("View", "Table")
+    assert list(area.shown) == ["canvas", "loss", "table"]
+    playing.choose("View", "Confusion")
+    assert list(area.shown) == ["canvas", "loss", "confusion"]
+    playing.press("Esc")
+    assert list(area.shown) == ["canvas", "loss", "confusion", "weights"]
+
+
+def test_controls_appear_over_the_views_when_the_pointer_moves(playing):
+    window, rate = playing.window, playing.window.settings.fields["learning_rate"]
+    present(playing, (1280, 720))
+    controls = window.top_bar, window.status, window.canvas_card.tools, rate
+    place = playing.canvas.mapTo(window.magnifier.content, QPoint()), playing.canvas.size()
+    assert not any(each.isVisible() for each in controls)
+    for x in (300, 340):
+        QTest.mouseMove(window.windowHandle(), QPoint(x, 300))
+    playing.settle()
+    assert all(each.isVisible() for each in controls)
+    assert place == (
+        playing.canvas.mapTo(window.magnifier.content, QPoint()),
+        playing.canvas.size(),
+    )
+    playing.press("Right")
+    assert not any(each.isVisible() for each in controls)
+    playing.until(lambda: window.lesson_player.done == 1)
 
 
 def test_the_manuals_example_plays(tmp_path):

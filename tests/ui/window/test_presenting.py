@@ -33,9 +33,14 @@ def test_a_clicker_steps_the_run_and_blanks_the_screen(start):
     hands = start()
     press(hands, "Shift+F5", "PgDown", "PgDown", "PgDown", "PgUp")
     assert hands.run.state.step == 2
-    for key, black in ((".", True), (".", False), (".", True), ("PgDown", False)):
+    for key, black in ((".", True), (".", False), ("B", True), ("PgDown", False)):
         press(hands, key)
         assert (hands.window.grab().toImage().pixelColor(3, 3) == QColor("black")) == black
+    assert hands.run.state.step == 2 and hands.session.view.tool == "add"
+    press(hands, "Down", "Right", "Up")
+    assert hands.run.state.step == 3
+    press(hands, "Esc", "B")
+    assert hands.session.view.tool == "brush"
 
 
 def test_escape_takes_back_an_enlargement_before_the_presentation(start):
@@ -43,7 +48,11 @@ def test_escape_takes_back_an_enlargement_before_the_presentation(start):
     press(hands, "F5", "Alt+2")
     assert [card.isVisible() for card in hands.window.cards] == [False, True, False, False]
     press(hands, "Esc")
-    assert hands.window.isFullScreen() and all(card.isVisible() for card in hands.window.cards)
+    assert hands.window.isFullScreen() and list(hands.window.area.shown) == [
+        "canvas",
+        "network",
+        "loss",
+    ]
     press(hands, "Esc", "Alt+1", "F5", "Esc")
     assert not hands.window.isFullScreen() and hands.session.view.enlarged == "canvas"
 

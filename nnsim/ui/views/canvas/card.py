@@ -13,6 +13,7 @@ from nnsim.ui.views.canvas.target_picker import TargetPicker
 from nnsim.ui.views.canvas.tools import TOOLS
 from nnsim.ui.widgets.card import Card
 from nnsim.ui.widgets.controls import IconButton, Part, Segment, Segments, row
+from nnsim.viewmodels.panels.captions import run_caption
 
 
 class CanvasCard(Card):
@@ -39,8 +40,10 @@ class CanvasCard(Card):
         self._beside.addWidget(self.target_picker)
         header: list[Part] = [self.tools, None, self._beside, self.overlay_button]
         self.arrange(header, self._below, self.slicer, self.canvas)
-        self.setMinimumWidth(340)
         ViewUpdater(self, session, self._refresh, interval=0.5)
+
+    def caption(self) -> str:
+        return run_caption(self.session.run)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         QTimer.singleShot(0, self, self._place_target_picker)  # not in the middle of a layout
@@ -63,6 +66,7 @@ class CanvasCard(Card):
         if classes.isHidden():
             wanted = 0 if self.target_picker.value.isHidden() else self.target_picker.value.width()
         fits = not wanted or wanted + self.tools.sizeHint().width() + 84 < self.width()
+        fits |= self.session.view.presenting  # a row of its own would stay on screen
         layout = self._beside if fits else self._below
         if layout.indexOf(self.target_picker) < 0:
             (self._below if fits else self._beside).removeWidget(self.target_picker)

@@ -10,9 +10,12 @@ from nnsim.ui.dialogs.gallery import Gallery
 from nnsim.ui.widgets.controls import escape_mnemonics
 from nnsim.ui.window.main_window import MainWindow
 from nnsim.ui.window.menus.actions import MenuActions
+from nnsim.ui.window.presenting import Presenter
 
 
-def fill_lesson_menu(menu: QMenu, actions: MenuActions, window: MainWindow) -> None:
+def fill_lesson_menu(
+    menu: QMenu, actions: MenuActions, window: MainWindow, presenter: Presenter
+) -> None:
     lesson_player = window.lesson_player
     gallery = cache(lambda: Gallery(lesson_player, window))
 
@@ -34,8 +37,13 @@ def fill_lesson_menu(menu: QMenu, actions: MenuActions, window: MainWindow) -> N
                 submenu, escape_mnemonics(lesson.title), partial(lesson_player.open, lesson)
             )
     menu.addSeparator()
-    actions.add(menu, "&Next", partial(lesson_player.page, 1), "PgDown")
-    actions.add(menu, "&Back", partial(lesson_player.page, -1), "PgUp")
+    # Some clickers send the page keys, and others the arrows.
+    for text, by, key, arrows in (
+        ("&Next", 1, "PgDown", ("Right", "Down")),
+        ("&Back", -1, "PgUp", ("Left", "Up")),
+    ):
+        action = actions.add(menu, text, partial(presenter.page, by), key)
+        actions.lend(action, *arrows, when=lambda: window.session.view.presenting)
     actions.add(menu, "&Leave the lesson", lesson_player.leave, when=lambda: lesson_player.lesson)
     menu.addSeparator()
     actions.add(menu, "&Make or edit a lesson…", partial(make, False))

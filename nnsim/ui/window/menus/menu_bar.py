@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QMenu
 
 from nnsim.ui.dialogs.about import show_about
 from nnsim.ui.dialogs.shortcuts import ShortcutSheet
-from nnsim.ui.window.keyboard import EnterPresses
+from nnsim.ui.window.keyboard import EnterPresses, ListsTakeArrows
 from nnsim.ui.window.main_window import MainWindow
 from nnsim.ui.window.menus.actions import MenuActions
 from nnsim.ui.window.menus.edit_menu import fill_edit_menu
@@ -15,6 +15,7 @@ from nnsim.ui.window.menus.file_menu import fill_file_menu
 from nnsim.ui.window.menus.lesson_menu import fill_lesson_menu
 from nnsim.ui.window.menus.run_menus import fill_model_menu, fill_train_menu
 from nnsim.ui.window.menus.view_menu import fill_view_menu
+from nnsim.ui.window.presenting import Presenter
 
 
 class Menus(QObject):
@@ -22,13 +23,15 @@ class Menus(QObject):
         super().__init__(window)
         bar, actions = window.menuBar(), MenuActions(window.session, self)
         EnterPresses(window.magnifier.content)
+        ListsTakeArrows(window.magnifier)
+        presenter = Presenter(window)
         fill_file_menu(bar.addMenu("&File"), actions, window)
         fill_edit_menu(bar.addMenu("&Edit"), actions, window.session)
         bar.addMenu(window.data.menu)
         fill_model_menu(bar.addMenu("&Model"), actions, window)
         fill_train_menu(bar.addMenu("&Train"), actions, window.session)
-        fill_view_menu(bar.addMenu("&View"), actions, window)
-        fill_lesson_menu(bar.addMenu("&Lessons"), actions, window)
+        fill_view_menu(bar.addMenu("&View"), actions, window, presenter)
+        fill_lesson_menu(bar.addMenu("&Lessons"), actions, window, presenter)
         _fill_help_menu(bar.addMenu("&Help"), actions, window)
         # Shortcuts stop working when their menu bar is hidden, unless the window has them too.
         window.addActions(bar.actions())

@@ -16,8 +16,10 @@ from nnsim.ui.window.tabs import TABS, offered_tabs
 from nnsim.viewmodels.canvas.plane import fitted, home_plane
 
 
-def fill_view_menu(menu: QMenu, actions: MenuActions, window: MainWindow) -> None:
-    session, presenter = window.session, Presenter(window)
+def fill_view_menu(
+    menu: QMenu, actions: MenuActions, window: MainWindow, presenter: Presenter
+) -> None:
+    session = window.session
 
     def fit() -> None:
         session.set_view(plane=fitted(session.view.plane, session.run.points))
@@ -51,9 +53,10 @@ def fill_view_menu(menu: QMenu, actions: MenuActions, window: MainWindow) -> Non
     menu.addSeparator()
     # Clickers send these keys too.
     actions.add(menu, "&Present", presenter.toggle, "F5", "Shift+F5")
-    actions.add(
+    blank = actions.add(
         menu, "&Blank the screen", presenter.blank, ".", when=lambda: session.view.presenting
     )
+    actions.lend(blank, "B", when=lambda: session.view.presenting)
     sizes = menu.addMenu("Te&xt size")
     group = QActionGroup(sizes)
     for name in TEXT_SIZES:
@@ -86,7 +89,7 @@ def _add_tabs(menu: QMenu, actions: MenuActions, session: Session) -> None:
 
 
 def _escape(window: MainWindow, presenter: Presenter) -> None:
-    if close_popup(window.magnifier.content):
+    if close_popup(window.magnifier.content) or presenter.lift_curtain():
         return
     session = window.session
     session.transport.stop_moves()
@@ -94,7 +97,7 @@ def _escape(window: MainWindow, presenter: Presenter) -> None:
         session.transport.pause()
         session.queue.stop_all()
     elif presenter.escape_shrinks:
-        window.session.set_view(enlarged="")
+        session.set_view(**({"enlarged": ""} if session.view.enlarged else {"views": ()}))
     else:
         window.session.set_view(selection=(), presenting=False)
 

@@ -1,0 +1,1 @@
+"""A lesson's words: beside the views, or above them while presenting."""

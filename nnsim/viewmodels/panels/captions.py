@@ -1,0 +1,43 @@
+"""The line over a presented canvas, which stands in for the settings and the status line."""
+
+from nnsim.experiment.run import Run
+from nnsim.learning.weights import shape_name
+from nnsim.teaching.numbers import counted, percent, significant
+
+
+def run_caption(run: Run) -> str:
+    """What the model is, and then how it stands."""
+    return " · ".join([_title(run), *_progress(run), *_scores(run)])
+
+
+def _title(run: Run) -> str:
+    settings = run.settings
+    if settings.model == "polynomial" and settings.degree is not None:
+        return f"Degree {settings.degree}"
+    if settings.hidden:
+        return f"Network {shape_name(run.problem.shape)}"
+    return {"linear": "Linear model", "mlp": "Neuron"}.get(settings.model, settings.model.title())
+
+
+def _progress(run: Run) -> list[str]:
+    state = run.state
+    if run.diverged:
+        return [f"diverged at step {state.step:,}"]
+    if not (run.settings.rule.takes_steps and state.step):
+        return []
+    if state.pocket:
+        return [counted(state.updates, "correction")]
+    return [f"epoch {state.epoch:,}" if state.epoch else f"step {state.step:,}"]
+
+
+def _scores(run: Run) -> list[str]:
+    training, held_out = run.scores.training, run.scores.held_out
+    if training is None:
+        return []
+    if training.wrong is None:
+        scores = [f"loss {significant(training.loss)}"]
+        return scores + ([f"held out {significant(held_out.loss)}"] if held_out else [])
+    scores = [f"{len(training.wrong):,} of {training.count:,} wrong"]
+    if held_out and held_out.accuracy is not None:
+        scores.append(f"held out {percent(held_out.accuracy)} right")
+    return scores
