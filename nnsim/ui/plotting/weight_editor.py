@@ -85,7 +85,7 @@ class WeightEditor(PaintedWidget):
             w[0] = 0.0 - w[0]
         return layers
 
-    def caption(self, place: Place, value: float) -> str:
+    def weight_text(self, place: Place, value: float) -> str:
         name = "threshold" if self.session.view.thresholds and not place[1] else weight_name(place)
         return f"{name} = {significant(value, 4)}"
 

@@ -184,7 +184,7 @@ class WeightsView(WeightEditor):
         cell = matrix.cell(*place[1:])
         draw_box(painter, cell, "", colors().accent, 2, 2)
         if not matrix.legible:
-            text, face = self.caption(place, value), font(13, bold=True)
+            text, face = self.weight_text(place, value), font(13, bold=True)
             box = pill_box(QPointF(cell.center().x(), cell.top() - 15), text, face)
             box.moveLeft(max(1, min(box.left(), self.width() - box.width() - 1)))
             box.moveTop(max(1, box.top()))

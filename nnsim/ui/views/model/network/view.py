@@ -202,7 +202,7 @@ class NetworkView(WeightEditor):
         place = self.session.view.weight
         hovered, middle = self.value_of(place), place and self.plan.middle_of(place)
         if place and middle and hovered is not None:
-            text = self.caption(place, hovered)
+            text = self.weight_text(place, hovered)
             box = pill_box(middle, text, face)
             box.moveRight(min(box.right(), self.width() - 2))
             draw_pill(painter, box, text, face, edge=theme.accent)
