@@ -106,7 +106,8 @@ class StatusLine(QWidget):
             self.text, bad, _ = self._notice
             remedy = self._offer[0] if self._offer else ""
         elif self._diagnosis:
-            self.text, bad = self._diagnosis.sentence, True
+            whose = "Left: " if self._session.rival else ""
+            self.text, bad = whose + self._diagnosis.sentence, True
             remedy = self._diagnosis.remedy.label if self._diagnosis.remedy else ""
         elif self._session.view.spotlight is not None:
             self.text, bad = "Stepping through one update.", False
@@ -154,6 +155,8 @@ class StatusLine(QWidget):
         mistakes = f", after {counted(run.state.updates, 'mistake')}" if run.state.pocket else ""
         if self._session.transport.playing:
             return "Replaying." if run.rewound else f"Training{mistakes}."
+        if run.returned_to_best:
+            return f"Returned to the best epoch, {run.best_epoch}."
         if run.rewound:
             return f"Rewound to step {run.state.step:,} of {run.end.step:,}."
         if not run.settings.rule.takes_steps:
@@ -168,7 +171,7 @@ class StatusLine(QWidget):
         if not run.settings.rule.takes_steps and run.scores.training:
             solved = run.status == "converged"
             return "Drag a point and the fit follows." if solved else "Space finds the best fit."
-        if run.rewound:
+        if run.rewound and not run.returned_to_best:
             return "Space plays on, and an edit goes on differently."
         if self._session.transport.playing:
             return "Edit anything while it runs. Space pauses."

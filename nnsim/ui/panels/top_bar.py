@@ -76,8 +76,9 @@ class TopBar(QFrame):
         buttons = row(self.restart, self.back, self.play, self.step, self.epoch, gap=4)
         middle = row(buttons, self._speed_box, self._counters, self._stop_box, gap=12)
         layout = row(self.lessons, self.models, None, middle, None, self.compare, self.present)
-        layout.setContentsMargins(10, 5, 10, 6)
         self.setLayout(layout)
+        self._row = layout
+        self._low: bool | None = None
         self._stepwise = [
             self.back,
             self.step,
@@ -109,7 +110,17 @@ class TopBar(QFrame):
             self._session.show_error(str(error))
         self._refresh()
 
+    def _set_low(self, low: bool) -> None:
+        """While presenting it is low enough to cover a lesson's title, and none of its words."""
+        if low != self._low:
+            self._low, side = low, 34 if low else 42
+            self._row.setContentsMargins(10, 0 if low else 5, 10, 1 if low else 6)
+            self.play.setFixedSize(side, side)
+            self.play.setStyleSheet(f"border-radius: {side // 2}px")
+            self.steps.setVisible(not low)
+
     def _refresh(self) -> None:
+        self._set_low(self._session.view.presenting)
         transport, run = self._session.transport, self._session.transport.leader
         self.models.show_choice(self._session.run.settings.model)
         self.compare.setChecked(self._session.rival is not None)

@@ -13,6 +13,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from nnsim.ui.widgets.scrolling import ScrollForwarder
+
 _MIN_ROOM = QSizeF(900, 560)
 """The content is never given less than this, in its own pixels."""
 _PRESENTED_ROOM = QSizeF(720, 540)
@@ -34,6 +36,7 @@ class Magnifier(QWidget):
         self._view.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._view.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._view.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        ScrollForwarder(self._view)
         self._proxy: QGraphicsProxyWidget | None = None
         self._stack = QStackedLayout(self)
         self._stack.addWidget(content)

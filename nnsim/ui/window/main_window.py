@@ -39,8 +39,9 @@ class MainWindow(QMainWindow):
         self.canvas_card, self.loss_card = area.canvas_card, area.loss_card
         self.explanations, self.weights_card = area.explanations, area.weights_card
         self.cards = area.cards
+        self._top_row = ControlRow(session, self.top_bar)
         self._status_row = ControlRow(session, self.status)
-        rows = column(ControlRow(session, self.top_bar), body, self._status_row, gap=0)
+        rows = column(self._top_row, body, self._status_row, gap=0)
         rows.setStretchFactor(body, 1)
         content = set_accessible(as_widget(rows), "nnsim", variant="ground")
         self.magnifier = Magnifier(content)
@@ -49,7 +50,7 @@ class MainWindow(QMainWindow):
         self.setMinimumSize(1000, 600)
         self.data.import_requested.connect(self.files.choose_and_import)
         self.status.urgency_changed.connect(self._status_row.pin)
-        for follow in (body.arrange, self._place_status_line, self._show_title):
+        for follow in (self._place_bars, body.arrange, self._show_title):
             session.changed.connect(follow)
             follow()
         self.canvas_card.canvas.setFocus()
@@ -81,9 +82,10 @@ class MainWindow(QMainWindow):
         }
         return figures[name]
 
-    def _place_status_line(self) -> None:
-        """A presented lesson has its own words, which a diagnosis could contradict or give away."""
-        self._status_row.set_docked(self.lesson_player.lesson is None)
+    def _place_bars(self) -> None:
+        """A presented lesson needs their room, and a diagnosis could give its answer away."""
+        for bar in (self._top_row, self._status_row):
+            bar.set_docked(self.lesson_player.lesson is None)
 
     def _show_title(self) -> None:
         document = self.session.document

@@ -4,6 +4,7 @@ from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QApplication, QWidget
 
+from nnsim.ui import theme
 from nnsim.ui.window.main_window import MainWindow
 from nnsim.ui.window.pointer import PointerWatcher, halo
 
@@ -29,6 +30,7 @@ class Presenter(QObject):
         self._curtain.hide()
         self.pointer = PointerWatcher(window.session, window, window.magnifier.content)
         window.session.changed.connect(self._follow)
+        theme.set_text_scale(TEXT_SIZES[self.text_size])
         self._magnify()
 
     @property
@@ -70,6 +72,7 @@ class Presenter(QObject):
 
     def set_text_size(self, name: str) -> None:
         self._window.preferences.setValue("text-size", name)
+        theme.set_text_scale(TEXT_SIZES[self.text_size])
         self._magnify()
 
     def _follow(self) -> None:
