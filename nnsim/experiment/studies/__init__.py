@@ -1,0 +1,1 @@
+"""Studies: many runs that differ in a setting, a fold, a seed or a sample. See study.py."""
