@@ -70,8 +70,9 @@ def test_a_built_in_lesson_keeps_the_runs_of_its_stages(name):
     found = [
         [r.state.step, len(r.points), r.scores.training and r.scores.training.loss] for r in runs
     ]
-    for released in STAGES[name]:
-        assert pytest.approx(released, rel=1e-6, abs=1e-10) in found
+    # Commands name a stage by its number, so new stages come after the released ones.
+    for number, released in enumerate(STAGES[name]):
+        assert found[number] == pytest.approx(released, rel=1e-6, abs=1e-10)
 
 
 def test_a_program_prints_what_it_printed_then(tmp_path):

@@ -8,6 +8,12 @@ from nnsim.teaching.lessons.library import named
 from nnsim.teaching.lessons.staging import played_out
 
 
+def texts_of(stage):
+    """All that a stage says, at any press."""
+    later = [text for each in stage.actions for text in (each.text, each.question, each.say)]
+    return [text for text in (stage.text, stage.question, *later) if text]
+
+
 class Played:
     """`runs` has the run at the start of the stage and after each action; so has `rivals`."""
 
@@ -18,7 +24,7 @@ class Played:
 
     def says(self, *phrases):
         stage = self.stage
-        words = "\n".join([stage.text, stage.question, *(action.say for action in stage.actions)])
+        words = "\n".join(texts_of(stage))
         for phrase in phrases:
             assert phrase in words
 

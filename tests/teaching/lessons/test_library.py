@@ -31,7 +31,7 @@ def cut_short(stage):
 
 def test_it_is_a_few_stages_and_survives_saving(name, tmp_path):
     lesson = built_in()[name]
-    assert lesson.topic and 3 <= len(lesson.stages) <= 5
+    assert lesson.topic and 3 <= len(lesson.stages) <= 7
     assert 1 <= lesson.cover <= len(lesson.stages)
     assert any(stage.question for stage in lesson.stages)
     write_lesson(lesson, tmp_path / "copy.nnsim")
