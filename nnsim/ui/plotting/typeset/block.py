@@ -1,14 +1,16 @@
 """Sets prose and equations line by line, on screen or on paper."""
 
-import re
 from collections.abc import Sequence
 
-from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QColor, QFont, QPainter
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QFont, QPainter
 
-from nnsim.teaching.worked.notation import Explanation, FormattedEquation, Token, ValueRef, symbols
+from nnsim.teaching.worked.notation import Explanation, FormattedEquation, Token, ValueRef
 from nnsim.teaching.worked.printing import chain
 from nnsim.ui.plotting.painting import text_width
+from nnsim.ui.plotting.typeset.boxes import SMALLEST, GlyphRun, Ink, InkBox
+from nnsim.ui.plotting.typeset.lines import LineBreaker
+from nnsim.ui.plotting.typeset.math_layout import script_offsets, script_size
 from nnsim.ui.theme import Colors, font, math_font
 
 
@@ -20,15 +22,16 @@ class TextBlock:
         self.numbers: list[tuple[QRectF, ValueRef]] = []
         """The numbers that can be traced to their source."""
         self.text = ""
-        self._pieces: list[tuple[QPointF, str, QFont, str]] = []
+        self.problems: list[str] = []
+        """What `rich` did not understand or could not fit, in sentences for the text's author."""
+        self.ink: list[Ink] = []
 
     def draw(self, painter: QPainter) -> None:
-        for at, text, face, color in self._pieces:
-            painter.setFont(face)
-            painter.setPen(QColor(color))
-            painter.drawText(at, text)
+        for each in self.ink:
+            each.draw(painter)
 
     def prose(self, text: str, size: int, color: str, bold: bool = False) -> None:
+        size = max(SMALLEST, size)
         face, lines = font(size, bold, digits=False), [""]
         for word in text.split():
             if lines[-1] and text_width(f"{lines[-1]} {word}", face) > self.width:
@@ -36,36 +39,25 @@ class TextBlock:
             else:
                 lines[-1] = f"{lines[-1]} {word}".lstrip()
         for line in lines if text else ():
-            self._pieces.append((QPointF(0, self.height + size), line, face, color))
+            self.ink.append(Ink(0, self.height + size, GlyphRun(line, face), color))
             self.height += 1.35 * size
         self.text += text + "\n"
 
     def rich(self, text: str, size: int, color: str, bold: bool = False) -> None:
-        """Prose with formulas between dollar signs. A formula breaks only if it must."""
-        face, x, large = font(size, bold, digits=False), 0.0, round(1.15 * size)
-        top = size - 1.05 * large
-        for word in re.findall(r"(?:\$[^$]+\$|\S)+", text):
-            parts = re.split(r"\$([^$]+)\$", word)
-            widths = [
-                self._width_of(symbols(p), large) if n % 2 else text_width(p, face)
-                for n, p in enumerate(parts)
-            ]
-            if x and x + sum(widths) > self.width:
-                x, self.height = 0.0, self.height + 1.42 * size
-            for index, part in enumerate(parts):
-                if index % 2:
-                    self.height += top
-                    x = self.tokens(symbols(part), x, large, indent=size)
-                    self.height -= top
-                else:
-                    self._pieces.append((QPointF(x, self.height + size), part, face, color))
-                    x, self.text = x + widths[index], self.text + part
-            x, self.text = x + text_width(" ", face), self.text + " "
-        self.height += 1.42 * size
+        """Prose with **bold**, *italics* and $formulas$. A newline starts a new line."""
+        size = max(SMALLEST, size)
+        breaker = LineBreaker(self.width, size, color, self._theme.ink, bold)
+        breaker.add(text)
+        for line in breaker.lines or [InkBox()]:
+            baseline = self.height + max(size, line.ascent)
+            self.ink += line.moved(0, baseline).ink
+            self.height = baseline + max(0.42 * size, line.descent + 0.1 * size)
+        self.text += breaker.text + " "
+        self.problems = list(dict.fromkeys(self.problems + breaker.problems))
 
     def explanation(self, step: Explanation, size: int, decimals: int, words: bool = True) -> None:
         """`size` is that of the formulas."""
-        theme, small = self._theme, max(12, round(0.64 * size))
+        theme, small = self._theme, max(SMALLEST, round(0.64 * size))
         self.prose(step.title, max(13, round(0.76 * size)), theme.ink, bold=True)
         if words:
             self.height += 2
@@ -125,11 +117,12 @@ class TextBlock:
         if token.role == "weight":
             color = theme.text_of_sign(-token.text.startswith("−"))
         width = text_width(token.text, face)
-        self._pieces.append((QPointF(x, y), token.text, face, color))
-        for script, offset in ((token.sub, 0.27), (token.sup, -0.42)):
+        self.ink.append(Ink(x, y, GlyphRun(token.text, face), color))
+        down, up = script_offsets(size)
+        for script, offset in ((token.sub, down), (token.sup, -up)):
             if script:
-                at = QPointF(x + width + 0.05 * size, y + offset * size)
-                self._pieces.append((at, script, _script_font(script, size), theme.ink))
+                glyphs = GlyphRun(script, _script_font(script, size))
+                self.ink.append(Ink(x + width + 0.05 * size, y + offset, glyphs, theme.ink))
         if token.source:
             self.numbers.append((QRectF(x - 2, y - size, width + 4, 1.3 * size), token.source))
         self.text += token.text
@@ -156,10 +149,10 @@ def _forms(written: FormattedEquation) -> list[list[Token]]:
 
 def _token_font(token: Token, size: int) -> QFont:
     if token.role == "note":
-        return font(max(12, round(0.6 * size)), digits=False)
-    return math_font(size, italic=token.role == "symbol")
+        return font(max(SMALLEST, round(0.6 * size)), digits=False)
+    return math_font(max(SMALLEST, size), italic=token.role == "symbol")
 
 
 def _script_font(script: str, size: int) -> QFont:
     letters = [mark for mark in script if mark.isalpha()]
-    return math_font(max(11, round(0.68 * size)), italic=0 < len(letters) < 3)
+    return math_font(script_size(size), italic=0 < len(letters) < 3)
