@@ -18,6 +18,7 @@ from nnsim.cli.predict import predict
 from nnsim.cli.render import render
 from nnsim.cli.shared import BAD_INPUT, chosen_stage, prepared, print_warnings, run_options, trained
 from nnsim.cli.streams import guard_streams
+from nnsim.cli.study import study
 from nnsim.cli.train import train
 from nnsim.experiment.io.loading import is_experiment
 from nnsim.learning.blas import one_thread
@@ -106,6 +107,7 @@ def selftest() -> None:
 
 
 commands.add_command(train)
+commands.add_command(study)
 commands.add_command(explain)
 commands.add_command(predict)
 commands.add_command(render)

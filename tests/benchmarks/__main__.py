@@ -10,6 +10,7 @@ from pathlib import Path
 SCREEN = ["xvfb-run", "--auto-servernum", "--server-args=-screen 0 1920x1080x24"]
 PARTS = {
     "training": [],
+    "studies": [],
     "frames": SCREEN,
     "stalls": SCREEN,
     "starting": SCREEN,

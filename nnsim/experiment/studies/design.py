@@ -164,6 +164,10 @@ class Design:
                 f"the limit is {limits.MEMORY_BYTES / 1e9:.0f} GB."
             )
 
+    def uses(self, setting: str) -> bool:
+        """Whether it has an effect on the model of any cell."""
+        return any(SPECS[setting].applies(cell.problem.settings) for cell in self.cells)
+
     def warnings(self) -> list[str]:
         """What the plan asks for in vain."""
         every = [cell.problem.settings for cell in self.cells]
@@ -171,7 +175,7 @@ class Design:
         messages = [
             f"{name.replace('_', '-')} has no effect on this model, so its values give equal runs."
             for name in self.plan.names
-            if name in SPECS and not (takes_steps if name == "seed" else _applies(name, every))
+            if name in SPECS and not (takes_steps if name == "seed" else self.uses(name))
         ]
         if self.plan.repeats > 1 and not takes_steps:
             messages.append("An exact fit has no random start, so its repeats are equal.")
@@ -184,10 +188,6 @@ class Design:
                     "to train on."
                 )
         return messages
-
-
-def _applies(name: str, every: list[Settings]) -> bool:
-    return any(map(SPECS[name].applies, every))
 
 
 def _require_few_runs(count: int) -> None:

@@ -26,6 +26,7 @@ class Sampling:
     seed: int
     _draws: dict[tuple[int | None, int], Points] = field(default_factory=dict)
     """Fresh draws, which every cell and fold asks for again."""
+    _held_out: dict[tuple[int | None, int, int], Ints] = field(default_factory=dict)
 
     @cached_property
     def draws_afresh(self) -> bool:
@@ -69,7 +70,10 @@ class Sampling:
 
     def held_out_numbers(self, count: int | None, resample: int, fold: int) -> Ints:
         """From 1, as the table of the data or of the fresh draw counts its points."""
-        return np.flatnonzero(self._split(count, resample, fold).held_out) + 1
+        key = (count, resample, fold) if self.draws_afresh else (None, 0, fold)
+        if key not in self._held_out:
+            self._held_out[key] = np.flatnonzero(self._split(*key).held_out) + 1
+        return self._held_out[key]
 
     def _split(self, count: int | None, resample: int, fold: int) -> Points:
         points = self._source(count, resample)

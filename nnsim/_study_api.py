@@ -1,0 +1,105 @@
+"""`nnsim.study`. docs/studies.md describes it."""
+
+import warnings
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from nnsim._errors import NnsimError
+from nnsim.experiment.io.options import prepare
+from nnsim.learning.arrays import Floats, Ints
+from nnsim.learning.blas import one_thread
+
+
+class RunFigures:
+    """One run of a study. Its attributes are a run's keys in `study --json`."""
+
+    seed: int
+    status: str
+    loss: float | None
+    accuracy: float | None
+    validation_loss: float | None
+    validation_accuracy: float | None
+
+    def __init__(self, figures: dict[str, Any], held_out: Ints, layers: list[Floats] | None, /):
+        # Lists take four times the memory of arrays, so they are made only when asked for.
+        self._held_out, self._layers = held_out, layers
+        vars(self).update(figures)
+
+    @property
+    def held_out(self) -> list[int]:
+        return list(self._held_out.tolist())
+
+    @property
+    def weights(self) -> list[list[list[float]]] | None:
+        return None if self._layers is None else [w.tolist() for w in self._layers]
+
+    def __repr__(self) -> str:
+        return f"<nnsim run: seed {self.seed}, {self.status}, loss {self.loss}>"
+
+
+class CellFigures:
+    """One combination of the varied values. Its attributes are a cell's keys in `study --json`."""
+
+    settings: dict[str, Any]
+    loss: float | None
+    accuracy: float | None
+    validation_loss: float | None
+    validation_accuracy: float | None
+    validation_loss_sd: float | None
+    bias2: float | None
+    variance: float | None
+    noise: float | None
+
+    def __init__(self, figures: dict[str, Any], runs: list[RunFigures], /) -> None:
+        self.runs = runs
+        vars(self).update(figures)
+
+    def __repr__(self) -> str:
+        return f"<nnsim cell: {self.settings}, validation loss {self.validation_loss}>"
+
+
+class StudyFigures:
+    """What `study` returns. Its attributes are the keys of `study --json`."""
+
+    def __init__(self, cells: list[CellFigures], best: int | None, /) -> None:
+        self.cells, self.best = cells, best
+
+    def __repr__(self) -> str:
+        runs = sum(len(cell.runs) for cell in self.cells)
+        best = "" if self.best is None else f", best {self.cells[self.best].settings}"
+        return f"<nnsim study: cells {len(self.cells)}, runs {runs}{best}>"
+
+
+def study(x: ArrayLike | None = None, y: ArrayLike | None = None, **options: Any) -> StudyFigures:
+    """Trains many runs on x and y, or on `dataset=NAME`. The options are those of `nnsim study`.
+
+    For example: `study(x, y, vary={"degree": [1, 2, 3]}, folds=5).best`.
+    """
+    # Imported here, so that importing nnsim is no slower for it.
+    from nnsim.experiment.io.studies import report
+    from nnsim.experiment.io.studies.options import prepare_study
+
+    if (x is None) != (y is None):
+        raise NnsimError("Give both x and y.")
+    source = None if x is None or y is None else (x, y)
+    with one_thread():
+        planned, messages = prepare_study(options, lambda rest: prepare(source, rest), True)
+        done = planned.advanced()
+    for message in filter(None, [*messages, report.divergence_warning(done)]):
+        warnings.warn(message, stacklevel=2)
+    cells = [
+        CellFigures(
+            report.cell_figures(cell),
+            [
+                RunFigures(
+                    report.run_figures(done, run),
+                    done.design.held_out_numbers(run.number),
+                    report.weights_in_data_units(done, run),
+                )
+                for run in cell.runs
+            ],
+        )
+        for cell in done.cells
+    ]
+    return StudyFigures(cells, done.best)
