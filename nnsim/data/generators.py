@@ -1,6 +1,6 @@
 """The built-in data sets. Their points lie within about ±5, where the defaults learn well."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,7 +9,16 @@ from numpy.typing import NDArray
 
 from nnsim import _limits as limits
 from nnsim._errors import NnsimError
-from nnsim.data.points import SIGNED_CLASSES, Columns, Points, Recipe, numbered_inputs
+from nnsim.data.formula import Function, read_formula, require_finite
+from nnsim.data.points import (
+    SIGNED_CLASSES,
+    Columns,
+    Points,
+    Recipe,
+    Task,
+    TypedFormula,
+    numbered_inputs,
+)
 
 Array = NDArray[np.float64]
 Sampler = Callable[[int, Generator], tuple[Array, Array]]
@@ -18,6 +27,25 @@ _RANDOM_STREAM = 3  # joined to the seed, so that other uses of the seed get oth
 # The standard deviation of the noise when the noise setting is 1.
 _NOISE_STD = 2.0
 _TWO_CLASSES = Columns(numbered_inputs(2), classes=SIGNED_CLASSES)
+_CURVE, _SURFACE = Columns(numbered_inputs(1)), Columns(numbered_inputs(2))
+_RARE_EVERY = 20
+
+FORMULA = "formula"
+FIRST_FORMULAS: dict[Task, TypedFormula] = {
+    "regression": TypedFormula("sin(pi*x1)"),
+    "classification": TypedFormula("x2 - sin(pi*x1)/2", task="classification"),
+}
+
+
+@dataclass(frozen=True)
+class Truth:
+    """What generated targets come from: y = f(x) + noise, with each input in a range."""
+
+    f: Function
+    low: float
+    high: float
+    inputs: int
+    noise_variance: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -29,6 +57,9 @@ class DataSet:
     count: int = 200
     noise: float = 0.05
     is_gate: bool = False
+    is_fixed: bool = False
+    """Whether its points are always the same few, as a gate's are."""
+    truth: Truth | None = None
 
 
 def _polar(radius: Array, angle: Array) -> Array:
@@ -72,28 +103,60 @@ def _spiral(count: int, rng: Generator) -> tuple[Array, Array]:
     return _polar(5 * along, 1.75 * 2 * np.pi * along + np.pi * arm), arm
 
 
+def _imbalanced(count: int, rng: Generator) -> tuple[Array, Array]:
+    """One point in twenty is positive. The clouds overlap so far that few of those stand out."""
+    rare = np.arange(count) % _RARE_EVERY == 1
+    centers = np.where(rare[:, None], 1.1, -0.4)
+    return centers + rng.normal(0, 1.4, (count, 2)), rare.astype(np.float64)
+
+
 def _gate(title: str, truth: tuple[int, int, int, int]) -> DataSet:
     def sample(count: int, rng: Generator) -> tuple[Array, Array]:
         return np.array([[-1.0, -1], [-1, 1], [1, -1], [1, 1]]), np.array(truth, dtype=np.float64)
 
-    return DataSet(title, _TWO_CLASSES, sample, count=4, noise=0.0, is_gate=True)
+    return DataSet(title, _TWO_CLASSES, sample, count=4, noise=0.0, is_gate=True, is_fixed=True)
 
 
-def _curve(f: Callable[[Array], Array], low: float = -5, high: float = 5) -> Sampler:
+def _curve(
+    title: str,
+    f: Callable[[Array], Array],
+    count: int,
+    noise: float,
+    span: tuple[float, float] = (-5, 5),
+    columns: Columns = _CURVE,
+) -> DataSet:
+    low, high = span
+
     def sample(count: int, rng: Generator) -> tuple[Array, Array]:
         # One point somewhere in each of `count` strips, so that few points still span the range.
         x = low + (high - low) * (np.arange(count) + rng.uniform(0, 1, count)) / count
         return x[:, None], f(x)
 
-    return sample
+    return DataSet(
+        title, columns, sample, count, noise, truth=Truth(lambda x: f(x[:, 0]), *span, 1)
+    )
 
 
-def _surface(f: Callable[[Array, Array], Array]) -> Sampler:
+def _surface(title: str, f: Callable[[Array, Array], Array], count: int, noise: float) -> DataSet:
     def sample(count: int, rng: Generator) -> tuple[Array, Array]:
         x = rng.uniform(-5, 5, (count, 2))
         return x, f(x[:, 0], x[:, 1])
 
-    return sample
+    truth = Truth(lambda x: f(x[:, 0], x[:, 1]), -5, 5, 2)
+    return DataSet(title, _SURFACE, sample, count, noise, truth=truth)
+
+
+def _typed(formula: TypedFormula) -> DataSet:
+    f, inputs = read_formula(formula.text, formula.low, formula.high)
+
+    def sample(count: int, rng: Generator) -> tuple[Array, Array]:
+        x = rng.uniform(formula.low, formula.high, (count, inputs))
+        return x, f(x)
+
+    classes = SIGNED_CLASSES if formula.task == "classification" else ()
+    columns = Columns(numbered_inputs(inputs), classes=classes)
+    truth = Truth(f, formula.low, formula.high, inputs)
+    return DataSet("Formula", columns, sample, 200 if classes or inputs > 1 else 40, truth=truth)
 
 
 def _bumps(x1: Array, x2: Array) -> Array:
@@ -102,8 +165,6 @@ def _bumps(x1: Array, x2: Array) -> Array:
 
     return bump(-2.2, 2) - bump(2.2, -2)
 
-
-_CURVE, _SURFACE = Columns(numbered_inputs(1)), Columns(numbered_inputs(2))
 
 DATA_SETS = {
     "circle": DataSet("Circle", _TWO_CLASSES, _circle),
@@ -116,21 +177,32 @@ DATA_SETS = {
         Columns(numbered_inputs(2), classes=("1", "2", "3", "4")),
         _blobs([(-2.7, 2.7), (2.7, 2.7), (-2.7, -2.7), (2.7, -2.7)]),
     ),
+    "imbalanced": DataSet("Imbalanced", _TWO_CLASSES, _imbalanced, count=600),
     "and-gate": _gate("AND gate", (0, 0, 0, 1)),
     "or-gate": _gate("OR gate", (0, 1, 1, 1)),
     "nand-gate": _gate("NAND gate", (1, 1, 1, 0)),
     "xor-gate": _gate("XOR gate", (0, 1, 1, 0)),
     "xnor-gate": _gate("XNOR gate", (1, 0, 0, 1)),
-    "line": DataSet("Line", _CURVE, _curve(lambda x: 0.7 * x + 1), count=30, noise=0.3),
-    "sine": DataSet("Sine wave", _CURVE, _curve(lambda x: 3 * np.sin(0.8 * x)), 40, 0.2),
-    "plane": DataSet("Plane", _SURFACE, _surface(lambda a, b: 0.5 * a - 0.3 * b + 0.5), noise=0.1),
-    "bumps": DataSet("Hill and hollow", _SURFACE, _surface(_bumps), count=300),
-    "grades": DataSet(
+    "line": _curve("Line", lambda x: 0.7 * x + 1, count=30, noise=0.3),
+    "sine": _curve("Sine wave", lambda x: 3 * np.sin(0.8 * x), count=40, noise=0.2),
+    "plane": _surface("Plane", lambda a, b: 0.5 * a - 0.3 * b + 0.5, count=200, noise=0.1),
+    "bumps": _surface("Hill and hollow", _bumps, count=300, noise=0.05),
+    "grades": _curve(
         "Study hours and grades",
-        Columns(("hours of study",), ("grade",)),
-        _curve(lambda hours: 3 + 1.2 * hours, low=0.3, high=5),
+        lambda hours: 3 + 1.2 * hours,
         count=20,
         noise=0.25,
+        span=(0.3, 5),
+        columns=Columns(("hours of study",), ("grade",)),
+    ),
+    FORMULA: _typed(FIRST_FORMULAS["regression"]),
+    "8-3-8": DataSet(
+        "8-3-8 encoder",
+        Columns(numbered_inputs(8), numbered_inputs(8)),
+        lambda count, rng: (np.eye(8), np.eye(8)),
+        count=8,
+        noise=0.0,
+        is_fixed=True,
     ),
 }
 
@@ -141,24 +213,64 @@ def data_set(name: str) -> DataSet:
     return DATA_SETS[name]
 
 
+def data_set_of(recipe: Recipe) -> DataSet:
+    return _typed(recipe.formula) if recipe.formula else data_set(recipe.name)
+
+
 def default_recipe(name: str, seed: int = 0) -> Recipe:
+    if name == FORMULA:
+        return formula_recipe(FIRST_FORMULAS["regression"], seed)
     return Recipe(name, data_set(name).count, data_set(name).noise, seed)
 
 
+def formula_recipe(formula: TypedFormula, seed: int = 0) -> Recipe:
+    typed = _typed(formula)
+    return Recipe(FORMULA, typed.count, typed.noise, seed, formula=formula)
+
+
 def generate(recipe: Recipe, share: float | None = None) -> Points:
-    """Noise is added to the inputs for classification, and to the target for regression."""
-    chosen = data_set(recipe.name)
-    limits.require_at_most(limits.ROWS, recipe.count, "points")
-    rng = np.random.default_rng([recipe.seed, _RANDOM_STREAM])
-    x, y = chosen.sample(recipe.count, rng)
+    chosen = data_set_of(recipe)
+    (x,), (y,) = draw(recipe, [recipe.seed])
     columns = chosen.columns
-    if chosen.is_gate:
-        if recipe.zero_one:
-            x, columns = (x + 1) / 2, replace(columns, classes=("0", "1"))
-    elif columns.classes:
-        x = x + recipe.noise * _NOISE_STD * rng.normal(size=x.shape)
-    else:
-        y = y + recipe.noise * _NOISE_STD * rng.normal(size=y.shape)
+    if chosen.is_gate and recipe.zero_one:
+        columns = replace(columns, classes=("0", "1"))
     if share is None:
-        share = 0.0 if chosen.is_gate else 0.2
+        share = 0.0 if chosen.is_fixed else 0.2
     return replace(Points.of(columns, x, y), recipe=recipe).split(share, recipe.seed)
+
+
+def draw(recipe: Recipe, seeds: Sequence[int]) -> tuple[Array, Array]:
+    """For each seed, the x and y that `generate` gives with it: arrays of seed, point and column.
+
+    Noise is added to f(x) where there is an f, and otherwise to the inputs.
+    """
+    chosen, spread = data_set_of(recipe), recipe.noise * _NOISE_STD
+    limits.require_at_most(limits.ROWS, recipe.count, "points")
+    count, columns = chosen.count if chosen.is_fixed else recipe.count, chosen.columns
+    x = np.empty((len(seeds), count, len(columns.inputs)))
+    y = np.empty((len(seeds), count, len(columns.targets)))
+    noisy = y if chosen.truth else x
+    for i, seed in enumerate(seeds):
+        rng = np.random.default_rng([seed, _RANDOM_STREAM])
+        x[i], targets = chosen.sample(count, rng)
+        y[i] = targets.reshape(y.shape[1:])
+        if not chosen.is_fixed:
+            noisy[i] += spread * rng.normal(size=noisy.shape[1:])
+    if recipe.formula:
+        require_finite(recipe.formula.text, x.reshape(-1, x.shape[2]), y.ravel())
+        if columns.classes:
+            y = (y > 0).astype(np.float64)
+    return (x + 1) / 2 if chosen.is_gate and recipe.zero_one else x, y
+
+
+def can_draw(points: Points) -> bool:
+    """Whether the points come from a source that has others to give."""
+    return points.recipe is not None and not DATA_SETS[points.recipe.name].is_fixed
+
+
+def truth_of(points: Points) -> Truth | None:
+    """The function behind generated points with values to fit. Other points have none."""
+    recipe = points.recipe
+    if recipe is None or points.columns.classes or not (truth := data_set_of(recipe).truth):
+        return None
+    return replace(truth, noise_variance=(recipe.noise * _NOISE_STD) ** 2)

@@ -1,6 +1,6 @@
 """A set of points. It is a value: every change returns a new set."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -17,6 +17,17 @@ TASKS: tuple[Task, ...] = ("classification", "regression")
 SIGNED_CLASSES = ("-1", "1")
 
 _RANDOM_STREAM = 2  # joined to the seed, so that other uses of the seed get other numbers
+_TEST_STREAM = 7
+
+
+@dataclass(frozen=True)
+class TypedFormula:
+    """Every input is uniform from `low` to `high`. The target is the formula, or its sign."""
+
+    text: str
+    low: float = -1.0
+    high: float = 1.0
+    task: Task = "regression"
 
 
 @dataclass(frozen=True)
@@ -29,6 +40,8 @@ class Recipe:
     seed: int = 0
     zero_one: bool = False
     """Whether a logic gate uses 0 and 1 rather than ±1."""
+    formula: TypedFormula | None = None
+    """For the data set that is named “formula”."""
 
 
 @dataclass(frozen=True)
@@ -75,6 +88,13 @@ class Points:
     measured: bool = False
     """True for tables and arrays, whose units are arbitrary; false if clicked or generated."""
     skipped_rows: int = 0
+    test: "Points | None" = None
+    """The test set. Its points are in none of the arrays above, so whatever trains on these
+    points, draws them or chooses by them cannot come upon one."""
+    test_share: float = 0.0
+    """The share of all the points that the test set was cut as. 0 if it came from a file."""
+    resplits: int = 0
+    """How often a new split was asked for, in place of a new sample of generated points."""
     origin: object = field(default_factory=object)
     """Identifies the data set across edits. Ids are comparable only within one origin."""
 
@@ -108,6 +128,18 @@ class Points:
         """How many output neurons these targets need."""
         classes = len(self.columns.classes)
         return classes if classes > 2 else self.y.shape[1]
+
+    @property
+    def are_own_targets(self) -> bool:
+        """Whether the targets repeat the inputs, as an autoencoder's do. Edits do not end that."""
+        if self.columns.classes or self.x.shape[1] < 2:
+            return False
+        same_names = self.columns.inputs == self.columns.targets
+        return same_names or (len(self) > 0 and np.array_equal(self.x, self.y))
+
+    @property
+    def test_count(self) -> int:
+        return 0 if self.test is None else len(self.test)
 
     def class_counts(self) -> dict[str, int]:
         names = self.columns.classes
@@ -167,17 +199,73 @@ class Points:
         return replace(self, x=inputs, y=targets)
 
     def split(self, share: float, seed: int) -> "Points":
-        """A stratified split: holds out that share of each class, but never every point."""
+        """A stratified split: holds out that share of each class, but never every point.
+
+        The share is of all the points, with any that were cut off as the test set.
+        """
         order = np.random.default_rng([seed, _RANDOM_STREAM]).permutation(len(self))
         groups = self.labels[order] if self.columns.classes else np.zeros(len(self))
         quantile = np.empty(len(self))
         for group in np.unique(groups):
             members = order[groups == group]
             quantile[members] = np.arange(1, len(members) + 1) / len(members)
-        count = max(0, min(round(share * len(self)), len(self) - 1))
+        total = len(self) + (self.test_count if self.test_share else 0)
+        count = max(0, min(round(share * total), len(self) - 1))
         held_out = np.zeros(len(self), dtype=bool)
         held_out[np.argsort(quantile, kind="stable")[:count]] = True
         return replace(self, held_out=held_out, share=share)
+
+    def split_test(self, share: float, seed: int) -> "Points":
+        """Cuts off that share as the test set, in place of any earlier one. One point stays.
+
+        The cut ignores the classes, since otherwise the test targets would have a say in which
+        points are trained on. Points that were held out by hand or by a file stay held out.
+        """
+        points = self.with_test_returned()
+        free = np.arange(len(points)) if self.share else np.flatnonzero(~points.held_out)
+        count = min(max(1, round(share * len(points))), len(free) - 1) if share else 0
+        points = replace(points, test=None, test_share=share)
+        if count > 0:
+            chosen = np.zeros(len(points), dtype=bool)
+            chosen[np.random.default_rng([seed, _TEST_STREAM]).permutation(free)[:count]] = True
+            test = points.only(chosen)
+            points = replace(points.only(~chosen), test=_as_test_set(test))
+        return points.split(self.share, seed) if self.share else points
+
+    def with_test_returned(self) -> "Points":
+        """Undoes `split_test`. A test set from a file was never among these points, and stays."""
+        if self.test is None or not self.test_share:
+            return self
+        joined = replace(
+            self,
+            test=None,
+            **{
+                name: np.concatenate([getattr(self, name), getattr(self.test, name)])
+                for name in ("x", "y", "ids", "held_out", "clicked")
+            },
+        )
+        return joined.only(joined.ids.argsort())
+
+    def with_test_points(self, test: "Points") -> "Points":
+        """Takes points from elsewhere, such as a second file, as the test set."""
+        return replace(self.with_test_returned(), test=_as_test_set(test), test_share=0.0)
+
+    def with_held_out_points(self, more: "Points") -> "Points":
+        """Adds points from elsewhere, which become the only ones that are held out."""
+        joined = self.with_clicked(range(self.next_id, self.next_id + len(more)), more.x, more.y)
+        return replace(joined, held_out=joined.ids >= self.next_id, share=0.0)
+
+    def throughout(self, change: Callable[["Points"], "Points"]) -> "Points":
+        """Makes a change of columns or classes, both here and in the test set."""
+        test = None if self.test is None else change(self.test)
+        return replace(change(self), test=test or None)
+
+
+def _as_test_set(points: Points) -> Points:
+    none_held = np.zeros(len(points), dtype=bool)
+    return Points(
+        points.columns, points.x, points.y, points.ids, none_held, points.clicked, points.next_id
+    )
 
 
 def numbered_inputs(count: int) -> tuple[str, ...]:

@@ -88,7 +88,11 @@ def one_against_rest(points: Points, name: str) -> Points:
         )
     chosen = classes[found[0]]
     columns = replace(points.columns, classes=(f"not {chosen}", chosen), label_type="text")
-    return replace(points, columns=columns, y=(points.y == found[0]).astype(float), recipe=None)
+    return points.throughout(
+        lambda each: replace(
+            each, columns=columns, y=(each.y == found[0]).astype(float), recipe=None
+        )
+    )
 
 
 def class_values(columns: Columns) -> NDArray[Any]:

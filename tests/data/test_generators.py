@@ -5,7 +5,7 @@ import pytest
 
 from nnsim.data.generators import DATA_SETS, default_recipe, generate
 
-CLOUDS = [name for name, each in DATA_SETS.items() if not each.is_gate]
+CLOUDS = [name for name, each in DATA_SETS.items() if not each.is_fixed]
 GATES = {
     "and-gate": lambda a, b: a and b,
     "or-gate": lambda a, b: a or b,
