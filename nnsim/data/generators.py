@@ -239,6 +239,14 @@ def generate(recipe: Recipe, share: float | None = None) -> Points:
     return replace(Points.of(columns, x, y), recipe=recipe).split(share, recipe.seed)
 
 
+def generate_like(points: Points, recipe: Recipe) -> Points:
+    """Other generated points, with the same shares held out and kept for the test."""
+    fresh = generate(recipe, points.share)
+    if points.test_share:
+        return fresh.split_test(points.test_share, recipe.seed)
+    return fresh if points.test is None else fresh.with_test_points(points.test)
+
+
 def draw(recipe: Recipe, seeds: Sequence[int]) -> tuple[Array, Array]:
     """For each seed, the x and y that `generate` gives with it: arrays of seed, point and column.
 
@@ -254,7 +262,7 @@ def draw(recipe: Recipe, seeds: Sequence[int]) -> tuple[Array, Array]:
         rng = np.random.default_rng([seed, _RANDOM_STREAM])
         x[i], targets = chosen.sample(count, rng)
         y[i] = targets.reshape(y.shape[1:])
-        if not chosen.is_fixed:
+        if spread and not chosen.is_fixed:
             noisy[i] += spread * rng.normal(size=noisy.shape[1:])
     if recipe.formula:
         require_finite(recipe.formula.text, x.reshape(-1, x.shape[2]), y.ravel())

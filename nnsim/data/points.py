@@ -203,6 +203,8 @@ class Points:
 
         The share is of all the points, with any that were cut off as the test set.
         """
+        if share == 0:
+            return replace(self, held_out=np.zeros(len(self), dtype=bool), share=share)
         order = np.random.default_rng([seed, _RANDOM_STREAM]).permutation(len(self))
         groups = self.labels[order] if self.columns.classes else np.zeros(len(self))
         quantile = np.empty(len(self))

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from nnsim._errors import NnsimError
 from nnsim.data.cells import to_number
-from nnsim.data.generators import generate
+from nnsim.data.generators import can_draw, generate_like
 from nnsim.data.points import LabelType, Points, Recipe, empty_canvas
 from nnsim.experiment.config.presets import adapt, resolve
 from nnsim.experiment.config.settings import Settings
@@ -23,9 +23,10 @@ from nnsim.experiment.edits import (
     SetWeights,
     TrainOn,
 )
-from nnsim.experiment.experiment import InitialWeights, set_up
+from nnsim.experiment.experiment import InitialWeights, LogEntry, set_up
 from nnsim.experiment.playback import Goal, advance
-from nnsim.experiment.run import Run
+from nnsim.experiment.run import Run, finite_scores
+from nnsim.experiment.training.history import row_of
 from nnsim.experiment.training.problem import Problem
 from nnsim.learning.activations import ACTIVATIONS
 from nnsim.learning.arrays import Floats
@@ -121,7 +122,37 @@ def change_settings(run: Run, **changes: object) -> Run:
         return run
     if settings.restarts_from(run.settings):
         return restart_with(run, **changes)
+    if settings.cutoff != run.settings.cutoff:
+        others = {name: value for name, value in changes.items() if name != "cutoff"}
+        return change_settings(_with_cutoff(run, settings.cutoff), **others)
     return edit(run, ChangeSettings(settings))
+
+
+def _with_cutoff(run: Run, cutoff: float) -> Run:
+    """The cutoff has no part in training. So it holds at every step, and no step is dropped."""
+
+    def changed(settings: Settings) -> Settings:
+        return replace(settings, cutoff=cutoff, chosen=tuple(sorted({*settings.chosen, "cutoff"})))
+
+    log = tuple(
+        LogEntry(entry.step, ChangeSettings(changed(entry.change.settings)))
+        if isinstance(entry.change, ChangeSettings)
+        else entry
+        for entry in run.experiment.log
+    )
+    problem = replace(run.problem, settings=changed(run.settings))
+    scores = finite_scores(problem, run.state)
+    run = replace(
+        run,
+        experiment=replace(run.experiment, settings=changed(run.experiment.settings), log=log),
+        problem=problem,
+        scores=scores,
+        end_problem=replace(run.end_problem, settings=changed(run.end_problem.settings)),
+        last_scored=None,
+    )
+    if run.rewound:
+        return run
+    return replace(run, history=run.history.edited(row_of(problem, run.state, scores)))
 
 
 def reshape(run: Run, hidden: Sequence[int]) -> Run:
@@ -166,8 +197,30 @@ def remove_points(run: Run, ids: Sequence[int]) -> Run:
 
 def hold_out_share(run: Run, share: float) -> Run:
     points = run.points
-    split = points.split(share, points.recipe.seed if points.recipe else run.settings.seed)
+    require_some_to_train_on(share, points.test_share)
+    split = points.split(share, _split_seed(points, run.settings.seed))
     return edit(run, HoldOut(split.ids[split.held_out].tolist(), share))
+
+
+def set_test_share(run: Run, share: float) -> Run:
+    """Starts over, since a point that has been trained on is no test."""
+    points = run.end_problem.points
+    if share == points.test_share and bool(share) == bool(points.test_count):
+        return run
+    require_some_to_train_on(points.share, share)
+    return restart(run, points.split_test(share, _split_seed(points, run.settings.seed)))
+
+
+def require_some_to_train_on(held_out_share: float, test_share: float) -> None:
+    if test_share and held_out_share + test_share >= 1:
+        raise NnsimError(
+            f"With {100 * held_out_share:.3g}% held out and {100 * test_share:.3g}% for the test, "
+            "no points are left to train on."
+        )
+
+
+def _split_seed(points: Points, seed: int) -> int:
+    return (points.recipe.seed if points.recipe else seed) + points.resplits
 
 
 def hold_out_points(run: Run, ids: Sequence[int], held: bool) -> Run:
@@ -220,14 +273,40 @@ def _simpler_models(settings: Settings) -> Iterator[tuple[dict[str, object], str
 
 def regenerate(run: Run, recipe: Recipe) -> Run:
     """Draws the generated points afresh, and keeps the ones that were clicked."""
-    old = run.end_problem.points
-    points, clicked = generate(recipe, old.share), old.only(old.clicked)
+    return restart(run, regenerated(run.end_problem.points, recipe))
+
+
+def regenerated(old: Points, recipe: Recipe) -> Points:
+    points, every = generate_like(old, recipe), old.with_test_returned()
+    clicked = every.only(every.clicked)
     if len(old.columns.classes) > len(points.columns.classes):
         added = old.columns.classes[len(points.columns.classes) :]
         columns = replace(points.columns, classes=points.columns.classes + added)
-        points = replace(points, columns=columns)
-    ids = range(points.next_id, points.next_id + len(clicked))
-    return restart(run, points.with_clicked(ids, clicked.x, clicked.y))
+        points = points.throughout(lambda each: replace(each, columns=columns))
+    ids = np.arange(points.next_id, points.next_id + len(clicked))
+    points = points.with_clicked(ids.tolist(), clicked.x, clicked.y)
+    # Without a share, these were held out by hand or came from a file for that purpose.
+    return points if old.share else replace(points, held_out=points.among(ids[clicked.held_out]))
+
+
+def new_sample(run: Run, times: int = 1) -> Run:
+    """Starts over on other points of the same source, with the same settings and first weights."""
+    return restart(run, next_sample(run.end_problem.points, run.settings.seed, times))
+
+
+def next_sample(points: Points, seed: int, times: int = 1) -> Points:
+    """Generated points are drawn afresh. Any others are split anew, from `seed` on."""
+    if points.recipe and can_draw(points):
+        return regenerated(points, replace(points.recipe, seed=points.recipe.seed + times))
+    if not (points.share or points.test_share):
+        raise NnsimError(
+            "These points are all there is, so none can be drawn afresh. "
+            "Hold out a share of them, and a new sample is a new split."
+        )
+    points = replace(points, resplits=points.resplits + times)
+    if points.test_share:
+        return points.split_test(points.test_share, _split_seed(points, seed))
+    return points.split(points.share, _split_seed(points, seed))
 
 
 def add_class(run: Run) -> Run:
@@ -240,7 +319,7 @@ def add_class(run: Run) -> Run:
     number = int(max([len(classes), *(n for n in map(to_number, classes) if abs(n) < 1e9)])) + 1
     label_type: LabelType = "number" if points.columns.label_type == "number" else "text"
     columns = replace(points.columns, classes=(*classes, str(number)), label_type=label_type)
-    return restart(run, replace(points, columns=columns))
+    return restart(run, points.throughout(lambda each: replace(each, columns=columns)))
 
 
 def remove_class(run: Run, label: int) -> Run:
@@ -248,8 +327,10 @@ def remove_class(run: Run, label: int) -> Run:
     classes = points.columns.classes
     if len(classes) <= 2 or label >= len(classes):
         raise NnsimError("Classification needs two classes.")
-    points = points.only(points.labels != label)
     columns = replace(points.columns, classes=classes[:label] + classes[label + 1 :])
-    return restart(
-        run, replace(points, columns=columns, y=points.y - (points.y > label), recipe=None)
-    )
+
+    def without_class(each: Points) -> Points:
+        rest = each.only(each.labels != label)
+        return replace(rest, columns=columns, y=rest.y - (rest.y > label), recipe=None)
+
+    return restart(run, points.throughout(without_class))

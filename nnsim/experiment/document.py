@@ -96,7 +96,8 @@ class Document:
         self, label: str, change: Callable[[Work], Work], gesture: object = None
     ) -> "Document":
         work = change(self.work)
-        if work.run is self.run and work.rival is self.work.rival:
+        same_runs = work.run is self.run and work.rival is self.work.rival
+        if same_runs and work.revealed == self.work.revealed:
             return self
         undos = self.undos
         if gesture is None or gesture is not self.gesture:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 
 from nnsim import _progress as progress
+from nnsim._errors import NnsimError
 from nnsim.data.generators import default_recipe, generate
 from nnsim.data.points import Points, Task
 from nnsim.experiment import changes, comparison
@@ -27,6 +28,13 @@ class Work:
     """The other run of a comparison."""
     notice: str = ""
     """What nnsim changed unasked to make this work. Whoever tells the user clears it."""
+    revealed: bool = False
+    """Whether the test set may be shown. Another test set in its place is covered again."""
+
+    @property
+    def shown_test(self) -> Points | None:
+        """The test points, if they are revealed. Views get them from here and nowhere else."""
+        return self.run.points.test if self.revealed else None
 
     @property
     def leader(self) -> Run:
@@ -38,15 +46,21 @@ class Work:
     @property
     def version(self) -> object:
         """Changes with each edit, but not with training or seeking."""
-        return self.run.experiment, self.rival and self.rival.experiment
+        return self.run.experiment, self.rival and self.rival.experiment, self.revealed
+
+    def with_test_revealed(self, revealed: bool = True) -> "Work":
+        if revealed and self.run.points.test is None:
+            raise NnsimError("There is no test set to reveal.")
+        return self if revealed == self.revealed else replace(self, revealed=revealed)
 
     def with_run(self, run: Run) -> "Work":
         """After an edit of the run. Every edit passes here, so that a rival always follows."""
+        revealed = self.revealed and run.points.test is self.run.points.test
         if self.rival is None or run is self.run:
-            return replace(self, run=run)
+            return replace(self, run=run, revealed=revealed)
         in_step = run.end.step == run.state.step == self.run.state.step
         run, rival = comparison.after_edit(run, self.rival, in_step)
-        return replace(self, run=run, rival=rival)
+        return replace(self, run=run, rival=rival, revealed=revealed)
 
     def with_comparison_toggled(self) -> "Work":
         return replace(self, rival=None if self.rival else self.run)
@@ -56,7 +70,7 @@ class Work:
 
     def with_only(self, run: Run) -> "Work":
         """Puts an unrelated run in place of this one, which ends any comparison."""
-        return replace(self, run=run, rival=None, spare=self._spare_beside(run.points))
+        return replace(self, rival=None, spare=self._spare_beside(run.points)).with_run(run)
 
     def moved(self, move: Callable[[Run], Run]) -> "Work":
         """Plays or seeks the leader, and brings any other run to the same epoch."""
@@ -67,7 +81,8 @@ class Work:
         other = self.rival if leads else self.run
         follower = comparison.caught_up(other, leader)
         # An edit can leave the follower a little ahead in the epoch. It then waits for the leader.
-        if leader.state.step >= self.leader.state.step and follower.state.step < other.state.step:
+        went_back = follower.state.step < other.state.step and not follower.returned_to_best
+        if leader.state.step >= self.leader.state.step and went_back:
             follower = other
         run, rival = (leader, follower) if leads else (follower, leader)
         return replace(self, run=run, rival=rival)

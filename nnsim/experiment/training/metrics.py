@@ -6,11 +6,8 @@ Each function takes an entry for each point. `positive` is true for the points o
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-from nnsim.learning.arrays import Floats
-
-Flags = NDArray[np.bool_]
+from nnsim.learning.arrays import Flags, Floats
 
 
 @dataclass(frozen=True)

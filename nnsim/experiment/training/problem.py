@@ -10,12 +10,13 @@ from nnsim import _limits as limits
 from nnsim._errors import NnsimError
 from nnsim.data.points import Points
 from nnsim.experiment.config.settings import Settings
+from nnsim.experiment.training.cutoff import EVEN, Cutoff, cutoff_for
 from nnsim.learning.activations import Activation, activation
 from nnsim.learning.arrays import Floats, Ints
 from nnsim.learning.fast.passes import output_sums
 from nnsim.learning.losses import LOSSES, Loss
 from nnsim.learning.network import Network, predicted_classes
-from nnsim.learning.optimizers import OPTIMIZERS, Optimizer
+from nnsim.learning.optimizers import Optimizer, optimizer
 from nnsim.learning.order import visiting_order
 from nnsim.learning.rules import PointRule
 from nnsim.learning.scaling import Scaling, Standardizer
@@ -82,7 +83,7 @@ class Problem:
 
     @cached_property
     def optimizer(self) -> Optimizer:
-        return OPTIMIZERS[self.settings.optimizer]
+        return optimizer(self.settings.optimizer, self.settings.momentum)
 
     @cached_property
     def rounds_ties(self) -> bool:
@@ -157,9 +158,22 @@ class Problem:
             h = self.activations[-1](s)
             return self.scaling.targets.undo(h) if self.scaling else h
 
+    @cached_property
+    def cutoff(self) -> Cutoff | None:
+        """The threshold between two classes. None for any other data."""
+        if len(self.points.columns.classes) != 2:
+            return None
+        return cutoff_for(self.activations[-1], self.settings.cutoff)
+
+    def decisions(self, s: Floats) -> Ints:
+        """The class that each row of output sums is called. Training never goes by this."""
+        if self.settings.cutoff == EVEN or self.cutoff is None:
+            return predicted_classes(s)
+        return predicted_classes(s - self.cutoff.s)
+
     def labels(self, s: Floats) -> Ints:
-        """The predicted classes. Data of a single class has no other, whatever the sign of s."""
-        return predicted_classes(s).clip(max=len(self.points.columns.classes) - 1)
+        """The decisions, except that data of a single class has no other, whatever s is."""
+        return self.decisions(s).clip(max=len(self.points.columns.classes) - 1)
 
     def fitted_scaling(self) -> Scaling | None:
         """The scaling that a run fixes when it starts from these training points."""

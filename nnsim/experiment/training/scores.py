@@ -5,10 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from nnsim._errors import NnsimError
+from nnsim.experiment.training.metrics import auc
 from nnsim.experiment.training.problem import Problem, Sample
 from nnsim.learning.arrays import Floats, Ints
 from nnsim.learning.fast.passes import backward, forward, output_sums
-from nnsim.learning.network import Network, predicted_classes
+from nnsim.learning.network import Network
 from nnsim.learning.rules import PointRule
 
 # The size of δ is measured on at most this many training points, evenly spread.
@@ -66,13 +68,44 @@ def _score(
     theta, y = network.activations[-1], sample.y
     if problem.points.columns.classes:
         loss = float(problem.loss.errors(theta, s, y).sum()) / count
-        return Score(count, loss, sample.ids[predicted_classes(s) != sample.labels], None)
+        return Score(count, loss, sample.ids[problem.decisions(s) != sample.labels], None)
     if problem.scaling:
         # Only a target with an identity output is scaled, and there s is h.
         s, y = s * problem.scaling.targets.spread, y * problem.scaling.targets.spread
     miss = theta(s) - y
     loss = float(problem.loss.errors(theta, s, y).sum()) / count
     return Score(count, loss, None, float((miss * miss).sum()))
+
+
+def score_of_test(problem: Problem, weights: Floats) -> Score | None:
+    """None without a test set, or if the model has no finite value at one of its points.
+
+    It is no part of `Scores`, which training, diagnoses and views go by.
+    """
+    sample = sample_of_test(problem)
+    with np.errstate(all="ignore"):
+        score = _score(problem, problem.network(weights), sample) if sample else None
+    return score if score and math.isfinite(score.loss) else None
+
+
+def sample_of_test(problem: Problem) -> Sample | None:
+    try:
+        return None if problem.points.test is None else problem.sample(problem.points.test)
+    except NnsimError:  # refusing the model for this would let the test set choose it
+        return None
+
+
+def sums_of(problem: Problem, weights: Floats, sample: Sample) -> Floats:
+    """The output layer's s, with a row for each point."""
+    with np.errstate(all="ignore"):
+        return output_sums(problem.network(weights), sample.x[:, 1:])
+
+
+def auc_of(problem: Problem, weights: Floats, sample: Sample | None) -> float | None:
+    """None unless there are two classes, and the sample has points of both."""
+    if not sample or problem.cutoff is None:
+        return None
+    return auc(sums_of(problem, weights, sample)[:, 0], sample.labels == 1)
 
 
 def r_squared(problem: Problem, sse: float) -> float | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from nnsim.data.generators import can_draw
 from nnsim.data.points import Points
 from nnsim.experiment import changes
 from nnsim.experiment.run import Run
@@ -42,6 +43,25 @@ def restart(session: Session, how: Callable[[Run], Run] = changes.restart) -> No
     start_over(session, "Restart", lambda work: work.with_run(how(work.run)))
 
 
+def new_sample(session: Session) -> None:
+    def say_which() -> None:
+        if not can_draw(session.run.points):
+            session.show_message("There are no other points to draw, so these were split anew.")
+
+    start_over(
+        session, "New sample", lambda work: work.with_run(changes.new_sample(work.run)), say_which
+    )
+
+
+def toggle_test(session: Session) -> None:
+    """Reveals the test set, or covers it again."""
+    reveal = not session.document.work.revealed
+    session.queue.change_work(
+        "Reveal test set" if reveal else "Cover test set",
+        lambda work: work.with_test_revealed(reveal),
+    )
+
+
 def add_class(session: Session) -> None:
     def choose_it() -> None:
         session.set_view(label=len(session.run.points.columns.classes) - 1)
@@ -79,6 +99,10 @@ def play_or_pause(session: Session) -> None:
         transport.play()
     elif run.status == "diverged":
         return  # the status line says so already, and offers the remedy
+    elif run.returned_to_best:
+        session.show_message(
+            "Patience ran out. Raise it under More settings, or set it to 0, to train on."
+        )
     elif not run.settings.rule.takes_steps:
         session.show_message(
             "This is already the best fit. Choose “Learns by: Gradient” to watch it learn."
