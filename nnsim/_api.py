@@ -15,7 +15,7 @@ from nnsim.experiment.io.replacing import replacement_warning
 from nnsim.experiment.work import Work
 from nnsim.learning.blas import one_thread
 from nnsim.teaching.diagnostics.data_warnings import data_warning
-from nnsim.teaching.diagnostics.diagnoses import diagnose
+from nnsim.teaching.diagnostics.results import results
 
 
 class Result:
@@ -37,10 +37,18 @@ class Result:
     sse: float | None
     validation_loss: float | None
     validation_accuracy: float | None
+    test_loss: float | None
+    test_accuracy: float | None
+    auc: float | None
+    validation_auc: float | None
+    test_auc: float | None
+    best_epoch: int | None
+    diagnoses: list[str]
 
     def __init__(self, _work: Work, /) -> None:
         self._work = _work
-        vars(self).update(report.figures(_work.run))
+        with one_thread():
+            vars(self).update(results(_work.run))
 
     def __repr__(self) -> str:
         return f"<nnsim.Result: {self.model}, {self.status} at step {self.steps}, loss {self.loss}>"
@@ -70,15 +78,16 @@ def train(x: ArrayLike | None = None, y: ArrayLike | None = None, **options: Any
     with one_thread():
         job = prepare(None if x is None or y is None else (x, y), options, DEFAULT_EPOCHS)
         work = job.trained()
-        diagnosis = diagnose(work.run)
+        result = Result(work)
         messages = [
             *job.warnings,
             data_warning(work.run),
-            diagnosis.sentence if diagnosis else None,
+            report.unscored_test_warning(work.run),
+            *result.diagnoses,
         ]
     for message in filter(None, messages):
         warnings.warn(message, stacklevel=2)
-    return Result(work)
+    return result
 
 
 def load(path: str | os.PathLike[str]) -> Result:

@@ -9,6 +9,7 @@ from typing import Any
 from nnsim._errors import NnsimError
 from nnsim.data.files import require_writable, same_file
 from nnsim.experiment.io.loading import is_experiment
+from nnsim.experiment.io.point_sources import MORE_FILES
 from nnsim.experiment.io.replacing import saved_kind
 
 
@@ -31,6 +32,7 @@ def check_outputs(source: Path | None, options: dict[str, Any], *outputs: Output
     inputs = [(source, "table")] if source else []
     if options["weights"]:
         inputs.append((Path(options["weights"]), "weights"))
+    inputs += [(Path(options[name]), "table") for name in MORE_FILES if options.get(name)]
     for output in outputs:
         require_writable(output.path)
         at_risk = [_input_kind(path, kind) for path, kind in inputs if same_file(path, output.path)]

@@ -10,6 +10,8 @@ from nnsim._errors import NnsimError
 from nnsim.cli.progress import showing_progress
 from nnsim.experiment.config.value_types import Choice, Flag, Number, Several, parse
 from nnsim.experiment.io.options import OPTIONS, Job, prepare
+from nnsim.experiment.io.point_sources import MORE_FILES
+from nnsim.experiment.io.report import unscored_test_warning
 from nnsim.experiment.run import Run
 from nnsim.experiment.work import Work
 from nnsim.teaching.diagnostics.data_warnings import data_warning
@@ -31,6 +33,7 @@ def run_options(command: Command) -> Command:
         item = kind.item if isinstance(kind, Several) else kind
         names = f" [{', '.join(item.options)}]" if isinstance(item, Choice) else ""
         metavar = {Choice: "NAME", Several: "LIST", type(None): "FILE"}.get(type(kind), "VALUE")
+        metavar = "TABLE" if name in MORE_FILES else metavar
         style: dict[str, Any] = (
             {"is_flag": True} if isinstance(kind, Flag) else {"metavar": metavar}
         )
@@ -78,7 +81,7 @@ def trained(job: Job) -> Work:
 
 def print_warnings(job: Job, run: Run) -> None:
     """Warnings and any diagnosis. A command prints them once its files are written."""
-    warn(*job.warnings, data_warning(run))
+    warn(*job.warnings, data_warning(run), unscored_test_warning(run))
     if diagnosis := diagnose(run):
         click.echo(diagnosis.sentence, err=True)
 

@@ -34,6 +34,7 @@ from nnsim.experiment.io.report import figures
 from nnsim.experiment.run import Run
 from nnsim.experiment.work import Work
 from nnsim.learning.weights import shape_name
+from nnsim.teaching.diagnostics.results import results
 from nnsim.teaching.fit_summary import fit_sentence
 from nnsim.teaching.formula import formulas
 from nnsim.teaching.numbers import counted, significant
@@ -81,7 +82,7 @@ def train(
     if as_json:
         note_scaling(run)
     try:
-        click.echo(json.dumps(figures(run)) if as_json else _summary(run))
+        click.echo(json.dumps(results(run)) if as_json else _summary(run))
     except BrokenPipeError:
         if not (monitor.stop_requested or failures):  # Ctrl-C also ends the rest of a pipeline
             raise
@@ -113,9 +114,10 @@ def _summary(run: Run) -> str:
     points, state, shape = run.points, run.state, shape_name(run.problem.shape)
     progress = f"{run.status} after {counted(state.epoch, 'epoch')}, {counted(state.step, 'step')}"
     solved = not run.settings.rule.takes_steps and run.status == "converged"
+    tested = f" and {counted(points.test_count, 'test point')}" if points.test_count else ""
     rows = {
         "Model": f"{run.settings.model} {shape}, for {points.task}",
-        "Data": f"{counted(len(points), 'point')}; {comma_list(points.columns.inputs)} "
+        "Data": f"{counted(len(points), 'point')}{tested}; {comma_list(points.columns.inputs)} "
         f"→ {comma_list(points.columns.targets)}",
         "Status": "converged, by exact least squares" if solved else progress,
     }
@@ -123,8 +125,15 @@ def _summary(run: Run) -> str:
         rows["Scaling"] = scaling
     if formula_texts := formulas(run, digits=6):
         rows["Formula"] = formula_texts[1].replace("\u202f", " ")
-    for name, score in (("Training", run.scores.training), ("Held out", run.scores.held_out)):
-        if score:
-            accuracy = "" if score.accuracy is None else f", accuracy {score.accuracy:.1%}"
-            rows[name] = f"loss {significant(score.loss, 4)}{accuracy}"
+    if run.best_epoch is not None:
+        rows["Best"] = f"epoch {run.best_epoch:,}, by the held-out loss"
+    if run.problem.cutoff and "cutoff" in run.settings.chosen:
+        rows["Cutoff"] = f"positive above a probability of {significant(run.settings.cutoff)}"
+    found = figures(run)
+    for name, prefix in (("Training", ""), ("Held out", "validation_"), ("Test", "test_")):
+        loss, accuracy, auc = (found[prefix + key] for key in ("loss", "accuracy", "auc"))
+        if loss is not None:
+            rows[name] = f"loss {significant(loss, 4)}"
+            rows[name] += "" if accuracy is None else f", accuracy {accuracy:.1%}"
+            rows[name] += "" if auc is None else f", AUC {auc:.3f}"
     return "\n".join([*(f"{name:<9} {text}" for name, text in rows.items()), fit_sentence(run)])

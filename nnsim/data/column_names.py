@@ -9,6 +9,7 @@ from nnsim._errors import NnsimError
 from nnsim.data.messages import comma_list, excerpt
 
 _UNIT = re.compile(r"[(\[][^()\[\]]*[)\]]$")
+_RANGE = re.compile(r"\s*([0-9]{1,8})\s*[-–−]\s*([0-9]{1,8})\s*")
 _NUMBERED = re.compile(r"(.+) #([1-9][0-9]{0,3})")
 
 
@@ -26,6 +27,23 @@ def find_column(names: Sequence[str], wanted: str | int) -> int:
     raise NnsimError(
         f"There is no column “{excerpt(wanted)}”. The columns are {comma_list(names)}."
     )
+
+
+def find_columns(names: Sequence[str], wanted: Sequence[str | int]) -> list[int]:
+    """Also takes a range of numbers, such as 2-5, unless that is a column's name."""
+    found: list[int] = []
+    for each in wanted:
+        ends = _RANGE.fullmatch(each) if isinstance(each, str) else None
+        if ends is None or columns_named(names, ends[0]):
+            found.append(find_column(names, each))
+        elif 1 <= int(ends[1]) <= int(ends[2]) <= len(names):
+            found += range(int(ends[1]) - 1, int(ends[2]))
+        else:
+            raise NnsimError(
+                f"The range “{excerpt(ends[0])}” must run upwards, within the columns "
+                f"1-{len(names)}."
+            )
+    return found
 
 
 def columns_named(names: Sequence[str], wanted: str) -> list[int]:

@@ -14,7 +14,7 @@ from nnsim._errors import NnsimError
 from nnsim.data import text_inputs
 from nnsim.data.array_likes import plain_array, real_array
 from nnsim.data.cells import is_number
-from nnsim.data.column_names import columns_named, distinct_names, find_column, input_columns
+from nnsim.data.column_names import columns_named, distinct_names, find_columns, input_columns
 from nnsim.data.messages import comma_list, excerpt
 from nnsim.data.points import Columns, Points, numbered_inputs, numbered_targets
 from nnsim.data.targets import ColumnOptions, has_long_integers, labelled_points
@@ -39,7 +39,7 @@ def points_from_arrays(
     names = _column_names(x, 1)
     if len(names) != cells.shape[1]:
         names = list(numbered_inputs(cells.shape[1]))
-    chosen = [find_column(names, name) for name in options.inputs] or list(range(len(names)))
+    chosen = find_columns(names, options.inputs) or list(range(len(names)))
     inputs = [_values(cells[:, j], names[j]) for j in chosen]
     complete = has_target & complete_rows(inputs)
     inputs = [select_rows(values, complete) for values in inputs]

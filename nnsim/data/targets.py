@@ -73,25 +73,28 @@ def labelled_points(
     return replace(Points.of(columns, x, labels), measured=True)
 
 
-def one_against_rest(points: Points, name: str) -> Points:
-    classes = points.columns.classes
-    if not classes:
-        raise NnsimError("A positive class needs classification, and this is regression.")
+def class_index(classes: tuple[str, ...], name: str) -> int | None:
+    """The class of that name. Failing that, the only one that differs just in case or spelling."""
     found = [i for i, each in enumerate(classes) if each == name] or [
         i
         for i, each in enumerate(classes)
         if each.casefold() == name.strip().casefold() or _class_number(each) == _class_number(name)
     ]
-    if len(found) != 1:
+    return found[0] if len(found) == 1 else None
+
+
+def one_against_rest(points: Points, name: str) -> Points:
+    classes = points.columns.classes
+    if not classes:
+        raise NnsimError("A positive class needs classification, and this is regression.")
+    if (index := class_index(classes, name)) is None:
         raise NnsimError(
             f"There is no class “{excerpt(name)}”. The classes are {comma_list(classes)}."
         )
-    chosen = classes[found[0]]
+    chosen = classes[index]
     columns = replace(points.columns, classes=(f"not {chosen}", chosen), label_type="text")
     return points.throughout(
-        lambda each: replace(
-            each, columns=columns, y=(each.y == found[0]).astype(float), recipe=None
-        )
+        lambda each: replace(each, columns=columns, y=(each.y == index).astype(float), recipe=None)
     )
 
 

@@ -10,8 +10,10 @@ from nnsim._errors import NnsimError
 from nnsim.data.cells import to_number
 from nnsim.data.generators import can_draw, generate_like
 from nnsim.data.points import LabelType, Points, Recipe, empty_canvas
+from nnsim.data.real import source_of
 from nnsim.experiment.config.presets import adapt, resolve
-from nnsim.experiment.config.settings import Settings
+from nnsim.experiment.config.settings import SPECS, Settings
+from nnsim.experiment.config.value_types import parse
 from nnsim.experiment.edits import (
     AddPoints,
     ChangeSettings,
@@ -34,9 +36,34 @@ from nnsim.learning.weights import layers_of
 
 CANVAS_CLASSES = 10
 
+# The usual model for regression would copy an autoencoder's inputs, and learn nothing of note.
+_SIGMOIDS = {
+    "model": "mlp",
+    "activation": "sigmoid",
+    "output_activation": "sigmoid",
+    "loss": "cross-entropy",
+    "optimizer": "adam",
+    "scale": "none",
+}
+_ENCODER = _SIGMOIDS | {"hidden": "3", "learning_rate": "0.1", "batch_size": "2"}
+_DIGITS_ENCODER = _SIGMOIDS | {"hidden": "12", "learning_rate": "0.01", "batch_size": "50"}
+
 
 def new_run(points: Points, **choices: object) -> Run:
+    own = own_model(points)
+    if own and parse("model", SPECS["model"].kind, choices.get("model", "mlp")) == "mlp":
+        return Run.start(set_up(points, adapt(resolve(own, points), points, **choices)))
     return Run.start(set_up(points, resolve(choices, points)))
+
+
+def own_model(points: Points) -> dict[str, str]:
+    """The settings that a built-in autoencoder's points come with. Other points have none."""
+    if not points.are_own_targets:
+        return {}
+    if points.recipe:
+        return _ENCODER
+    source = source_of(points)
+    return _DIGITS_ENCODER if source and source.encodes else {}
 
 
 def restart(run: Run, points: Points | None = None, settings: Settings | None = None) -> Run:
@@ -209,6 +236,25 @@ def set_test_share(run: Run, share: float) -> Run:
         return run
     require_some_to_train_on(points.share, share)
     return restart(run, points.split_test(share, _split_seed(points, run.settings.seed)))
+
+
+def with_test_points(run: Run, test: Points) -> Run:
+    """Takes a test set from elsewhere. It starts over only if an earlier one's points come back."""
+    if test.columns != run.points.columns:
+        raise NnsimError("Those points do not fit this data.")
+    if run.points.test_share:
+        return restart(run, run.end_problem.points.with_test_points(test))
+    first = run.experiment.points.with_test_points(test)
+
+    def tested(problem: Problem) -> Problem:
+        return replace(problem, points=replace(problem.points, test=first.test))
+
+    return replace(
+        run,
+        experiment=replace(run.experiment, points=first),
+        problem=tested(run.problem),
+        end_problem=tested(run.end_problem),
+    )
 
 
 def require_some_to_train_on(held_out_share: float, test_share: float) -> None:

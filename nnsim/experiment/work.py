@@ -53,6 +53,12 @@ class Work:
             raise NnsimError("There is no test set to reveal.")
         return self if revealed == self.revealed else replace(self, revealed=revealed)
 
+    def with_test_points(self, test: Points) -> "Work":
+        """Takes a test set from a file. It is covered, and the runs go on as they were."""
+        run = changes.with_test_points(self.run, test)
+        rival = self.rival and changes.with_test_points(self.rival, test)
+        return replace(self, run=run, rival=rival, revealed=False)
+
     def with_run(self, run: Run) -> "Work":
         """After an edit of the run. Every edit passes here, so that a rival always follows."""
         revealed = self.revealed and run.points.test is self.run.points.test
@@ -130,7 +136,9 @@ class Work:
         return self if task == self.run.points.task else self.with_points(self._points_for(task))
 
     def with_points(self, points: Points) -> "Work":
-        if points.task == self.run.points.task:
+        if own := changes.own_model(points):
+            return self._switched(points, own["model"])
+        if points.task == self.run.points.task and not changes.own_model(self.run.points):
             return self._restarted(points, self.run.end_problem.settings)
         model = self.run.settings.model
         if model not in CLASSIFIERS or points.task == "classification":
@@ -147,9 +155,14 @@ class Work:
 
     def _switched(self, points: Points, model: str) -> "Work":
         old = self.run.end_problem
-        last = {**self.last_settings, (old.points.task, old.settings.model): old.settings}
+        last, own = dict(self.last_settings), changes.own_model(points)
+        # An autoencoder's settings suit no other points, so they neither stay nor are remembered.
+        if not changes.own_model(old.points):
+            last[old.points.task, old.settings.model] = old.settings
         settings = last.get((points.task, model))
-        if settings is None:
+        if own.get("model") == model:
+            settings = resolve({**own, "seed": old.settings.seed}, points)
+        elif settings is None:
             settings = resolve({"model": model, "seed": old.settings.seed}, points)
         work = self._restarted(points, settings)
         return replace(work, spare=self._spare_beside(points), last_settings=last)

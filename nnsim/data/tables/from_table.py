@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from nnsim._errors import NnsimError
 from nnsim.data import text_inputs
 from nnsim.data.cells import exact_integer
-from nnsim.data.column_names import columns_named, distinct_names, find_column, input_columns
+from nnsim.data.column_names import columns_named, distinct_names, find_columns, input_columns
 from nnsim.data.messages import comma_list, excerpt
 from nnsim.data.points import Columns, Points, Task, numbered_inputs
 from nnsim.data.tables.column import Column
@@ -104,7 +104,7 @@ def inputs_from_table(table: Table, columns: Columns) -> tuple[NDArray[np.float6
     """Returns the inputs that a model was trained on, with NaN for what is missing, and notes."""
     sources = text_inputs.sources(columns)
     wanted = [name for name, _ in sources]
-    found = [table.columns[j] for j in _match_inputs(table, wanted, columns.targets)]
+    found = [table.columns[j] for j in match_inputs(table, wanted, columns.targets)]
     values: list[Values] = []
     for (_, text), column in zip(sources, found, strict=True):
         if text:
@@ -112,7 +112,7 @@ def inputs_from_table(table: Table, columns: Columns) -> tuple[NDArray[np.float6
         elif column.kind == "empty":
             values.append(np.full(len(table.lines), np.nan))
         else:
-            values.append(_numbers(column))
+            values.append(column_numbers(column))
     notes = [*table.notes, *(note for column in found for note in column.notes)]
     notes += [
         f"The last column “{excerpt(name)}” is taken for the target, and not for an input."
@@ -123,8 +123,12 @@ def inputs_from_table(table: Table, columns: Columns) -> tuple[NDArray[np.float6
 
 
 def _column_indices(table: Table, wanted: Sequence[str | int]) -> tuple[int, ...]:
-    names = table.names
-    return tuple(dict.fromkeys(find_column(names, each) for each in wanted))
+    return tuple(dict.fromkeys(find_columns(table.names, wanted)))
+
+
+def is_unnamed(name: str) -> bool:
+    """Whether it is the name that a column gets when the table gives it none."""
+    return bool(_UNNAMED.fullmatch(name))
 
 
 def _default_target(columns: Sequence[Column]) -> int:
@@ -158,19 +162,19 @@ def _check_selection(table: Table, inputs: list[Column], targets: list[Column]) 
         )
     for column in (*inputs, *targets):
         name = excerpt(column.name)
-        if column in inputs and column in targets:
-            raise NnsimError(f"“{name}” cannot be both an input and the target.")
+        if column in inputs and targets == [column]:
+            raise NnsimError(f"“{name}” cannot be both an input and the only target.")
         if column.kind == "empty":
             raise NnsimError(f"There are no points: the column “{name}” has no values.")
         if column.ambiguity or (column in targets and len(targets) > 1):
-            _numbers(column)  # raises if the column is ambiguous, or is text
+            column_numbers(column)  # raises if the column is ambiguous, or is text
 
 
 def _values(column: Column) -> Values:
     return column.labels() if column.numbers is None else column.numbers
 
 
-def _numbers(column: Column) -> NDArray[np.float64]:
+def column_numbers(column: Column) -> NDArray[np.float64]:
     if column.ambiguity:
         raise AmbiguityError(column.ambiguity, "decimal")
     if column.numbers is None:
@@ -212,7 +216,7 @@ def _likely_mistakes(values: Sequence[Values], last_line: int) -> list[str]:
     return warnings
 
 
-def _match_inputs(table: Table, wanted: list[str], targets: Sequence[str]) -> list[int]:
+def match_inputs(table: Table, wanted: list[str], targets: Sequence[str]) -> list[int]:
     """Finds a model's inputs by name, or by position if one side has no names."""
     names = table.names
     numbered = tuple(wanted) == numbered_inputs(len(wanted)) or all(map(_UNNAMED.fullmatch, wanted))

@@ -72,7 +72,8 @@ def points_csv(run: Run) -> str:
     if classes := points.columns.classes:
         table.append((points.columns.targets[0], [classes[i] for i in points.labels]))
     else:
-        table += zip(points.columns.targets, map(_cells, points.y.T), strict=True)
+        targets = zip(points.columns.targets, map(_cells, points.y.T), strict=True)
+        table += [column for column in targets if column not in table]  # it may be an input too
     if points.held_out.any():
         table.append(("held_out", ["yes" if held else "no" for held in points.held_out]))
     return _csv(table + _predictions(run, points.x))

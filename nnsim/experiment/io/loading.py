@@ -17,7 +17,7 @@ from nnsim import _limits as limits
 from nnsim._errors import NnsimError
 from nnsim.data.cells import to_number
 from nnsim.data.files import read_bytes
-from nnsim.data.generators import DATA_SETS
+from nnsim.data.generators import DATA_SETS, FORMULA, data_set_of
 from nnsim.data.points import Points
 from nnsim.experiment import comparison
 from nnsim.experiment.config.presets import check
@@ -153,7 +153,8 @@ def _experiment(saved: schema.SavedExperiment) -> Work:
         run = Run.start(experiment)  # format 1 counted the wrong points without rounding ties
     spare = _points(saved.spare_points) if saved.spare_points else None
     require(spare is None or spare.task != points.task, "its spare points are of the same task")
-    return Work(run, spare)
+    require(points.test or not saved.revealed, "it reveals a test set that it lacks")
+    return Work(run, spare, revealed=saved.revealed)
 
 
 def _points(saved: schema.SavedPoints) -> Points:
@@ -180,6 +181,10 @@ def _points(saved: schema.SavedPoints) -> Points:
     if recipe:
         valid = 1 <= recipe.count <= limits.ROWS and 0 <= recipe.noise <= 1e3 and recipe.seed >= 0
         require(valid and recipe.name in DATA_SETS, "its data set is unknown")
+        require((recipe.name == FORMULA) == bool(recipe.formula), "its formula is missing")
+        drawn = data_set_of(recipe).columns
+        same = (drawn.inputs, drawn.targets) == (columns.inputs, columns.targets)
+        require(same or not recipe.formula, "its formula does not fit its points")
     ids = np.array(saved.ids, dtype=np.int64)
     return replace(
         Points.of(columns, saved.x, saved.y),
@@ -191,7 +196,22 @@ def _points(saved: schema.SavedPoints) -> Points:
         recipe=recipe,
         measured=saved.measured,
         skipped_rows=saved.skipped_rows,
+        test=saved.test and _test(saved.test, saved),
+        test_share=saved.test_share,
+        resplits=saved.resplits,
     )
+
+
+def _test(test: schema.SavedTest, saved: schema.SavedPoints) -> Points:
+    complete = all(len(row) == len(saved.columns.inputs) for row in test.x)
+    require(complete and 0 < len(test.ids) == len(test.x) == len(test.y), "its test set is amiss")
+    require(all(a < b for a, b in pairwise(test.ids)), "its ids are not in order")
+    if saved.test_share:
+        apart = test.ids[-1] < saved.next_id and set(test.ids).isdisjoint(saved.ids)
+        require(apart, "its test points are among its other points")
+    ids = np.array(test.ids, dtype=np.int64)
+    points = Points.of(saved.columns, test.x, test.y)
+    return replace(points, ids=ids, clicked=np.isin(ids, test.clicked), next_id=test.ids[-1] + 1)
 
 
 def _state(saved: schema.SavedState, shape: Shape) -> State:

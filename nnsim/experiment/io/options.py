@@ -8,11 +8,13 @@ from typing import Any
 from nnsim import _limits as limits
 from nnsim._errors import NnsimError
 from nnsim._progress import not_stopped
+from nnsim.data.files import as_path
 from nnsim.data.generators import DATA_SETS
 from nnsim.data.messages import value_excerpt
-from nnsim.data.points import TASKS
+from nnsim.data.points import TASKS, Points
 from nnsim.data.real import REAL_DATA
 from nnsim.data.tables.parse_options import DECIMALS, SEPARATORS, ParseOptions
+from nnsim.data.typed_numbers import split_numbers
 from nnsim.experiment import changes
 from nnsim.experiment.config.presets import resolve
 from nnsim.experiment.config.settings import SPECS, Settings
@@ -20,10 +22,12 @@ from nnsim.experiment.config.value_types import Choice, Number, Several, Text, V
 from nnsim.experiment.io.initial_weights import start_from
 from nnsim.experiment.io.loading import is_experiment, load
 from nnsim.experiment.io.point_sources import (
+    MORE_FILES,
     OF_GENERATED,
     OF_TABLES,
     PointSource,
     load_points,
+    read_more,
     refuse_options,
 )
 from nnsim.experiment.playback import Goal, seek
@@ -62,14 +66,35 @@ class _Character:
         return mark
 
 
+class _Range:
+    expects = "a lower and then a higher number, such as -1,1"
+
+    def parse(self, value: Any) -> tuple[float, ...]:
+        ends = split_numbers(value.strip(" []()"), 2) if isinstance(value, str) else value
+        low, high = Several(Number(-limits.MAGNITUDE, limits.MAGNITUDE), 2).parse(ends)
+        if low >= high:
+            raise ValueError(value)
+        return low, high
+
+
+class _File:
+    expects = "the path of a table"
+
+    def parse(self, value: object) -> Path:
+        return as_path(value)
+
+
 OPTIONS = {
     "dataset": Option(Choice((*DATA_SETS, *REAL_DATA)), "A built-in data set."),
     "points": Option(Number(1, limits.ROWS, whole=True), "How many points to generate."),
     "noise": Option(Number(0, 1000), "Noise in generated points; 1 is a spread of 2."),
+    "formula": Option(Text(), "For --dataset formula: the target, such as sin(pi*x1)."),
+    "range": Option(_Range(), "The range of a formula's inputs. By default, -1,1."),
+    "sample": Option(Number(0, 10**9, whole=True), "Take the Nth new sample, or new split."),
     "coding": Option(Choice(("plus-minus", "zero-one")), "Whether a gate uses ±1 or 0/1."),
     "task": Option(Choice(TASKS), "By default, what the model and the target suggest."),
-    "inputs": Option(_NAMES, "Input columns, by name or by number from 1."),
-    "target": Option(_NAMES, "Target columns. By default, the last."),
+    "inputs": Option(_NAMES, "Input columns, by name, by number from 1, or such as 2-5."),
+    "target": Option(_NAMES, "Target columns, which may be inputs too. By default, the last."),
     "sheet": Option(Text(), "A spreadsheet's sheet, by name or by number from 1."),
     "separator": Option(_Character(SEPARATORS, True), f"Between columns: {', '.join(SEPARATORS)}."),
     "decimal": Option(
@@ -78,6 +103,9 @@ OPTIONS = {
     "header": Option(Number(0, 10**7, whole=True), "The line that names the columns; 0 for none."),
     "positive_class": Option(Text(), "Set this class against all the rest."),
     "validation": Option(Number(0, 0.99), "The share of the points to hold out."),
+    "validation_file": Option(_File(), "A table of held-out points, in place of a share."),
+    "test": Option(Number(0, 0.99), "The share of the points to keep as a test set."),
+    "test_file": Option(_File(), "A table of test points, in place of a share."),
     **{name: Option(spec.kind, spec.help) for name, spec in SPECS.items()},
     "init": Option(Choice(("random", "zero")), SPECS["init"].help),
     "weights": Option(None, "Start from a JSON list W[l][i][j], or from a .nnsim file."),
@@ -122,7 +150,8 @@ def prepare(
     source: PointSource | Work, given: Mapping[str, object], default_epochs: int = 0
 ) -> Job:
     options = parsed(given)
-    if not isinstance(source, Path) or is_experiment(source):
+    reads_table = isinstance(source, Path) and not is_experiment(source)
+    if not (reads_table or options.keys() & MORE_FILES):
         refuse_options(options, OF_FILES, "a table in a file")
     if (source is None) == ("dataset" not in options):
         raise NnsimError("Give one source of points: a table, a .nnsim file or a data set.")
@@ -130,7 +159,7 @@ def prepare(
     if isinstance(source, Path) and is_experiment(source):
         source = load(source)
     if isinstance(source, Work):
-        work, warnings = _resumed(source, options, choices), [source.notice] * bool(source.notice)
+        work, warnings = _resumed(source, options, choices)
     else:
         refuse_options(options, ("from_step",), "a saved run")
         points, warnings = load_points(source, options, parse_options_of(options))
@@ -138,7 +167,9 @@ def prepare(
             work = Work(start_from(options["weights"], points, choices))
         else:
             work = Work(changes.new_run(points, **choices))
-    warnings += _unused_setting_warnings(replace(work.run.settings, chosen=tuple(choices)))
+    warnings += _unused_setting_warnings(
+        replace(work.run.settings, chosen=tuple(choices)), work.run.points
+    )
     if "epochs" not in options and "steps" not in options:
         options["epochs"] = default_epochs
     goal, state = Goal(), work.leader.state
@@ -149,18 +180,26 @@ def prepare(
     return Job(work, goal, warnings)
 
 
-def _unused_setting_warnings(settings: Settings) -> list[str]:
+def _unused_setting_warnings(settings: Settings, points: Points) -> list[str]:
     """A warning for each chosen setting that the model does not use."""
     hint = "" if settings.rule.takes_steps else " Choose the gradient solver to train step by step."
-    return [
-        f"{name.replace('_', '-')} has no effect on {settings.rule.words}.{hint}"
-        for name in settings.chosen
-        if SPECS[name].live and not SPECS[name].applies(settings)
-    ]
+    warnings = []
+    for name in settings.chosen:
+        spec, option = SPECS[name], name.replace("_", "-")
+        applies = spec.applies(settings)
+        if (applies and spec.suits(points)) or not (spec.live or spec.needs):
+            continue
+        if spec.needs and (applies or settings.rule.uses_gradient):
+            warnings.append(f"{option} has no effect without {spec.needs}.")
+        else:
+            warnings.append(f"{option} has no effect on {settings.rule.words}.{hint}")
+    return warnings
 
 
-def _resumed(work: Work, options: dict[str, Any], choices: dict[str, Any]) -> Work:
-    fixed = (*OF_GENERATED, *OF_TABLES, "task", "positive_class")
+def _resumed(
+    work: Work, options: dict[str, Any], choices: dict[str, Any]
+) -> tuple[Work, list[str]]:
+    fixed = (*OF_GENERATED, *OF_TABLES, "task", "positive_class", "validation_file", "test")
     refuse_options(options, fixed, "new data; a saved run has its points")
     if options.get("from_step", 0) > work.leader.end.step:
         raise NnsimError(
@@ -168,7 +207,15 @@ def _resumed(work: Work, options: dict[str, Any], choices: dict[str, Any]) -> Wo
         )
     if "from_step" in options:
         work = work.moved(lambda run: seek(run, options["from_step"]))
+    warnings = [work.notice] * bool(work.notice)
+    if "test_file" in options:
+        if work.run.points.test is not None:
+            raise NnsimError("test-file applies only to points that have no test set yet.")
+        test, notes = read_more(options["test_file"], work.run.points, parse_options_of(options))
+        work, warnings = work.with_test_points(test), warnings + notes
     run = work.run
+    if options.get("sample"):
+        run = changes.new_sample(run, options["sample"])
     if "validation" in options:
         run = changes.hold_out_share(run, options["validation"])
     if "weights" in options:
@@ -178,4 +225,4 @@ def _resumed(work: Work, options: dict[str, Any], choices: dict[str, Any]) -> Wo
         run = changes.restart(run, settings=resolve(choices, run.end_problem.points))
     elif choices:
         run = changes.change_settings(run, **choices)
-    return work.with_run(run)
+    return work.with_run(run), warnings

@@ -9,18 +9,29 @@ from numpy.typing import ArrayLike
 
 from nnsim._errors import NnsimError
 from nnsim.data.from_arrays import points_from_arrays
-from nnsim.data.generators import DATA_SETS, default_recipe, generate
+from nnsim.data.generators import (
+    DATA_SETS,
+    FIRST_FORMULAS,
+    FORMULA,
+    default_recipe,
+    formula_recipe,
+    generate,
+)
 from nnsim.data.points import Points, Task
 from nnsim.data.real import read_real, real_points
 from nnsim.data.tables.from_table import points_from_table
+from nnsim.data.tables.more_points import points_like
 from nnsim.data.tables.parse_options import ParseOptions
 from nnsim.data.tables.table import read_table
 from nnsim.data.targets import ColumnOptions, class_values, one_against_rest
+from nnsim.experiment import changes
 from nnsim.experiment.config.settings import CLASSIFIERS
 
 PointSource = Path | Points | tuple[ArrayLike, ArrayLike] | None
 
-OF_GENERATED, OF_TABLES = ("points", "noise", "coding"), ("inputs", "target")
+_OF_FORMULAS = ("formula", "range")
+OF_GENERATED, OF_TABLES = ("points", "noise", "coding", *_OF_FORMULAS), ("inputs", "target")
+MORE_FILES = ("validation_file", "test_file")
 
 
 def refuse_options(options: Mapping[str, object], names: tuple[str, ...], needs: str) -> None:
@@ -29,10 +40,31 @@ def refuse_options(options: Mapping[str, object], names: tuple[str, ...], needs:
             raise NnsimError(f"{name.replace('_', '-')} applies only to {needs}.")
 
 
+def refuse_files(options: Mapping[str, object]) -> None:
+    """For options that come from a file, such as a lesson's, which may read no other file."""
+    refuse_options(options, MORE_FILES, "a command or a program, since a lesson reads no files")
+
+
+def read_more(path: Path, like: Points, parse_options: ParseOptions) -> tuple[Points, list[str]]:
+    """A table of further points with the same columns, and warnings. Each names the file."""
+    try:
+        points, warnings = points_like(read_table(path, parse_options), like.columns)
+    except NnsimError as error:
+        if path.name in str(error):
+            raise
+        raise NnsimError(f"{path.name}: {error}") from error
+    return points, [f"{path.name}: {warning}" for warning in warnings]
+
+
 def load_points(
     source: PointSource, options: dict[str, Any], parse_options: ParseOptions
 ) -> tuple[Points, list[str]]:
     """Returns the points, and warnings about them."""
+    for name in ("validation", "test"):
+        if name in options and f"{name}_file" in options:
+            raise NnsimError(f"Give either {name} or {name}-file, not both.")
+    if options.get("dataset") != FORMULA:
+        refuse_options(options, _OF_FORMULAS, "the data set “formula”")
     classifies = options.get("model") in CLASSIFIERS or "positive_class" in options
     task = options.get("task", "classification" if classifies else None)
     if options.get("dataset") in DATA_SETS:
@@ -51,22 +83,50 @@ def load_points(
             points, warnings = points_from_table(read_table(source, parse_options), column_options)
         else:
             points, warnings = points_from_arrays(*source, column_options)
+    more = {}
+    for name in MORE_FILES:
+        if name in options:
+            more[name], notes = read_more(options[name], points, parse_options)
+            warnings += notes
+    points = _divided(points, more, options)
     if "positive_class" in options:
         points = one_against_rest(points, options["positive_class"])
-    if "validation" in options:
-        points = points.split(options["validation"], options.get("seed", 0))
+        if "validation" in options:  # now evenly over the two classes that are left
+            points = points.split(points.share, options.get("seed", 0) + options.get("sample", 0))
     return points, warnings
+
+
+def _divided(points: Points, more: dict[str, Points], options: dict[str, Any]) -> Points:
+    """Divides the points into those for training, those held out, and the test set."""
+    seed = options.get("seed", 0)
+    if "validation_file" in more:
+        points = points.split(0.0, seed)
+    elif "validation" in options:
+        points = points.split(options["validation"], seed)
+    if options.get("test"):
+        changes.require_some_to_train_on(points.share, options["test"])
+        points = points.split_test(options["test"], seed)
+    if options.get("sample"):
+        points = changes.next_sample(points, seed, options["sample"])
+    if "validation_file" in more:
+        points = points.with_held_out_points(more["validation_file"])
+    return points.with_test_points(more["test_file"]) if "test_file" in more else points
 
 
 def _generated(options: dict[str, Any], task: Task | None) -> Points:
     name = options["dataset"]
-    if DATA_SETS[name].is_gate:
-        refuse_options(
-            options, ("points", "noise"), "clouds and curves; a gate has its four points"
-        )
-    else:
+    chosen, seed = DATA_SETS[name], options.get("seed", 0)
+    if chosen.is_fixed:
+        own = "a gate has its four points" if chosen.is_gate else f"“{name}” has its own points"
+        refuse_options(options, ("points", "noise"), f"clouds and curves; {own}")
+    if not chosen.is_gate:
         refuse_options(options, ("coding",), "a logic gate")
-    recipe = default_recipe(name, options.get("seed", 0))
+    recipe = default_recipe(name, seed)
+    if name == FORMULA:
+        first = FIRST_FORMULAS[task or "regression"]
+        low, high = options.get("range", (first.low, first.high))
+        typed = replace(first, text=options.get("formula", first.text), low=low, high=high)
+        recipe = formula_recipe(typed, seed)
     points = generate(
         replace(
             recipe,

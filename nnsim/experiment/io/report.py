@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from nnsim._progress import report
 from nnsim.data.targets import class_values
 from nnsim.experiment.run import Run
+from nnsim.experiment.training.scores import auc_of, sample_of_test, score_of_test
 from nnsim.learning.arrays import Floats
 from nnsim.learning.terms import evaluate_finite
 
@@ -15,8 +16,10 @@ _ROWS_PER_CHUNK = 8192
 
 
 def figures(run: Run) -> dict[str, Any]:
-    """The object that `train --json` prints. Its keys are public."""
+    """What `train --json` prints, but for the diagnoses. Its keys are public."""
     points, training, held_out = run.points, run.scores.training, run.scores.held_out
+    problem, weights = run.problem, run.state.weights
+    test = score_of_test(problem, weights)
     return {
         "task": points.task,
         "model": run.settings.model,
@@ -34,7 +37,19 @@ def figures(run: Run) -> dict[str, Any]:
         "sse": training and training.sse,
         "validation_loss": held_out and held_out.loss,
         "validation_accuracy": held_out and held_out.accuracy,
+        "test_loss": test and test.loss,
+        "test_accuracy": test and test.accuracy,
+        "auc": auc_of(problem, weights, problem.training),
+        "validation_auc": auc_of(problem, weights, problem.held_out),
+        "test_auc": auc_of(problem, weights, sample_of_test(problem)),
+        "best_epoch": run.best_epoch,
     }
+
+
+def unscored_test_warning(run: Run) -> str | None:
+    if run.points.test is None or score_of_test(run.problem, run.state.weights):
+        return None
+    return "The model has no finite value at some test point, so there is no test loss."
 
 
 def predict(run: Run, x: Floats) -> tuple[NDArray[Any], Floats | None]:

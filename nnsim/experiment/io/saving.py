@@ -13,6 +13,7 @@ from nnsim._errors import NnsimError
 from nnsim.data.files import write_atomically
 from nnsim.data.points import Points
 from nnsim.experiment.io import schema
+from nnsim.experiment.io.migrations import format_needed
 from nnsim.experiment.training.state import State
 from nnsim.experiment.work import Work
 from nnsim.learning.arrays import Floats
@@ -46,7 +47,8 @@ def _saved(work: Work, part: _PartWriter) -> schema.Saved:
     own = _experiment(work, part)
     if work.rival is None:
         return own
-    return schema.SavedComparison(schema.FORMAT, own, _experiment(Work(work.rival), part))
+    rival = _experiment(Work(work.rival), part)
+    return schema.SavedComparison(max(own.format, rival.format), own, rival)
 
 
 def _saved_part(part: Points | State, shape: Shape) -> Any:
@@ -65,7 +67,7 @@ def _experiment(work: Work, part: _PartWriter) -> schema.SavedExperiment:
     shape, checkpoints = run.problem.shape, run.checkpoints.within(_CHECKPOINT_NUMBERS)
     rows = run.history.rows
     return schema.SavedExperiment(
-        format=schema.FORMAT,
+        format=format_needed(work),
         points=part(experiment.points, shape),
         spare_points=None if work.spare is None else part(work.spare, shape),
         settings=experiment.settings,
@@ -79,6 +81,7 @@ def _experiment(work: Work, part: _PartWriter) -> schema.SavedExperiment:
         ceiling=run.ceiling,
         diverged=run.diverged,
         history=np.where(np.isfinite(rows), rows, np.array(None)).tolist(),
+        revealed=work.revealed,
     )
 
 
@@ -105,6 +108,15 @@ def _points(points: Points) -> schema.SavedPoints:
         recipe=points.recipe,
         measured=points.measured,
         skipped_rows=points.skipped_rows,
+        test=None if points.test is None else _test(points.test),
+        test_share=points.test_share,
+        resplits=points.resplits,
+    )
+
+
+def _test(test: Points) -> schema.SavedTest:
+    return schema.SavedTest(
+        test.ids.tolist(), test.x.tolist(), test.y.tolist(), test.ids[test.clicked].tolist()
     )
 
 

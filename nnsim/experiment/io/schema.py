@@ -20,8 +20,15 @@ class Header(Struct):
     kind: str
 
 
-class _Strict(Struct, forbid_unknown_fields=True):
-    pass
+class _Strict(Struct, forbid_unknown_fields=True, omit_defaults=True):
+    """A field with a default is new in format 2, and is left out unless it is used."""
+
+
+class SavedTest(_Strict):
+    ids: list[Count]
+    x: Matrix
+    y: Matrix
+    clicked: list[Count]
 
 
 class SavedPoints(_Strict):
@@ -36,6 +43,9 @@ class SavedPoints(_Strict):
     recipe: Recipe | None
     measured: bool
     skipped_rows: Count
+    test: SavedTest | None = None
+    test_share: Annotated[float, Meta(ge=0, lt=1)] = 0.0
+    resplits: Count = 0
 
 
 class SavedStandard(_Strict):
@@ -80,6 +90,7 @@ class SavedExperiment(_Strict, tag_field="kind", tag="experiment"):
     ceiling: Annotated[float, Meta(gt=0)]
     diverged: bool
     history: Annotated[list[list[float | None]], Meta(min_length=1)]
+    revealed: bool = False
 
 
 class SavedComparison(_Strict, tag_field="kind", tag="comparison"):
