@@ -76,7 +76,8 @@ def train(x: ArrayLike | None = None, y: ArrayLike | None = None, **options: Any
     if (x is None) != (y is None):
         raise NnsimError("Give both x and y.")
     with one_thread():
-        job = prepare(None if x is None or y is None else (x, y), options, DEFAULT_EPOCHS)
+        arrays = None if x is None or y is None else (x, y)
+        job = prepare(arrays, options, DEFAULT_EPOCHS, may_read_tables=True)
         work = job.trained()
         result = Result(work)
         messages = [

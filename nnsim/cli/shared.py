@@ -70,7 +70,8 @@ def prepared(source: Path | None, options: dict[str, Any], default_epochs: int =
     with showing_progress():
         stage = chosen_stage(source, options)
         rest = {name: value for name, value in options.items() if name in OPTIONS}
-        return prepare(load_stage(stage_of(*stage)) if stage else source, rest, default_epochs)
+        start = load_stage(stage_of(*stage)) if stage else source
+        return prepare(start, rest, default_epochs, may_read_tables=True)
 
 
 def trained(job: Job) -> Work:

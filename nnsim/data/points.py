@@ -203,18 +203,10 @@ class Points:
 
         The share is of all the points, with any that were cut off as the test set.
         """
-        if share == 0:
-            return replace(self, held_out=np.zeros(len(self), dtype=bool), share=share)
-        order = np.random.default_rng([seed, _RANDOM_STREAM]).permutation(len(self))
-        groups = self.labels[order] if self.columns.classes else np.zeros(len(self))
-        quantile = np.empty(len(self))
-        for group in np.unique(groups):
-            members = order[groups == group]
-            quantile[members] = np.arange(1, len(members) + 1) / len(members)
         total = len(self) + (self.test_count if self.test_share else 0)
         count = max(0, min(round(share * total), len(self) - 1))
-        held_out = np.zeros(len(self), dtype=bool)
-        held_out[np.argsort(quantile, kind="stable")[:count]] = True
+        labels = self.labels if self.columns.classes else None
+        held_out = held_out_mask(len(self), count, seed, labels)
         return replace(self, held_out=held_out, share=share)
 
     def split_test(self, share: float, seed: int) -> "Points":
@@ -261,6 +253,24 @@ class Points:
         """Makes a change of columns or classes, both here and in the test set."""
         test = None if self.test is None else change(self.test)
         return replace(change(self), test=test or None)
+
+
+def held_out_mask(
+    size: int, count: int, seed: int, labels: NDArray[np.int64] | None = None
+) -> NDArray[np.bool_]:
+    """Picks `count` of `size` points at random, and from each class alike if there are labels."""
+    mask = np.zeros(size, dtype=bool)
+    if count == 0:
+        return mask
+    order = np.random.default_rng([seed, _RANDOM_STREAM]).permutation(size)
+    if labels is not None:
+        groups, quantile = labels[order], np.empty(size)
+        for group in np.unique(groups):
+            members = order[groups == group]
+            quantile[members] = np.arange(1, len(members) + 1) / len(members)
+        order = np.argsort(quantile, kind="stable")
+    mask[order[:count]] = True
+    return mask
 
 
 def _as_test_set(points: Points) -> Points:

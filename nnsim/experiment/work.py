@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
 from nnsim import _progress as progress
 from nnsim._errors import NnsimError
@@ -13,6 +14,9 @@ from nnsim.experiment.config.settings import CLASSIFIERS, Settings
 from nnsim.experiment.playback import Goal, advance
 from nnsim.experiment.run import Run
 from nnsim.experiment.training.stepper import KeepGoing
+
+if TYPE_CHECKING:  # the engine is imported only when a study is made or opened
+    from nnsim.experiment.studies.study import Study
 
 _FIRST_DATA: dict[Task, str] = {"classification": "circle", "regression": "line"}
 
@@ -28,6 +32,8 @@ class Work:
     """The other run of a comparison."""
     notice: str = ""
     """What nnsim changed unasked to make this work. Whoever tells the user clears it."""
+    study: "Study | None" = None
+    """It has a base of its own, so it outlasts edits and training. See `Study.mismatch`."""
     revealed: bool = False
     """Whether the test set may be shown. Another test set in its place is covered again."""
 
@@ -46,7 +52,8 @@ class Work:
     @property
     def version(self) -> object:
         """Changes with each edit, but not with training or seeking."""
-        return self.run.experiment, self.rival and self.rival.experiment, self.revealed
+        study = self.study and self.study.design
+        return self.run.experiment, self.rival and self.rival.experiment, self.revealed, study
 
     def with_test_revealed(self, revealed: bool = True) -> "Work":
         if revealed and self.run.points.test is None:
@@ -77,6 +84,15 @@ class Work:
     def with_only(self, run: Run) -> "Work":
         """Puts an unrelated run in place of this one, which ends any comparison."""
         return replace(self, rival=None, spare=self._spare_beside(run.points)).with_run(run)
+
+    def with_study(self, study: "Study | None") -> "Work":
+        return replace(self, study=study)
+
+    def with_study_run(self, number: int) -> "Work":
+        """Puts that run of the study on screen, with its history. The study stays."""
+        assert self.study is not None
+        work = self.with_only(self.study.run_alone(number))
+        return work.with_study(replace(self.study, loaded=number))
 
     def moved(self, move: Callable[[Run], Run]) -> "Work":
         """Plays or seeks the leader, and brings any other run to the same epoch."""

@@ -147,9 +147,15 @@ def parse_options_of(options: Mapping[str, Any]) -> ParseOptions:
 
 
 def prepare(
-    source: PointSource | Work, given: Mapping[str, object], default_epochs: int = 0
+    source: PointSource | Work,
+    given: Mapping[str, object],
+    default_epochs: int = 0,
+    may_read_tables: bool = False,
 ) -> Job:
+    """Options may name further tables only on request, since a lesson's come from a stranger."""
     options = parsed(given)
+    if not may_read_tables:
+        refuse_options(options, MORE_FILES, "commands and Python. A lesson cannot read a file")
     reads_table = isinstance(source, Path) and not is_experiment(source)
     if not (reads_table or options.keys() & MORE_FILES):
         refuse_options(options, OF_FILES, "a table in a file")

@@ -40,11 +40,6 @@ def refuse_options(options: Mapping[str, object], names: tuple[str, ...], needs:
             raise NnsimError(f"{name.replace('_', '-')} applies only to {needs}.")
 
 
-def refuse_files(options: Mapping[str, object]) -> None:
-    """For options that come from a file, such as a lesson's, which may read no other file."""
-    refuse_options(options, MORE_FILES, "a command or a program, since a lesson reads no files")
-
-
 def read_more(path: Path, like: Points, parse_options: ParseOptions) -> tuple[Points, list[str]]:
     """A table of further points with the same columns, and warnings. Each names the file."""
     try:
