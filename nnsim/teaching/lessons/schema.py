@@ -71,11 +71,19 @@ class Walk(_Action, frozen=True, tag="walk"):
     """If given, the action ends after this many presses, and the update is not made."""
 
 
+class NewSample(_Action, frozen=True, tag="sample"):
+    """Draws fresh points from the same source."""
+
+
+class Reveal(_Action, frozen=True, tag="reveal"):
+    """Uncovers the test set."""
+
+
 class Show(_Action, frozen=True, tag="show"):
     pass
 
 
-Action = Train | Change | Add | AssignWeights | NextMistake | Walk | Show
+Action = Train | Change | Add | AssignWeights | NextMistake | Walk | NewSample | Reveal | Show
 
 
 class Stage(LessonPart, frozen=True):

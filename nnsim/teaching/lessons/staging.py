@@ -79,6 +79,10 @@ def apply_action(work: Work, action: Action, keep_going: KeepGoing = raise_if_st
         )
     if isinstance(action, schema.AssignWeights):
         return work.with_run(changes.set_weights(work.run, _weights(action, work.run)))
+    if isinstance(action, schema.NewSample):
+        return work.with_run(changes.new_sample(work.run))
+    if isinstance(action, schema.Reveal):
+        return work.with_test_revealed()
     if isinstance(action, schema.NextMistake):
         return work.moved(playback.to_next_correction)
     if isinstance(action, schema.Walk) and not action.presses:
