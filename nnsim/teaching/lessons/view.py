@@ -64,6 +64,7 @@ class View(LessonPart, frozen=True):
     landscape_weights: Annotated[list[tuple[Count, Count, Count]], Meta(max_length=2)] | None = None
     landscape_window: Annotated[list[float], Meta(max_length=4)] | None = None
     landscape_side: bool | None = None
+    formula_part: Literal["all", "fit", "sums", "matrices"] | None = None
     counted: Literal["training", "held-out"] | None = None
     target: Count | None = None
     angle: tuple[Degrees, Degrees] | None = None

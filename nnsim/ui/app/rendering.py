@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Callable
+from contextlib import ExitStack
 from pathlib import Path
 
 from PySide6.QtCore import QSettings, QSize, Qt
@@ -10,8 +11,11 @@ from nnsim._errors import NnsimError
 from nnsim.experiment.document import Document
 from nnsim.experiment.work import Work
 from nnsim.teaching.lessons.schema import Lesson
+from nnsim.teaching.lessons.view import View
 from nnsim.ui.app.main import make_window
 from nnsim.ui.files import figures
+from nnsim.ui.files.standalone import can_show_rival, standing_alone
+from nnsim.ui.session.lesson_views import show_view
 from nnsim.ui.views.results.sweep import SweepView
 from nnsim.ui.window.main_window import MainWindow
 from nnsim.ui.window.tabs import offered_tabs
@@ -28,8 +32,13 @@ def render(
     size: tuple[int, int] | None,
     suffix: str,
     stage: tuple[Lesson, int] | Callable[[MainWindow], object] | None = None,
+    choices: View | None = None,
 ) -> bytes:
-    """`stage` is the lesson's stage that the work is of, or a function that sets the window up."""
+    """`stage` is the lesson's stage that the work is of, or a function that sets the window up.
+
+    `choices` are made after that, and its `runs` are those that the figure shows.
+    """
+    choices = choices or View()
     with tempfile.TemporaryDirectory() as folder:
         preferences = QSettings(str(Path(folder, "preferences.ini")), QSettings.Format.IniFormat)
         window = make_window(Document.of(work), preferences, threaded=False)
@@ -42,7 +51,8 @@ def render(
                 window.lesson_player.begin(*stage)
             elif stage:
                 stage(window)
-            content = _picture(window, view, size, suffix)
+            show_view(window.session, choices)
+            content = _picture(window, view, size, suffix, choices.runs or "")
         finally:
             window.session.close()
             window.hide()
@@ -62,7 +72,9 @@ def finish_sweep(window: MainWindow) -> None:
     figures.settle(window.session)  # the button's text has just changed, and so will its width
 
 
-def _picture(window: MainWindow, view: str, size: tuple[int, int] | None, suffix: str) -> bytes:
+def _picture(
+    window: MainWindow, view: str, size: tuple[int, int] | None, suffix: str, runs: str
+) -> bytes:
     session = window.session
     tabs = [tab.key for tab in offered_tabs(session.document.work)]
     if view not in ("window", *_CARDS, *tabs):
@@ -72,17 +84,37 @@ def _picture(window: MainWindow, view: str, size: tuple[int, int] | None, suffix
         )
     if view != "window":
         session.set_view(
-            enlarged=view if view in _CARDS else "explanation", tab=view if view in tabs else ""
+            enlarged=view if view in _CARDS else "explanation",
+            tab=view if view in tabs else "",
+            views=(),
         )
-    width, height = size or (_WINDOW if view in ("window", "backprop") else _VIEW)
     widget = window.figure(view if view in ("window", *_CARDS) else "explanation")
-    # A small picture is laid out larger and scaled down, so that nothing in it is cut off.
-    least = 1180 if view == "window" else 320
-    factor = min(max(1.0, width / _ROOMIEST.get(view, 900)), width / least, height / (least * 0.55))
-    widget.setFixedSize(QSize(round(width / factor), round(height / factor)))
-    figures.settle(session)
-    if view == "sweep":
-        finish_sweep(window)
-    if suffix == ".gif":
-        return figures.film(session, figures.steps_to_film(session), widget, QSize(width, height))
-    return figures.still(widget, suffix, QSize(width, height))
+    if view != "window" and runs in ("second", "both") and not can_show_rival(widget):
+        if runs == "both":
+            raise NnsimError(f"The view {view} shows one run, so runs must be first or second.")
+        session.queue.change_work("Swap", Work.swapped)
+        figures.settle(session)
+        return _picture(window, view, size, suffix, "")
+    with ExitStack() as stack:
+        figure = None
+        if view != "window":
+            figure = stack.enter_context(standing_alone(session, widget, runs))
+        panels = len(figure.panels) if figure else 1
+        usual = _WINDOW if view in ("window", "backprop") else (_VIEW[0] * panels, _VIEW[1])
+        width, height = size or usual
+        # A small picture is laid out larger and scaled down, so that nothing in it is cut off.
+        least, across = 1180 if view == "window" else 320, width / panels
+        factor = min(
+            max(1.0, across / _ROOMIEST.get(view, 900)), across / least, height / (least * 0.55)
+        )
+        laid_out, pixels = (
+            QSize(round(width / factor), round(height / factor)),
+            QSize(width, height),
+        )
+        (figure.fix_size if figure else widget.setFixedSize)(laid_out)
+        figures.settle(session)
+        if view == "sweep":
+            finish_sweep(window)
+        if suffix == ".gif":
+            return figures.film(session, figures.steps_to_film(session), figure or widget, pixels)
+        return figures.still(figure or widget, suffix, pixels)

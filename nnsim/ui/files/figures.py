@@ -18,19 +18,23 @@ from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QWidget
 
 from nnsim._errors import NnsimError
+from nnsim.ui.files.standalone import Figure, draw_widget
 from nnsim.ui.session.session import Session
 from nnsim.ui.theme import colors
+
+Picture = QWidget | Figure
+"""A widget is drawn just as it is on screen."""
 
 _FRAMES, _FRAME_MILLISECONDS, _LAST_FRAME_MILLISECONDS = 48, 90, 1800
 
 
-def image_of(widget: QWidget, size: QSize) -> QImage:
+def image_of(widget: Picture, size: QSize) -> QImage:
     image = QImage(size, QImage.Format.Format_RGB32)
     _paint(widget, image, size)
     return image
 
 
-def pixels_of(widget: QWidget, size: QSize) -> Image.Image:
+def pixels_of(widget: Picture, size: QSize) -> Image.Image:
     """Unlike a widget, these can be handed to another thread."""
     image = image_of(widget, size)
     shape = size.width(), size.height()
@@ -43,7 +47,7 @@ def png(pixels: Image.Image) -> bytes:
     return file.getvalue()
 
 
-def still(widget: QWidget, suffix: str, size: QSize) -> bytes:
+def still(widget: Picture, suffix: str, size: QSize) -> bytes:
     if suffix == ".png":
         return png(pixels_of(widget, size))
     buffer = QBuffer()
@@ -80,13 +84,16 @@ def _with_spare_fonts(svg: bytes) -> bytes:
     return svg
 
 
-def _paint(widget: QWidget, device: QPaintDevice, size: QSize) -> None:
+def _paint(widget: Picture, device: QPaintDevice, size: QSize) -> None:
     with QPainter(device) as painter:
         painter.fillRect(QRect(QPoint(), size), colors().card)
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-        painter.scale(size.width() / widget.width(), size.height() / widget.height())
-        # A plot is a QGraphicsView, whose own render would leave out the widget around the scene.
-        QWidget.render(widget, painter, QPoint(), renderFlags=QWidget.RenderFlag.DrawChildren)
+        own = widget.size()
+        painter.scale(size.width() / own.width(), size.height() / own.height())
+        if isinstance(widget, Figure):
+            widget.draw(painter)
+        else:
+            draw_widget(painter, widget, QPoint())
 
 
 def settle(session: Session) -> None:
@@ -107,7 +114,7 @@ def steps_to_film(session: Session) -> list[int]:
     return sorted({round(last * (n / (_FRAMES - 1)) ** 1.6) for n in range(_FRAMES)})
 
 
-def settled_frame(session: Session, widget: QWidget, size: QSize) -> Image.Image:
+def settled_frame(session: Session, widget: Picture, size: QSize) -> Image.Image:
     settle(session)
     return pixels_of(widget, size)
 
@@ -117,7 +124,7 @@ def in_few_colors(frame: Image.Image) -> Image.Image:
     return frame.quantize(255, Image.Quantize.MEDIANCUT, dither=Image.Dither.NONE)
 
 
-def film(session: Session, steps: list[int], widget: QWidget, size: QSize) -> bytes:
+def film(session: Session, steps: list[int], widget: Picture, size: QSize) -> bytes:
     frames = []
     for step in steps:
         session.transport.seek(step)

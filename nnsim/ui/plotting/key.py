@@ -11,12 +11,17 @@ import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QFont, QPainter
 
+from nnsim.experiment.run import Run
+from nnsim.teaching.names import class_names
 from nnsim.ui.plotting import painting
 from nnsim.ui.plotting.plot import Axes
 from nnsim.ui.plotting.symbols import draw_symbol
 from nnsim.ui.theme import colors, font
+from nnsim.ui.widgets.controls import shortened
 
 LINE_HEIGHT = 16
+MARGIN = 3
+"""To the left of the axes, since pyqtgraph sets an upright title partly outside them."""
 _SAMPLE_WIDTHS = {"line": 25, "dot": 15, "hollow": 15, "class": 15, "title": 0, "note": 0}
 _RAMP_WIDTH, _GAP, _LABEL_HEIGHT = 40, 12, 14
 
@@ -62,6 +67,16 @@ class KeyEntry:
         painting.draw_text(painter, place, text, self.face, color, painting.LEFT)
 
 
+def class_entries(run: Run) -> list[KeyEntry]:
+    """What the points' symbols mean."""
+    entries = [
+        KeyEntry(shortened(name, 16), sample="class", number=label)
+        for label, name in enumerate(class_names(run))
+    ]
+    held_out = KeyEntry("held out", colors().muted, sample="hollow")
+    return entries + [held_out] * (run.scores.held_out is not None)
+
+
 def flowed(entries: Sequence[KeyEntry], width: float) -> list[QRectF]:
     """A box for each entry, in as many lines as they need."""
     boxes, left, top = [], 0.0, 0.0
@@ -84,11 +99,12 @@ class Key(pg.GraphicsWidget):
         self.boxes: list[QRectF] = []
         """Of the entries that are shown."""
         self._given: tuple[object, ...] = ()
+        self._room: tuple[object, ...] = ()
         self._needed: list[KeyEntry] = []
         axes.layout.removeItem(axes.titleLabel)
         axes.layout.setRowMaximumHeight(0, 1e4)
         axes.layout.addItem(self, 0, 0, 1, 3)
-        axes.layout.setContentsMargins(0, 1, 10, 0)
+        axes.layout.setContentsMargins(MARGIN, 1, 10, 0)
         self.setFixedHeight(5)
         axes.geometryChanged.connect(self._flow)
 
@@ -108,9 +124,12 @@ class Key(pg.GraphicsWidget):
         self._given = given
         boxes = flowed(self.entries, max(60.0, self._axes.width() - 8))
         lowest = max([self._axes.height() / 5, *(b.bottom() for b in boxes[: len(self._needed)])])
-        self.boxes = [box.translated(4, 0) for box in boxes if box.bottom() <= lowest]
+        self.boxes = [box for box in boxes if box.bottom() <= lowest]
         height = 5 + (self.boxes[-1].bottom() if self.boxes else 0)
-        if height != self.maximumHeight():
+        # A number that loses a digit may free a line, but the plot must not shake as it does.
+        room, steady = (len(self.entries), self._axes.size()), self._room
+        self._room = room
+        if height > self.maximumHeight() or (height < self.maximumHeight() and room != steady):
             self.setFixedHeight(height)
             self._axes.layout.activate()
         _repaint(self)
@@ -135,10 +154,6 @@ class EndLabels(pg.GraphicsWidget):
         axes.layout.removeItem(axes.getAxis("right"))
         axes.layout.addItem(self, 2, 2)
         self.setFixedWidth(0)
-
-    @property
-    def capacity(self) -> int:
-        return int((self._axes.box.height() + _LABEL_HEIGHT) // _LABEL_HEIGHT)
 
     def show_labels(self, labels: Sequence[tuple[KeyEntry, float]]) -> None:
         """Each entry, with its height in the plot's data."""

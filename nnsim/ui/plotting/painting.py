@@ -33,7 +33,7 @@ PALE, VIVID = 0.38, 0.9
 """The strength of a color map, from 0 to 1: behind points, and in an image of its own."""
 
 _LEVELS = 128
-_DASHES = ([], [3, 2], [1, 1.2], [4, 1.2, 1, 1.2])
+_DASHES: tuple[list[float], ...] = ([], [3, 2], [1, 1.2], [4, 1.2, 1, 1.2])
 # Qt's enumerations are slow to look up and to pass, and these are used hundreds of times a frame.
 _NO_PEN, _NO_BRUSH = QPen(Qt.PenStyle.NoPen), QBrush()
 _FLAT_PEN = QPen(QColor(), 1, c=Qt.PenCapStyle.FlatCap)

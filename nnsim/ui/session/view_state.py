@@ -77,6 +77,8 @@ class ViewState:
     """Left, right, bottom and top."""
     landscape_side: bool = False
     """Whether the landscape is seen from the side, with the loss upwards."""
+    formula_part: str = "all"
+    """The fit alone, or with the sums or the matrices that lead to it, or with all that fits."""
     counted: str = "training"
     """The points that the confusion table counts."""
     target: int = 0

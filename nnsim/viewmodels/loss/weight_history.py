@@ -46,13 +46,17 @@ def replayed_states(run: Run) -> list[State]:
     return playback.recent_states(playback.seek(run, run.end.step))
 
 
-def layer_histories(run: Run, max_count: int, replayed: Sequence[State] = ()) -> list[LayerHistory]:
-    """At most `max_count` weights of each layer, up to the run's end even if it is rewound."""
+def layer_histories(
+    run: Run, max_count: int, replayed: Sequence[State] = (), until_now: bool = False
+) -> list[LayerHistory]:
+    """At most `max_count` weights of each layer, up to the run's end unless `until_now`."""
     known = {state.step: state for state in (*replayed, *run.checkpoints.states, run.end)}
     longest_gap = max(64, run.end.step // 8)
     if run.checkpoints.spacing > longest_gap:  # a large network, whose file has room for few
         known |= {state.step: state for state in run.checkpoints.extras}
-    steps = sorted(step for step in known if step <= run.end.step)
+    last = run.state if until_now else run.end
+    known[last.step] = last
+    steps = sorted(step for step in known if step <= last.step)
     breaks = (np.flatnonzero(np.diff(steps) > longest_gap) + 1).tolist()
     rows = run.history.rows
     epochs = np.interp(

@@ -47,9 +47,9 @@ def hidden_space(
     elif output is not None and output[1:].any():
         towards = output[1:] / np.linalg.norm(output[1:])
         axes = np.column_stack([towards, _principal_axes(x - np.outer(x @ towards, towards))[:, 0]])
-        names = "along the output's weights", "widest spread across them"
+        names = "along the output's weights", "across them"
     else:
-        axes, names = _principal_axes(x), ("widest spread", "second widest spread")
+        axes, names = _principal_axes(x), ("widest spread", "next widest")
     output_line = None
     if output is not None and np.allclose(axes @ (axes.T @ output[1:]), output[1:]):
         output_line = np.append(output[0], output[1:] @ axes)

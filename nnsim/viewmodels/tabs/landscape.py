@@ -1,5 +1,10 @@
-"""The loss over two weights, with the others held where they are."""
+"""The loss over a flat slice of the space of weights, with the paths of any number of runs.
 
+A slice runs along one or two of the weights, with the others held where the first run has them.
+Or it runs through the weights of the first two runs, so that the ground under both is real.
+"""
+
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -9,7 +14,7 @@ from nnsim.experiment.playback import recent_states
 from nnsim.experiment.run import Run
 from nnsim.experiment.training.problem import Problem, Sample
 from nnsim.learning.arrays import Floats
-from nnsim.learning.weights import layers_of, non_bias_mask
+from nnsim.learning.weights import Shape, layers_of, non_bias_mask
 from nnsim.teaching.names import weight_name
 from nnsim.viewmodels.canvas.curve_parts import has_exact_optimum
 from nnsim.viewmodels.canvas.model_grid import zero_lines
@@ -23,30 +28,70 @@ Pair = tuple[int, int]
 _BUDGET = 6_000_000
 """About how many neuron values one picture may cost."""
 _MAX_NAMED = 400
+_SIDE_SAMPLES, _MAX_HOPS = 200, 300
+_STRAIGHT_BACK = -0.998
+"""The cosine of a turn by which a step all but covers the one before."""
+
+
+@dataclass(frozen=True, eq=False)
+class Slice:
+    origin: Floats
+    directions: Floats
+    """A row for each axis. They have length 1, and are at right angles."""
+    pair: Pair | None
+    """The weights on the axes, unless it runs through the runs."""
+
+    def places(self, weights: Floats) -> Floats:
+        """Weights that lie off the slice are projected onto it."""
+        return np.asarray((weights - self.origin) @ self.directions.T)
+
+    def weights_at(self, places: Floats) -> Floats:
+        return np.asarray(self.origin + places @ self.directions)
 
 
 @dataclass(frozen=True, eq=False)
 class Landscape:
-    pair: Pair
+    slice: Slice
     us: Floats
     vs: Floats
     loss: Floats
-    """By row from the bottom, then column. It includes the penalties."""
-    path: Floats
-    """Where training has been, as rows (u, v)."""
+    """By row from the bottom, then column. It includes the penalties. Seen from the side there
+    is one row, and v is the loss."""
+    paths: list[Floats]
+    """Where each run has been, as rows (u, v)."""
     best: Floats | None
-    points: int
-    """How many of the training points it was measured on."""
+    problem: Problem
+    sample: Sample
+    """The training points that it was measured on."""
+
+    @property
+    def path(self) -> Floats:
+        return self.paths[0]
+
+    @property
+    def from_side(self) -> bool:
+        return len(self.slice.directions) == 1
 
     @property
     def spans(self) -> tuple[Span, Span]:
         return (self.us[0], self.us[-1]), (self.vs[0], self.vs[-1])
 
+    def place_of(self, weights: Floats) -> Floats:
+        return _path(self.slice, weights[None], self.problem, self.sample).ravel()
+
     def heights(self) -> Floats:
-        """From 0 at the lowest loss to 1 at the highest, stretched so that the valley shows."""
+        """From 0 at the lowest loss to 1 at the highest.
+
+        Half of it is the logarithm of the rise, which shows the bottom of a bowl. Half is the
+        share of the picture that lies lower, which shows a shallow valley beside a deep one.
+        """
         rise = self.loss - self.loss.min()
         floor = max(float(rise.max()), 1e-300) / 150
-        heights: Floats = np.log1p(rise / floor) / np.log(151)
+        logarithm = np.log1p(rise / floor) / np.log(151)
+        shares = np.linspace(0, 1, 9)
+        # Rounded, or the last digits of a plateau would be spread over many shades.
+        levels, first = np.unique(np.quantile(logarithm, shares).round(2), return_index=True)
+        heights: Floats = (logarithm + np.interp(logarithm, levels, shares[first])) / 2
         return heights
 
     def contours(self) -> list[Floats]:
@@ -54,10 +99,42 @@ class Landscape:
         return [line for level in levels for line in zero_lines(self.us, self.vs, heights - level)]
 
 
+def shares_weights(run: Run, other: Run) -> bool:
+    """Whether each weight means the same in both, so that their paths fit on one map."""
+    ours, theirs = run.problem, other.problem
+    return (
+        ours.shape == theirs.shape
+        and [term.label for term in ours.terms] == [term.label for term in theirs.terms]
+        and (ours.scaling is None) == (theirs.scaling is None)
+    )
+
+
+def shares_loss(run: Run, other: Run) -> bool:
+    names = "loss", "activation", "output_activation", "steepness", "l1", "l2"
+    return all(getattr(run.settings, name) == getattr(other.settings, name) for name in names)
+
+
+def flat_place(weight: tuple[int, int, int], shape: Shape) -> int | None:
+    """From a weight's layer (from 1), i (0 is the bias) and j (from 1) to the flat vector."""
+    layer, i, j = weight
+    if not (1 <= layer < len(shape) and i <= shape[layer - 1] and 1 <= j <= shape[layer]):
+        return None
+    before = sum((inputs + 1) * neurons for inputs, neurons in pairwise(shape[:layer]))
+    return before + i * shape[layer] + j - 1
+
+
+def weight_at(place: int, shape: Shape) -> tuple[int, int, int]:
+    """The reverse of `flat_place`."""
+    layer = 1
+    while place >= (size := (shape[layer - 1] + 1) * shape[layer]):
+        place, layer = place - size, layer + 1
+    return layer, place // shape[layer], place % shape[layer] + 1
+
+
 def weight_names(run: Run) -> dict[int, str]:
     """The weights that can go on an axis, by their place in the flat vector."""
     if is_fitted_line(run):
-        return {0: "b", 1: "a"}
+        return {0: "intercept b", 1: "slope a"}
     names = {}
     places = layers_of(np.arange(len(run.state.weights), dtype=np.float64), run.problem.shape)
     for layer, w in enumerate(places):
@@ -77,25 +154,114 @@ def default_pair(run: Run) -> Pair:
     return (neurons, 0) if terms and 0 in places else (places[0], places[1])
 
 
-def compute_landscape(run: Run, pair: Pair, spans: tuple[Span, Span] | None = None) -> Landscape:
-    """`spans` are kept if everything of interest lies within them."""
-    problem, weights = run.problem, run.state.weights
-    cost = sum(problem.shape[1:]) + len(weights) // 12 + 2
+def compute_landscape(
+    run: Run,
+    pair: Pair | None,
+    spans: tuple[Span, Span] | None = None,
+    others: Sequence[Run] = (),
+    from_side: bool = False,
+    window: tuple[Span, Span] | None = None,
+) -> Landscape:
+    """The loss of `run`, with its path and those of the `others`.
+
+    Without a `pair`, the slice runs through the runs if they differ. It covers the `window`. Else
+    the `spans` are kept, if everything of interest lies within them.
+    """
+    problem, histories = run.problem, [_weights_so_far(each) for each in (run, *others)]
+    cut = None if pair else _slice_through(histories, from_side)
+    cut = cut or _slice_along(run.state.weights, pair or default_pair(run), from_side)
+    cost = sum(problem.shape[1:]) + len(run.state.weights) // 12 + 2
     side = 64 if cost < 8 else 32 if cost < 300 else 16
-    stride = max(1, -(-len(problem.training) * side**2 * cost // _BUDGET))
+    count = _SIDE_SAMPLES + sum(map(len, histories)) if from_side else side**2
+    stride = max(1, -(-len(problem.training) * count * cost // _BUDGET))
     sample = problem.training.take(slice(None, None, stride))
-    path = np.array([state.weights[list(pair)] for state in recent_states(run)])
-    best = _minimum(run, pair) if has_exact_optimum(run) else None
-    of_interest = path if best is None else np.vstack([path, best])
-    u, v = (_span(of_interest[:, n], spans[n] if spans else None) for n in range(2))
-    us, vs = np.linspace(*u, side), np.linspace(*v, side)
-    rows = []
-    for height in vs:
-        weight_rows = np.tile(weights, (side, 1))
-        weight_rows[:, pair[0]], weight_rows[:, pair[1]] = us, height
-        rows.append(losses(problem, weight_rows, sample))
-    loss = np.nan_to_num(np.array(rows), nan=1e300, posinf=1e300)
-    return Landscape(pair, us, vs, loss, path, best, len(sample))
+    paths = [_path(cut, weights, problem, sample) for weights in histories]
+    has_best = not from_side and has_exact_optimum(run)
+    best = _minimum(run, cut.pair) if cut.pair and has_best else None
+    seen = np.vstack(paths if best is None else [*paths, best])
+    fit = _span if cut.pair else _close_span
+    u, v = window or (fit(seen[:, n], spans[n] if spans else None) for n in range(2))
+    if from_side:
+        us = np.linspace(*u, _SIDE_SAMPLES)
+        loss = _path(cut, cut.weights_at(us[:, None]), problem, sample)[None, :, 1]
+        passed = loss[0, (seen[:, 0].min() <= us) & (us <= seen[:, 0].max())]
+        highest = max(seen[:, 1].max(), passed.max(initial=0), np.quantile(loss, 0.3), 1e-9)
+        top = round_up(1.1 * min(float(highest), 1e150))
+        vs = np.array(v if window else (-0.05 * top, top))
+    else:
+        us, vs = np.linspace(*u, side), np.linspace(*v, side)
+        rows = (cut.weights_at(np.column_stack([us, np.full(side, v)])) for v in vs)
+        loss = _finite(np.array([losses(problem, row, sample) for row in rows]))
+    return Landscape(cut, us, vs, loss, paths, best, problem, sample)
+
+
+def _weights_so_far(run: Run) -> Floats:
+    return np.array([state.weights for state in recent_states(run)])
+
+
+def _slice_along(weights: Floats, pair: Pair, from_side: bool) -> Slice:
+    places = list(pair[: 1 if from_side else 2])
+    origin, directions = weights.copy(), np.zeros((len(places), len(weights)))
+    origin[places], directions[range(len(places)), places] = 0, 1
+    return Slice(origin, directions, pair)
+
+
+def _slice_through(histories: list[Floats], from_side: bool) -> Slice | None:
+    """From the first run towards the second, and up towards a third, or else towards the start."""
+    origin, ends = histories[0][-1], [weights[-1] for weights in histories[1:]]
+    start = np.mean([weights[0] for weights in histories], axis=0)
+    directions: list[Floats] = []
+    for target in (*ends, start, histories[0][0]):
+        way = target - origin
+        rest = way - sum((way @ each) * each for each in directions)
+        if (length := np.linalg.norm(rest)) > 1e-9 * max(1.0, float(np.linalg.norm(way))):
+            directions.append(rest / length)
+        elif not directions:
+            return None
+        if len(directions) == 2 - from_side:
+            return Slice(origin, np.array(directions), None) if ends else None
+    return None
+
+
+def _path(cut: Slice, weights: Floats, problem: Problem, sample: Sample) -> Floats:
+    """Seen from the side, each height is the loss of those very weights, on the slice or not."""
+    places = cut.places(weights)
+    if places.shape[1] == 2:
+        return places
+    chunks = np.array_split(weights, -(-len(weights) // 32))
+    heights = np.concatenate([losses(problem, chunk, sample) for chunk in chunks])
+    return np.column_stack([places, _finite(heights)])
+
+
+def _finite(loss: Floats) -> Floats:
+    return np.nan_to_num(loss, nan=1e300, posinf=1e300)
+
+
+def with_hops(path: Floats, pixels: Floats) -> tuple[Floats, bool]:
+    """The path with an arc for each step that doubles straight back, and whether it has any.
+
+    As straight lines, swings that grow would cover each other, and look like one flat line.
+    `pixels` is how many there are to a unit of u and of v.
+    """
+    moves = np.diff(path, axis=0) * pixels
+    lengths = np.hypot(*moves.T)
+    with np.errstate(all="ignore"):
+        ways = moves / lengths[:, None]
+    back = ((ways[1:] * ways[:-1]).sum(axis=1) < _STRAIGHT_BACK) & (lengths[1:] > 6)
+    # Swings that shrink already show as a zigzag.
+    grows = back & (lengths[1:] > 0.999 * lengths[:-1])
+    # Noise turns a step back now and then, but not four in a row.
+    four = np.ones(4)
+    if len(grows) < 4 or not (starts := np.convolve(grows, four, "valid") == 4).any():
+        return path, False
+    hops = np.flatnonzero(np.convolve(starts, four))[-_MAX_HOPS:] + 1
+    angles, parts, done = np.linspace(0, np.pi, 13)[1:-1, None], [], 0
+    for n in hops.tolist():
+        sideways = 0.13 * moves[n, ::-1] * [-1, 1]
+        arc = (1 - np.cos(angles)) / 2 * moves[n] + np.sin(angles) * sideways
+        parts += [path[done : n + 1], path[n] + arc / pixels]
+        done = n + 1
+    return np.vstack([*parts, path[done:]]), True
 
 
 def losses(problem: Problem, weight_rows: Floats, sample: Sample) -> Floats:
@@ -136,4 +302,14 @@ def _span(values: Floats, kept: Span | None) -> Span:
         return kept
     half = round_up(max(0.8 * (high - low), 0.75 * max(abs(low), abs(high)), 2.0))
     middle = round((low + high) / half * 2) * half / 4
+    return middle - half, middle + half
+
+
+def _close_span(values: Floats, kept: Span | None) -> Span:
+    """For a slice through the runs, where 0 and 1 mean nothing special."""
+    low, high = float(values.min()), float(values.max())
+    half = round_up(max(0.7 * (high - low), 1e-6))
+    if kept and kept[0] <= low and high <= kept[1] and kept[1] - kept[0] < 4 * half:
+        return kept
+    middle = round((low + high) / half * 4) * half / 8
     return middle - half, middle + half

@@ -159,7 +159,7 @@ def test_lines_grow_with_a_figure(start):
     plot = start(steps=100).view("loss")
 
     def width_of_the_cursor(factor):
-        row = np.asarray(figures.pixels_of(plot, plot.size() * factor))[15 * factor]
+        row = np.asarray(figures.pixels_of(plot, plot.size() * factor))[40 * factor]
         violet = list(bytes.fromhex(theme.LIGHT.accent[1:]))
         return (row == violet).all(axis=1).sum()
 

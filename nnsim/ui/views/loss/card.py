@@ -7,15 +7,14 @@ from PySide6.QtGui import QResizeEvent
 
 from nnsim.experiment.training.scores import Score
 from nnsim.teaching.numbers import fixed_width, percent
-from nnsim.ui.plotting.plot import Plot
 from nnsim.ui.session.redrawing import ViewUpdater
 from nnsim.ui.session.session import Session
 from nnsim.ui.theme import font
-from nnsim.ui.views.loss.degrees import DegreePlot
+from nnsim.ui.views.loss.degrees import DegreePlot, has_degrees
 from nnsim.ui.views.loss.plot import LossPlot
 from nnsim.ui.widgets.card import Card
 from nnsim.ui.widgets.controls import Segment, Segments, button, column, label, set_accessible
-from nnsim.ui.widgets.fields import ChoiceField
+from nnsim.ui.widgets.run_picker import RunPicker, ViewChoice, shown_runs
 
 _MEASURES = [
     Segment("loss", "Loss", "The mean error e on the training points, and on the held-out ones."),
@@ -30,13 +29,11 @@ class LossCard(Card):
     def __init__(self, session: Session) -> None:
         super().__init__(session, "loss", "Loss")
         self.plot = LossPlot(session)
-        self.shown: Plot = self.plot
+        self.shown: LossPlot | DegreePlot = self.plot
         self._plots = column(self.plot)
-        self.layer = ChoiceField(
-            "Layer plotted", "The layer whose weights w are plotted. Enlarge the view to see all."
-        )
-        self.layer.setFixedWidth(90)
+        self.layer = ViewChoice("Layer plotted", "The layer whose weights w are plotted.")
         self.layer.hide()
+        self.runs = RunPicker(session)
         self.measures = Segments("What to plot")
         self.log = button("log", "Plot the loss on a log axis, or on a linear one.", variant="flat")
         self.log.setCheckable(True)
@@ -48,11 +45,20 @@ class LossCard(Card):
             )
             readout.setFont(font(12, bold=True))
             readout.setMinimumWidth(1)
-        header = self.measures, self.log, self.layer, None, self.training, 4, self.held_out
+        header = (
+            self.measures,
+            self.log,
+            self.layer,
+            None,
+            self.runs,
+            self.training,
+            4,
+            self.held_out,
+        )
         self.arrange([*header], self._plots)
-        self.layer.value_requested.connect(self._choose_layer)
+        self.layer.value_requested.connect(lambda key: session.set_view(plotted_layer=int(key)))
         self.measures.chosen.connect(lambda measure: session.set_view(measure=measure))
-        self.log.toggled.connect(self._refresh)
+        self.log.toggled.connect(lambda log: session.set_view(log=log))
         ViewUpdater(self, session, self._refresh, interval=0.1)
 
     @cached_property
@@ -62,43 +68,41 @@ class LossCard(Card):
         self._plots.addWidget(plot)
         return plot
 
-    def _choose_layer(self, key: str) -> None:
-        self.plot.layer = int(key)
-        self.plot.refresh()
+    def applies(self) -> bool:
+        """An exact fit has no history. Only a polynomial's has something to plot instead."""
+        session = self.session
+        return session.transport.leader.settings.rule.takes_steps or has_degrees(session)
+
+    def caption(self) -> str:
+        return self.degrees.caption() if has_degrees(self.session) else self.plot.caption()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         QTimer.singleShot(0, self, self._refresh)  # not in the middle of a layout
 
     def _refresh(self) -> None:
-        run = self.session.run
-        stepwise = self.session.transport.leader.settings.rule.takes_steps
-        applies = [True, stepwise and run.points.task == "classification", stepwise]
-        applies.append(run.settings.rule.takes_steps)
-        offered = [segment for segment, yes in zip(_MEASURES, applies, strict=True) if yes]
-        by_degree = not stepwise and run.settings.model == "polynomial" and not self.session.rival
+        session, by_degree = self.session, has_degrees(self.session)
         if (plot := self.degrees if by_degree else self.plot) is not self.shown:
             self.shown.hide()
             self.shown = plot
             plot.show()
-        self.measures.offer(offered)
-        wanted = self.session.view.measure
-        measure = wanted if wanted in [segment.key for segment in offered] else "loss"
-        shown = measure, self.log.isChecked()
-        if shown != (self.plot.measure, self.plot.logarithmic):
-            self.plot.measure, self.plot.logarithmic = shown
-            self.plot.refresh()
-        self.measures.show_choice(self.plot.measure)
-        self.log.setVisible(stepwise and self.plot.measure == "loss")
-        layers = {str(n): f"Layer {n + 1}" for n in range(len(run.problem.shape) - 1)}
-        can_pick = self.plot.shows_one_layer and len(layers) > 1
-        self.layer.setVisible(can_pick)
-        if can_pick:
-            self.layer.show_value(str(min(self.plot.layer, len(layers) - 1)), layers)
-        self.training.setText(self._readout("training", run.scores.training))
-        self.held_out.setText(self._readout("held out", run.scores.held_out))
+        measure, offered = self.plot.measure, self.plot.measures
+        self.measures.offer([segment for segment in _MEASURES if segment.key in offered])
+        self.measures.show_choice(measure)
+        self.log.setVisible(measure == "loss" and self.applies())
+        self.log.setChecked(session.view.log)
+        self.runs.refresh()
+        layers = {}
+        if measure == "weights":
+            count = len(shown_runs(session)[0].run.problem.shape) - 1
+            layers = {"0": "All layers"} if self.plot.has_room_for_all_layers and count > 1 else {}
+            layers |= {str(n): f"Layer {n}" for n in range(1, count + 1)}
+        self.layer.show_choice(str(self.plot.layer), layers)
+        self.training.setText(self._readout("training", session.run.scores.training))
+        self.held_out.setText(self._readout("held out", session.run.scores.held_out))
 
     def _readout(self, name: str, score: Score | None) -> str:
-        if score is None or self.plot.shows_one_layer:
+        """In a comparison, the plot's key has the scores of both runs."""
+        if score is None or self.session.rival or self.plot.layer:
             return ""
         if self.width() < _MIN_WIDTH_FOR_NAMES and self.log.isVisibleTo(self):
             name = name[:5].strip()

@@ -6,6 +6,7 @@ from PySide6.QtGui import QPainter
 
 from nnsim.teaching.names import weight_name
 from nnsim.ui.plotting import painting
+from nnsim.ui.plotting.key import MARGIN
 from nnsim.ui.plotting.plot import Annotation, Axes, Scale
 from nnsim.ui.plotting.plot_items import CurveGroup, LineItem, Stroke
 from nnsim.ui.theme import colors, faded, font
@@ -13,7 +14,7 @@ from nnsim.viewmodels.loss.series import round_up
 from nnsim.viewmodels.loss.weight_history import LayerHistory
 
 FEW_CURVES = 6
-"""This many curves have a color of their own. Further ones repeat the colors, dashed."""
+"""As many as a small plot has room to name."""
 _LINE, _SWATCH = 16, 19
 
 
@@ -23,6 +24,7 @@ class LayerPlot(Axes):
         super().__init__()
         self.hideAxis("bottom")
         self.y_axis.setWidth(timeline.y_axis.fixedWidth)
+        self.layout.setContentsMargins(MARGIN, 6, 10, 0)
         self.box.setXLink(timeline.box)
         self.title = ""
         self.curves: dict[str, Stroke] = {}
@@ -34,34 +36,23 @@ class LayerPlot(Axes):
         Annotation(self.box, self.draw_gridlines, under=True)
         Annotation(self.box, self._draw_annotations)
 
-    def show_history(self, history: LayerHistory, thresholds: bool) -> None:
-        theme, shown = colors(), len(history.places)
-        line_colors = (
-            theme.ink,
-            theme.positive_text,
-            theme.negative_text,
-            theme.good,
-            theme.accent,
-            theme.bad,
-        )
+    def show_history(self, history: LayerHistory, thresholds: bool, run_name: str) -> None:
+        shown = len(history.places)
+        self.y_axis.set_title("w")
         self.title = f"Layer {history.layer + 1}"
         if shown < history.count:
             self.title += f": {shown} of {history.count:,}" + " weights" * (shown > FEW_CURVES)
         if history.breaks:
             self.title += " (rewind to fill the gaps)"
+        self.title += f" · {run_name}" * bool(run_name)
         self.curves = {}
         for n, ((i, j), values) in enumerate(zip(history.places, history.values.T, strict=True)):
             name = weight_name((history.layer, i, j)).partition("⁽")[0]  # the title has the layer
             if thresholds and i == 0:
                 name, values = "t" + name[2:].lstrip(","), -values
-            line, dashed = np.column_stack([history.epochs, values]), n >= len(line_colors)
-            self.curves[name] = Stroke(
-                np.split(line, history.breaks),
-                line_colors[n % len(line_colors)],
-                2,
-                dashed,
-                "jagged",
-            )
+            lines = np.split(np.column_stack([history.epochs, values]), history.breaks)
+            color, dashed = painting.curve_look(n)
+            self.curves[name] = Stroke(lines, color, 2, dashed, "jagged")
         self._lines.show_strokes(list(self.curves.values()))
         self._lay_out_legend()
         # In round numbers, so that the axis changes only now and then.
@@ -71,9 +62,11 @@ class LayerPlot(Axes):
         self.y_axis.fixed_ticks = [-limit, 0.0, limit]
         self.box.setYRange(-limit - 6 * per_pixel, limit + top * per_pixel, padding=0)
 
-    def show_now(self, epoch: float, rewound: bool) -> None:
-        self._rewound = rewound
-        self.now.show_at(epoch, colors().accent)
+    def show_now(self, epoch: float | None, rewound: bool) -> None:
+        """Without an epoch there is no cursor."""
+        self._rewound = rewound and epoch is not None
+        self.now.setVisible(epoch is not None)
+        self.now.show_at(epoch or 0, colors().accent)
 
     def _lay_out_legend(self) -> None:
         """The title and then each name, in as many lines as they need."""

@@ -1,97 +1,117 @@
-"""One neuron's activation and its slope, with each point placed at its s."""
+"""A layer's activation and its slope, with each point placed at its s."""
 
 import numpy as np
-from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QWidget
 
 from nnsim.experiment.config.settings import SPECS
-from nnsim.teaching.names import neuron_name
-from nnsim.ui.plotting import painting
-from nnsim.ui.plotting.plot import Annotation, Plot, Scale
+from nnsim.teaching.numbers import significant
+from nnsim.ui.plotting.key import Key, KeyEntry, class_entries
+from nnsim.ui.plotting.plot import Annotation, Plot
 from nnsim.ui.plotting.plot_items import CurveGroup, LineItem, Stroke
 from nnsim.ui.plotting.scatter import PointsItem, labels_of, point_rows
 from nnsim.ui.session import commands
 from nnsim.ui.session.redrawing import ViewUpdater
 from nnsim.ui.session.session import Session
-from nnsim.ui.session.view_state import Unit
 from nnsim.ui.theme import colors
-from nnsim.ui.widgets.controls import column, row
-from nnsim.ui.widgets.fields import Picker, SliderField
-from nnsim.viewmodels.canvas.plane import subsample
-from nnsim.viewmodels.canvas.predictions import forward_pass
+from nnsim.ui.widgets.control_row import ControlRow
+from nnsim.ui.widgets.controls import column
+from nnsim.ui.widgets.fields import SliderField
+from nnsim.ui.widgets.run_picker import RunPicker, ShownRun, ViewChoice, shown_runs
 from nnsim.viewmodels.loss.series import round_up
 from nnsim.viewmodels.panels.choices import text_of
+from nnsim.viewmodels.tabs.activation import (
+    ShownNeurons,
+    curved_layers,
+    layer_title,
+    shown_neurons,
+    steepest_slope,
+)
 
-_MAX_POINTS, _MAX_NEURONS, _CURVE_POINTS = 300, 16, 400
+_CURVE_POINTS = 401
 
 
 class ActivationPlot(Plot):
-    def __init__(self, session: Session) -> None:
+    def __init__(self) -> None:
         super().__init__("Activation and slope")
-        self._session = session
-        self.x_axis.set_title("s")
+        self.x_axis.set_title("sum s")
         self.y_axis.set_title("x")
+        self.key = Key(self.axes)
         self.sums = self.outputs = np.zeros(0)
-        self._theta = session.run.problem.activations[-1]
         self._zero, self._curves, self._dots = LineItem(), CurveGroup(), PointsItem()
         self.box.add(self._zero, self._curves, self._dots)
         Annotation(self.box, self.axes.draw_gridlines, under=True)
-        Annotation(self.box, self._draw_legend)
 
-    def show_neuron(self, neuron: Unit) -> None:
-        run, theme, (layer, j) = self._session.run, colors(), neuron
-        points = subsample(run.points, _MAX_POINTS)
-        theta = self._theta = run.problem.activations[layer - 1]
-        sums, outputs = forward_pass(run, points.x)
-        self.sums, self.outputs = sums[layer - 1][:, j], outputs[layer][:, j]
-        limit = round_up(max(4.0, 1.05 * float(np.abs(self.sums).max(initial=0))))
+    def show_neurons(self, shown: ShownRun, neurons: ShownNeurons) -> None:
+        theme, theta, points = colors(), neurons.theta, neurons.points
+        self.sums, self.outputs = neurons.sums, neurons.outputs
+        argument = "s" if theta.steepness == 1 else f"{text_of(theta.steepness)} s"
+        steepest = steepest_slope(theta)
+        bound = f", at most {significant(steepest)}" if steepest else " = 0"
+        self.key.show_entries(
+            [
+                KeyEntry(neurons.title, sample="title"),
+                KeyEntry(f"x = {theta.name}({argument})", theme.ink),
+                KeyEntry(f"slope θ′(s){bound}", theme.accent, dashed=True),
+            ],
+            class_entries(shown.run),
+        )
+        farthest = float(np.nan_to_num(np.abs(self.sums)).max(initial=0))
+        limit = round_up(max(4.0, 1.05 * min(farthest, 1e100)))
         s = np.linspace(-limit, limit, _CURVE_POINTS)
         x = theta(s)
         low, high = min(x.min(), 0.0), max(x.max(), 1.0)
-        self.box.set_ranges(
-            (-limit, limit), (low - 0.08 * (high - low), high + 0.22 * (high - low))
-        )
+        margin = 0.08 * (high - low)
+        self.box.set_ranges((-limit, limit), (low - margin, high + 2 * margin))
         self._zero.show_at(0, theme.line, 1.5)
         slope = Stroke([np.column_stack([s, theta.slope(s, x)])], theme.accent, dashed=True)
         self._curves.show_strokes([slope, Stroke([np.column_stack([s, x])], theme.ink)])
         rows = point_rows(self.sums, self.outputs, labels_of(points), points.held_out)
-        self._dots.show_rows(rows, 11)
+        self._dots.show_rows(rows, 11 if self.height() > 220 else 8)
         self.redraw(self.box)
-
-    def _draw_legend(self, painter: QPainter, scale: Scale) -> None:
-        theme, theta = colors(), self._theta
-        argument = "s" if theta.steepness == 1 else f"{text_of(theta.steepness)} s"
-        painting.draw_legend(
-            painter,
-            [(f"x = {theta.name}({argument})", theme.ink), ("its slope θ′(s)", theme.accent)],
-        )
 
 
 class ActivationView(QWidget):
+    max_runs = 1
+
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self._session, self.plot = session, ActivationPlot(session)
-        self.neuron = Picker("Neuron", "The neuron whose s is shown.", self._refresh)
+        self._session, self.plot = session, ActivationPlot()
+        self.runs = RunPicker(session, both=False)
+        self.layer = ViewChoice("Layer", "The layer whose activation θ is shown.")
+        self.neuron = ViewChoice("Neuron", "The neuron at whose sum s each point is placed.")
         spec = SPECS["steepness"]
         self.steepness = SliderField(spec.label, spec.help, spec.stops, width=116)
-        self.setLayout(column(row(self.neuron, self.steepness, gap=14), self.plot))
+        self.steepness.setMinimumWidth(1)
+        controls = ControlRow(session, self.runs, self.layer, self.neuron, self.steepness, None)
+        self.setLayout(column(controls, self.plot, gap=2))
+        self.layer.value_requested.connect(
+            lambda key: session.set_view(activation_layer=int(key), activation_neuron=0)
+        )
+        self.neuron.value_requested.connect(
+            lambda key: session.set_view(activation_neuron=int(key))
+        )
         self.steepness.value_requested.connect(
             lambda k, drag: commands.change_settings(session, drag, steepness=k)
         )
         ViewUpdater(self, session, self._refresh, interval=0.05)
 
+    def caption(self) -> str:
+        return shown_runs(self._session)[0].titled("Activation")
+
     def _refresh(self) -> None:
-        run = self._session.run
-        neurons = {
-            f"{layer} {j}": (layer, j)
-            for layer, theta in reversed(list(enumerate(run.problem.activations, start=1)))
-            for j in range(min(run.problem.shape[layer], _MAX_NEURONS))
-            if theta.elementwise and not theta.is_identity
-        }
-        if neurons:
-            names = {key: neuron_name(run, each).capitalize() for key, each in neurons.items()}
-            key = self.neuron.choice_among(names)
-            self.neuron.setVisible(len(neurons) > 1)
-            self.steepness.setVisible(SPECS["steepness"].applies(run.settings))
-            self.steepness.show_value(run.settings.steepness, text_of(run.settings.steepness))
-            self.plot.show_neuron(neurons[key])
+        shown, view_state = shown_runs(self._session)[0], self._session.view
+        run, problem = shown.run, shown.run.problem
+        self.runs.refresh()
+        neurons = shown_neurons(run, view_state.activation_layer, view_state.activation_neuron)
+        self.plot.setVisible(neurons is not None)
+        if neurons is None:
+            return
+        layers = {str(n): layer_title(problem, n) for n in sorted(curved_layers(problem))}
+        self.layer.show_choice(str(neurons.layer), layers)
+        width = problem.shape[neurons.layer]
+        each = {str(j): f"Neuron {j}" for j in range(1, width + 1) if width > 1}
+        self.neuron.show_choice(str(neurons.neuron), {"0": "All neurons", **each})
+        adjustable = SPECS["steepness"].applies(run.settings) and not shown.is_rival
+        self.steepness.setVisible(adjustable)
+        self.steepness.show_value(run.settings.steepness, text_of(run.settings.steepness))
+        self.plot.show_neurons(shown, neurons)

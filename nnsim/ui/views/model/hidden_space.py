@@ -6,19 +6,21 @@ import numpy as np
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QWidget
 
+from nnsim.experiment.run import Run
+from nnsim.ui.plotting.key import Key, KeyEntry, class_entries
 from nnsim.ui.plotting.plot import Annotation, Plot, Scale
 from nnsim.ui.plotting.plot_items import CurveGroup, Stroke
 from nnsim.ui.plotting.scatter import PointsItem, labels_of, point_rows, shades_of
 from nnsim.ui.session.redrawing import ViewUpdater
 from nnsim.ui.session.session import Session
 from nnsim.ui.theme import colors, faded
-from nnsim.ui.widgets.controls import column, label, row
-from nnsim.ui.widgets.fields import Picker
+from nnsim.ui.widgets.control_row import ControlRow
+from nnsim.ui.widgets.controls import column, label
+from nnsim.ui.widgets.run_picker import RunPicker, ViewChoice, shown_runs
 from nnsim.viewmodels.canvas.model_grid import zero_lines
 from nnsim.viewmodels.loss.series import round_up
 from nnsim.viewmodels.tabs.hidden_space import HiddenSpace, hidden_space
 
-_ALL = "all"
 _MAX_PAIRED = 8
 
 
@@ -26,12 +28,16 @@ class HiddenPlot(Plot):
     def __init__(self) -> None:
         super().__init__("Hidden space")
         self.space: HiddenSpace | None = None
+        self.key = Key(self.axes)
         self._lines, self._points = CurveGroup(), PointsItem()
         self.box.add(self._lines, self._points)
         Annotation(self.box, self._draw_background, under=True)
 
-    def show_space(self, space: HiddenSpace) -> None:
-        self.space = space
+    def show_space(self, space: HiddenSpace, classes: list[KeyEntry]) -> None:
+        self.space, theme = space, colors()
+        has_boundary = space.output_line is not None and bool(space.points.columns.classes)
+        lines = [KeyEntry("boundary", theme.ink)] * has_boundary
+        self.key.show_entries([*lines, KeyEntry("the canvas's grid", theme.muted)], classes)
         limits = np.nan_to_num(np.abs(np.vstack([space.positions, *space.grid]))).max(axis=0)
         u, v = (1.08 * round_up(min(max(each, 1.0), 1e100)) for each in limits.tolist())
         positive = (np.nanmin(space.grid, axis=(0, 1), initial=0) >= 0).tolist()
@@ -40,9 +46,9 @@ class HiddenPlot(Plot):
         )
         self.x_axis.set_title(space.names[0])
         self.y_axis.set_title(space.names[1])
-        points, scale, theme = space.points, self.scale_now(), colors()
+        points, scale = space.points, self.scale_now()
         strokes = [Stroke(list(space.grid), faded(theme.muted, 0.45), 1)]
-        if space.output_line is not None and points.columns.classes:
+        if space.output_line is not None and has_boundary:
             us, vs = np.array(scale.u), np.array(scale.v)
             bias, a, b = space.output_line
             s = bias + a * us + b * vs[:, None]
@@ -59,31 +65,51 @@ class HiddenPlot(Plot):
 
 
 class HiddenSpaceView(QWidget):
+    max_runs = 1
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session, self.plot = session, HiddenPlot()
-        tip = "The hidden layer whose outputs x are the coordinates."
-        self.layer = Picker("Layer", tip, self._refresh)
-        tip = "Two neurons, or all of them seen from one side."
-        self.projection = Picker("Neurons", tip, self._refresh)
-        self.projection.setMinimumWidth(170)
-        self.layer.setMinimumWidth(90)
-        note = label("The grid is the canvas's.", "muted", 12)
-        self.setLayout(column(row(self.layer, self.projection, None, note), self.plot, gap=2))
+        self.runs = RunPicker(session, both=False)
+        self.layer = ViewChoice("Layer", "The hidden layer whose outputs x are the coordinates.")
+        self.projection = ViewChoice("Neurons", "Two neurons, or all of them seen from one side.")
+        self._none = label("This run has no hidden layer.", "muted")
+        self._none.hide()
+        controls = ControlRow(session, self.runs, self.layer, self.projection, None)
+        self.setLayout(column(controls, self.plot, self._none, gap=2))
+        self.layer.value_requested.connect(lambda key: session.set_view(hidden_layer=int(key)))
+        self.projection.value_requested.connect(
+            lambda key: session.set_view(hidden_neurons=tuple(map(int, key.split())))
+        )
         ViewUpdater(self, session, self._refresh, interval=0.04)
 
+    def caption(self) -> str:
+        shown = shown_runs(self._session)[0]
+        layer = self._layer_of(shown.run)
+        return shown.titled(f"Hidden space of layer {layer}" if layer else "Hidden space")
+
+    def _layer_of(self, run: Run) -> int:
+        wanted, last = self._session.view.hidden_layer, len(run.settings.hidden)
+        return wanted if 1 <= wanted <= last else last
+
     def _refresh(self) -> None:
-        run = self._session.run
-        if not run.settings.hidden:
-            return
-        layers = {str(n): f"Layer {n}" for n in range(len(run.settings.hidden), 0, -1)}
-        layer = int(self.layer.choice_among(layers))
-        width = run.problem.shape[layer]
-        pairs = {
-            f"{a} {b}": f"Neurons {a + 1} and {b + 1}"
-            for a, b in combinations(range(min(width, _MAX_PAIRED)), 2)
-        }
-        key = self.projection.choice_among({_ALL: f"All {width}, projected", **pairs})
-        self.projection.setVisible(width > 2)
-        neurons = None if key == _ALL else (int(key.split()[0]), int(key.split()[1]))
-        self.plot.show_space(hidden_space(run, self._session.view.plane, layer, neurons))
+        run, view_state = shown_runs(self._session)[0].run, self._session.view
+        layer, chosen = self._layer_of(run), view_state.hidden_neurons
+        width = run.problem.shape[layer] if layer else 0
+        if len(set(chosen) & set(range(1, width + 1))) != 2:
+            chosen = ()
+        pairs = [*combinations(range(1, min(width, _MAX_PAIRED) + 1), 2), *filter(None, [chosen])]
+        options = {f"{a} {b}": f"Neurons {a} and {b}" for a, b in pairs if width > 2}
+        self.runs.refresh()
+        self.layer.show_choice(
+            str(layer), {str(n): f"Layer {n}" for n in range(1, len(run.settings.hidden) + 1)}
+        )
+        self.projection.show_choice(
+            " ".join(map(str, chosen)), {"": f"All {width}, projected", **options}, widest=170
+        )
+        self.plot.setVisible(layer > 0)
+        self._none.setVisible(not layer)
+        if layer:
+            neurons = (chosen[0] - 1, chosen[1] - 1) if chosen else None
+            space = hidden_space(run, view_state.plane, layer, neurons)
+            self.plot.show_space(space, class_entries(run))

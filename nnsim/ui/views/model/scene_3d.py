@@ -7,68 +7,106 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
 
+from nnsim.experiment.run import Run
 from nnsim.learning.arrays import Floats
 from nnsim.teaching.numbers import significant
 from nnsim.ui.plotting import painting
+from nnsim.ui.plotting.key import KeyEntry, class_entries, flowed
 from nnsim.ui.plotting.painting import LEFT, around, draw_text, pen
 from nnsim.ui.plotting.symbols import SymbolPainter
 from nnsim.ui.session.redrawing import ViewUpdater
 from nnsim.ui.session.session import Session
 from nnsim.ui.theme import colors, faded, font
-from nnsim.ui.widgets.controls import shortened
+from nnsim.ui.widgets.control_row import ControlRow
+from nnsim.ui.widgets.controls import column, shortened
 from nnsim.ui.widgets.painted import PaintedWidget
+from nnsim.ui.widgets.run_picker import RunPicker, shown_runs
 from nnsim.viewmodels.tabs.scene_3d import EDGES, Scene3D, camera, has_3d_scene, scene_3d_of
 
 _MAX_STEMS = 16
+_DEGREES_PER_PIXEL, _MAX_TILT = 0.4, 86
 
 
 class Scene3DView(PaintedWidget):
+    max_runs = 1
+
     def __init__(self, session: Session) -> None:
         super().__init__("The model in three dimensions")
         self._session = session
-        self.azimuth, self.elevation = 0.6, 0.38
+        self.runs = RunPicker(session, both=False)
+        self._controls = ControlRow(session, self.runs, None)
+        self.setLayout(column(self._controls, None))
+        self._area = QRectF()
+        """What the key leaves for the scene."""
         self._last_position = QPointF()
         self.setCursor(Qt.CursorShape.OpenHandCursor)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        ViewUpdater(self, session, self.update, interval=0.06)
+        ViewUpdater(self, session, self._refresh, interval=0.06)
+
+    def caption(self) -> str:
+        return shown_runs(self._session)[0].titled("The model in 3-D")
+
+    def _refresh(self) -> None:
+        self.runs.refresh()
+        self.update()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._last_position = event.position()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         moved, self._last_position = event.position() - self._last_position, event.position()
-        self._rotate(moved.x() / 140, moved.y() / 140)
+        self._rotate(moved.x() * _DEGREES_PER_PIXEL, moved.y() * _DEGREES_PER_PIXEL)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        by = {Qt.Key.Key_Up: 0.1, Qt.Key.Key_Down: -0.1}.get(Qt.Key(event.key()), 0)
+        by = {Qt.Key.Key_Up: 6, Qt.Key.Key_Down: -6}.get(Qt.Key(event.key()), 0)
         self._rotate(
             *((0, by) if event.modifiers() & Qt.KeyboardModifier.ShiftModifier else (by, 0))
         )
         event.setAccepted(bool(by))
 
-    def _rotate(self, azimuth: float, elevation: float) -> None:
-        self.azimuth -= azimuth
-        self.elevation = min(max(self.elevation + elevation, -1.5), 1.5)
-        self.update()
+    def _rotate(self, turn: float, tilt: float) -> None:
+        azimuth, elevation = self._session.view.angle
+        elevation = min(max(elevation + tilt, -_MAX_TILT), _MAX_TILT)
+        self._session.set_view(angle=(round((azimuth - turn) % 360, 1), round(elevation, 1)))
 
     def project(self, positions: Floats) -> Floats:
         """From positions in the cube to rows of x and y in pixels, and nearness to the viewer."""
-        size = min(self.width() / 3.5, self.height() / 3.05)
-        scaled = (positions * [1, 1, 0.8]) @ camera(self.azimuth, self.elevation) * [size, -size, 1]
-        moved: Floats = scaled + np.array([self.width() / 2, self.height() / 2 - 6, 0])
+        area, turned = self._area, camera(*np.radians(self._session.view.angle))
+        size = min((area.width() - 60) / 3, area.height() / 2.95)
+        scaled = (positions * [1, 1, 0.8]) @ turned * [size, -size, 1]
+        moved: Floats = scaled + np.array([*area.center().toTuple(), 0])
         return moved
 
     def draw(self, painter: QPainter) -> None:
-        if not has_3d_scene(self._session.run):
+        run, view_state = shown_runs(self._session)[0].run, self._session.view
+        if not has_3d_scene(run):
+            painting.draw_paragraph(painter, QRectF(self.rect()), "This run has no 3-D picture.")
             return
-        scene = scene_3d_of(self._session.run)
+        scene = scene_3d_of(run)
+        self._draw_key(painter, run, scene)
         self._draw_frame(painter, scene)
         if scene.predicted is None and len(scene.positions) <= _MAX_STEMS:
             self._draw_stems(painter, scene.positions)
         for _, draw in sorted(self._drawables(painter, scene), key=lambda drawable: drawable[0]):
             draw()
-        hint = QRectF(2, self.height() - 18, 99, 18)
-        draw_text(painter, hint, "Drag to turn it.", font(12, digits=False), colors().muted, LEFT)
+        if not (view_state.figure or view_state.presenting):
+            hint, face = QRectF(2, self.height() - 18, 99, 18), font(12, digits=False)
+            draw_text(painter, hint, "Drag to turn it.", face, colors().muted, LEFT)
+
+    def _draw_key(self, painter: QPainter, run: Run, scene: Scene3D) -> None:
+        theme, is_plane = colors(), run.points.x.shape[1] == 3
+        entries = [
+            KeyEntry("the plane s = 0", theme.accent)
+            if is_plane
+            else KeyEntry("surface: the model's h", sample="note"),
+            *[KeyEntry("residual", theme.bad)] * (scene.predicted is not None),
+            *class_entries(run),
+        ]
+        top = self._controls.height() if self._controls.isVisible() else 0
+        boxes = [box.translated(4, top) for box in flowed(entries, self.width() - 8)]
+        for entry, box in zip(entries, boxes, strict=True):
+            entry.draw(painter, box)
+        self._area = QRectF(self.rect()).adjusted(0, boxes[-1].bottom(), 0, -10)
 
     def _drawables(
         self, painter: QPainter, scene: Scene3D
@@ -91,6 +129,7 @@ class Scene3DView(PaintedWidget):
             depths = drawables[0][0] + depths - (positions[:, :2] @ plane[:2] + plane[2])
         labels = points.labels if points.columns.classes else np.ones(len(points), dtype=np.int64)
         size = 14 + self.height() // 60 if len(points) < 30 else 9 + self.height() // 200
+        size = min(size, max(7, self.height() // 18))
         symbols = SymbolPainter(painter)
 
         def draw_point(n: int) -> None:
@@ -115,6 +154,7 @@ class Scene3DView(PaintedWidget):
         painter.setPen(pen(theme.line, 1.5))
         for _, (a, b) in edges:
             painter.drawLine(QPointF(*a[:2]), QPointF(*b[:2]))
+        roomy = self.height() > 260
         middle = QPointF(*self.project(np.zeros((1, 3)))[0, :2])
         for axis, (name, span) in enumerate(zip(scene.names, scene.spans, strict=True)):
             along = [ends for way, ends in edges if way[axis]]
@@ -122,8 +162,10 @@ class Scene3DView(PaintedWidget):
             a, b = max(along, key=lambda ends: -ends[:, 0].sum() if axis == 2 else ends[:, 1].sum())
             texts = significant(span[0], 2), shortened(name, 20), significant(span[1], 2)
             for share, text in zip((0.08, 0.5, 0.92), texts, strict=True):
+                if share != 0.5 and np.hypot(*(b - a)[:2]) < 75:
+                    continue  # no room for numbers beside the name
                 at = QPointF(*(a + (b - a) * share)[:2])
-                face = font(13 + 4 * (share == 0.5), share == 0.5, digits=False)
+                face = font(12 + 4 * (share == 0.5 and roomy), share == 0.5, digits=False)
                 side = (painting.text_width(text, face) / 2 + 8) * (
                     1 if (a[0] + b[0]) / 2 > middle.x() else -1
                 )

@@ -9,7 +9,8 @@ from nnsim.experiment.work import Work
 from nnsim.teaching.numbers import fixed_width, percent
 from nnsim.ui.session.redrawing import ViewUpdater
 from nnsim.ui.session.session import Session
-from nnsim.ui.widgets.controls import button, column, label, row, set_accessible
+from nnsim.ui.widgets.control_row import ControlRow
+from nnsim.ui.widgets.controls import button, column, label, set_accessible
 from nnsim.viewmodels.panels.choices import setting_text
 
 
@@ -22,7 +23,7 @@ class CompareView(QWidget):
         swap = button(
             "Swap", "Put this run on the left, where the settings change it.", self._swap, "flat"
         )
-        layout = column(canvas, row(self.summary, None, swap), gap=0)
+        layout = column(canvas, ControlRow(session, self.summary, None, swap), gap=0)
         layout.setStretchFactor(canvas, 1)
         self.setLayout(layout)
         ViewUpdater(self, session, self._refresh, interval=0.15)

@@ -1,49 +1,70 @@
 """For each class, what the model takes its points for."""
 
+import math
+
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
+from nnsim.experiment.run import Run
 from nnsim.learning.arrays import Ints
 from nnsim.learning.fast.passes import output_sums
 from nnsim.teaching.names import class_names
+from nnsim.teaching.numbers import counted, percent
 from nnsim.ui.plotting import painting
 from nnsim.ui.plotting.painting import RIGHT, draw_text, elided
 from nnsim.ui.plotting.symbols import draw_symbol
 from nnsim.ui.session.redrawing import ViewUpdater
 from nnsim.ui.session.session import Session
 from nnsim.ui.theme import colors, font
-from nnsim.ui.widgets.controls import Segment, Segments, column, row
+from nnsim.ui.widgets.control_row import ControlRow
+from nnsim.ui.widgets.controls import Segment, Segments, column
 from nnsim.ui.widgets.painted import PaintedWidget
+from nnsim.ui.widgets.run_picker import RunPicker, shown_runs
 
 _SETS = [
     Segment("training", "Training", "Count the points that are trained on."),
-    Segment("held", "Held out", "Count the held-out points."),
+    Segment("held-out", "Held out", "Count the held-out points."),
 ]
 
 
 class ConfusionView(PaintedWidget):
+    max_runs = 1
+
     def __init__(self, session: Session) -> None:
         super().__init__("Confusion matrix")
-        self._session, self._held_out = session, False
+        self._session, self.runs = session, RunPicker(session, both=False)
         self.sets = Segments("Points to count", _SETS)
-        self.sets.chosen.connect(self._choose)
-        self.setLayout(column(row(self.sets, None), None))
+        self.sets.chosen.connect(lambda key: session.set_view(counted=key))
+        self._controls = ControlRow(session, self.runs, self.sets, None)
+        self.setLayout(column(self._controls, None))
         ViewUpdater(self, session, self._refresh, interval=0.15)
 
-    def _choose(self, key: str) -> None:
-        self._held_out = key == "held"
-        self._refresh()
+    @property
+    def _run(self) -> Run:
+        return shown_runs(self._session)[0].run
+
+    @property
+    def _held_out(self) -> bool:
+        return self._session.view.counted == "held-out" and self._run.scores.held_out is not None
+
+    def caption(self) -> str:
+        score = self._run.scores.held_out if self._held_out else self._run.scores.training
+        points = counted(score.count if score else 0, f"{_SETS[self._held_out].key} point")
+        title = shown_runs(self._session)[0].titled(points)
+        if score is None or score.accuracy is None:
+            return title
+        return f"{title} · {percent(score.accuracy)} right"
 
     def _refresh(self) -> None:
-        self._held_out &= self._session.run.scores.held_out is not None
-        self.sets.setVisible(self._session.run.scores.held_out is not None)
+        self.runs.refresh()
+        self.sets.setVisible(self._run.scores.held_out is not None)
         self.sets.show_choice(_SETS[self._held_out].key)
         self.update()
 
     def counts(self) -> Ints:
         """A row for each true class, and a column for each answer."""
-        run, classes = self._session.run, len(self._session.run.points.columns.classes)
+        run, classes = self._run, len(self._run.points.columns.classes)
         sample = run.problem.held_out if self._held_out else run.problem.training
         score = run.scores.held_out if self._held_out else run.scores.training
         answers = sample.labels.copy()
@@ -57,29 +78,40 @@ class ConfusionView(PaintedWidget):
         return cells.reshape(classes, classes).astype(np.int64)
 
     def draw(self, painter: QPainter) -> None:
-        if not (names := class_names(self._session.run)):
+        if not (names := class_names(self._run)):
             return
-        bold = font(16 if self.width() > 160 * len(names) else 13, bold=True, digits=False)
-        counts, theme = self.counts(), colors()
+        top = self._controls.height() + 2 if self._controls.isVisible() else 0
+        roomy = self.width() > 160 * len(names) and self.height() > 260
+        bold = font(16 if roomy else 12, bold=True, digits=False)
+        counts, theme, line = self.counts(), colors(), bold.pixelSize() + 5
         widest = max(painting.text_width(name, bold) for name in names)
-        margin = min(130.0, max(6 * bold.pixelSize(), 26 + widest))
-        width, height = (self.width() - margin - 4) / len(names), (self.height() - 66) / len(names)
-        width = min(width, 1.8 * height)
-        left, top = (self.width() - width * len(names) + margin) / 2, 62
-        face = font(int(max(11, min(height / 2.6, width / 3, 30))))
-        above = QRectF(left, top - 42, width * len(names), 18)
+        margin = min(130.0, max(painting.text_width("True class", bold) + 8, 26 + widest))
+        top += 2 * line
+        width, height = (self.width() - margin) / len(names), (self.height() - top) / len(names)
+        width = min(width, max(1.8 * height, widest + 10))
+        left = (self.width() - width * len(names) + margin) / 2
+        size = int(max(12, min(height / 2.2, width / 3, 30)))
+        above = QRectF(left, top - 2 * line, width * len(names), line)
         draw_text(painter, above, "Taken for", bold, theme.muted)
-        corner = QRectF(left - margin, top - 22, margin - 6, 20)
+        corner = QRectF(left - margin, top - line, margin - 6, line)
         draw_text(painter, corner, "True class", bold, theme.muted, RIGHT)
+        # Where names would overlap, only every second or third is written.
+        every_row, every_column = math.ceil(13 / max(1.0, height)), math.ceil(16 / max(1.0, width))
         for i, name in enumerate(names):
             beside = QRectF(left - margin, top + i * height, margin - 22, height)
-            draw_text(painter, beside, elided(name, bold, beside.width()), bold, theme.ink, RIGHT)
-            draw_symbol(painter, QPointF(left - 12, beside.center().y()), i, 11)
-            above = QRectF(left + i * width, top - 22, width, 20)
-            draw_text(painter, above, elided(name, bold, width), bold, theme.ink)
+            if i % every_row == 0:
+                text = elided(name, bold, beside.width())
+                draw_text(painter, beside, text, bold, theme.ink, RIGHT)
+                draw_symbol(painter, QPointF(left - 12, beside.center().y()), i, 11)
+            above = QRectF(left + i * width, top - line, width, line)
+            if i % every_column == 0:
+                text = elided(name, bold, width * every_column - 2)
+                draw_text(painter, above, text, bold, theme.ink)
             for j, count in enumerate(counts[i].tolist()):
-                cell = QRectF(left + j * width, top + i * height, width - 2, height - 2)
+                cell = QRectF(left + j * width, top + i * height, width - 1, height - 1)
                 share = (count / max(1, counts[i].sum())) ** 0.5
                 fill = painting.signed_color(share if i == j else -share, 0.55)
-                painting.draw_box(painter, cell, fill, theme.line, radius=4)
-                draw_text(painter, cell, f"{count:,}", face, theme.ink if count else theme.muted)
+                painting.draw_box(painter, cell, fill, theme.line, radius=min(4, height / 5))
+                text, face = f"{count:,}", font(size)
+                if height >= 12 and painting.text_width(text, face) <= cell.width():
+                    draw_text(painter, cell, text, face, theme.ink if count else theme.muted)

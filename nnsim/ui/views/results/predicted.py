@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 from numpy.typing import NDArray
-from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QMouseEvent, QPainter
+from PySide6.QtCore import QPointF, Qt, QTimer
+from PySide6.QtGui import QMouseEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from nnsim.experiment.run import Run
@@ -13,6 +13,7 @@ from nnsim.experiment.training.scores import r_squared
 from nnsim.learning.arrays import Floats
 from nnsim.teaching.numbers import fixed, significant
 from nnsim.ui.plotting import painting
+from nnsim.ui.plotting.key import Key, KeyEntry
 from nnsim.ui.plotting.plot import Annotation, Plot, Scale
 from nnsim.ui.plotting.plot_items import CurveGroup, Stroke
 from nnsim.ui.plotting.scatter import PointsItem, point_rows
@@ -20,8 +21,9 @@ from nnsim.ui.plotting.symbols import PointStyle
 from nnsim.ui.session.redrawing import ViewUpdater
 from nnsim.ui.session.session import Session
 from nnsim.ui.theme import colors, font
-from nnsim.ui.widgets.controls import column, label, row, set_accessible, shortened
-from nnsim.ui.widgets.fields import ChoiceField
+from nnsim.ui.widgets.control_row import ControlRow
+from nnsim.ui.widgets.controls import column, label, set_accessible, shortened
+from nnsim.ui.widgets.run_picker import RunPicker, ViewChoice, shown_runs
 from nnsim.viewmodels.canvas.plane import span_of
 from nnsim.viewmodels.tabs.point_cells import predictions
 
@@ -38,15 +40,20 @@ class PredictedPlot(Plot):
         super().__init__("Predicted against actual", tip)
         self._session, self.points = session, session.run.points.only(np.arange(0))
         self.actual = self.predicted = np.zeros(0)
-        self._size = 12.0
+        self._size, self.key = 12.0, Key(self.axes)
         self._diagonal, self._dots = CurveGroup(), PointsItem()
         self.box.add(self._diagonal, self._dots)
         Annotation(self.box, self.axes.draw_gridlines, under=True)
         Annotation(self.box, self._draw_notes)
 
-    def show_target(self, target: int) -> None:
-        run = self._session.run
-        count = len(run.points)
+    def show_target(self, run: Run, target: int) -> None:
+        count, theme, view_state = len(run.points), colors(), self._session.view
+        marks = [
+            KeyEntry("h = y", theme.muted, dashed=True),
+            KeyEntry("training", theme.positive_text, sample="dot"),
+            KeyEntry("held out", theme.positive_text, sample="hollow"),
+        ]
+        self.key.show_entries(marks if run.scores.held_out else marks[:1])
         rows = np.linspace(0, count - 1, min(count, _MAX_DRAWN)).astype(np.int64)
         if selection := self._session.view.selection[-1:]:
             rows = np.union1d(rows, np.flatnonzero(run.points.among(selection)))
@@ -57,13 +64,13 @@ class PredictedPlot(Plot):
         self.box.set_ranges(span, span)
         name = shortened(run.points.columns.targets[target], 34)
         self.x_axis.set_title(f"Actual {name}")
-        self.y_axis.set_title(f"Predicted {name}")
+        self.y_axis.set_title(f"Predicted {name}" if self.height() > 280 else "Predicted")
         diagonal = [np.column_stack([span, span])] if count else []
-        self._diagonal.show_strokes([Stroke(diagonal, colors().muted, 2, dashed=True)])
+        self._diagonal.show_strokes([Stroke(diagonal, theme.muted, 2, dashed=True)])
         dots = point_rows(self.actual, self._clipped, style=self.points.held_out)
         rings = point_rows(self.actual, self._clipped, style=PointStyle.RING)
-        rings = rings[self.points.among(self._session.view.selection)][:600]
-        self._size = 12.0 if len(self.points) <= 400 else 6.0
+        rings = rings[self.points.among(() if view_state.figure else view_state.selection)][:600]
+        self._size = 12.0 if len(self.points) <= 400 and self.height() > 200 else 6.0
         self._dots.show_rows(np.vstack([dots[~self._out_of_range], rings]), self._size)
         self.redraw(self.box)
 
@@ -103,12 +110,13 @@ class PredictedPlot(Plot):
 
 
 class PredictedView(QWidget):
+    max_runs = 1
+
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self._session, self._target = session, 0
+        self._session, self.runs = session, RunPicker(session, both=False)
         self.plot = PredictedPlot(session)
-        self.target = ChoiceField("Target shown", "Which of the targets y is plotted.")
-        self.target.setMinimumWidth(110)
+        self.target = ViewChoice("Target shown", "Which of the targets y is plotted.")
         tip = (
             "R² is the share of the targets' variance that the model explains. "
             "The RMSE is the root of the mean of (h − y)², in the targets' units."
@@ -116,23 +124,31 @@ class PredictedView(QWidget):
         self.metrics = set_accessible(label(), "Fit", tip)
         self.metrics.setFont(font(12))
         self.metrics.setMinimumWidth(1)
-        self.setLayout(column(row(4, self.metrics, None, self.target), self.plot, gap=2))
-        self.target.value_requested.connect(self._choose)
+        self.setLayout(
+            column(
+                ControlRow(session, self.runs, self.metrics, None, self.target), self.plot, gap=2
+            )
+        )
+        self.target.value_requested.connect(lambda key: session.set_view(target=int(key)))
         ViewUpdater(self, session, self._refresh, interval=0.1)
 
-    def _choose(self, key: str) -> None:
-        self._target = int(key)
-        self._refresh()
+    def caption(self) -> str:
+        shown = shown_runs(self._session)[0]
+        return " · ".join([shown.titled("Predicted"), *_metrics(shown.run)])
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        QTimer.singleShot(0, self, self._refresh)  # not in the middle of a layout
 
     def _refresh(self) -> None:
-        run = self._session.run
+        run, wanted = shown_runs(self._session)[0].run, self._session.view.target
         if run.points.task != "regression":
             return  # this tab is about to be hidden
-        names = {str(j): shortened(name, 30) for j, name in enumerate(run.points.columns.targets)}
-        self._target = min(self._target, len(names) - 1)
-        self.target.setVisible(len(names) > 1)
-        self.target.show_value(str(self._target), names)
-        self.plot.show_target(self._target)
+        targets = enumerate(run.points.columns.targets, start=1)
+        names = {str(j): shortened(name, 30) for j, name in targets}
+        target = wanted if str(wanted) in names else 1
+        self.runs.refresh()
+        self.target.show_choice(str(target), names)
+        self.plot.show_target(run, target - 1)
         self.metrics.setText("   ·   ".join(_metrics(run)))
 
 

@@ -1,5 +1,6 @@
 """One layer's weights as an image with a number in each cell, and the row of δ under it."""
 
+import math
 from functools import cache
 
 import numpy as np
@@ -10,6 +11,7 @@ from PySide6.QtWidgets import QGraphicsItem
 
 from nnsim.learning.arrays import Floats
 from nnsim.teaching.numbers import compact, fixed
+from nnsim.teaching.worked.notation import rounded
 from nnsim.ui.plotting.painting import (
     draw_box,
     draw_texts,
@@ -22,10 +24,13 @@ from nnsim.ui.plotting.painting import (
 from nnsim.ui.plotting.plot import Annotation, PlotBox, Scale
 from nnsim.ui.theme import colors, font
 
-_LEGIBLE_WIDTH, _LEGIBLE_HEIGHT = 26, 13.5
-_TWO_DECIMALS_WIDTH, _WIDE_CELL = 37, 46
+_LEGIBLE_WIDTH, _LEGIBLE_HEIGHT = 28, 13.5
+_WIDE_CELL = 46
+_GAP = 5
+"""The least room between two numbers."""
+_ALL_ZEROS = str.maketrans("123456789", "000000000")
 # Pale enough for dark text on the strongest cell.
-_STRENGTH = 0.55
+STRENGTH = 0.55
 
 
 class HeatMap(PlotBox):
@@ -40,6 +45,11 @@ class HeatMap(PlotBox):
         self.legible = False
         self.cells: list[QRectF] = []
         """Row by row, if they are large enough for numbers."""
+        self.texts: list[str] = []
+        """One for each of the cells. A number that cannot fit is left to its color."""
+        self.decimals = 0
+        """If not 0, the numbers are written as a formula writes them, if there is room."""
+        self._text_size = 12
         self.image = pg.ImageItem(axisOrder="row-major")
         self.add(self.image)
         self.setFlag(QGraphicsItem.GraphicsItemFlag.ItemClipsChildrenToShape, False)  # quicker
@@ -57,7 +67,9 @@ class HeatMap(PlotBox):
     def show_values(self, values: Floats, limit: float) -> None:
         """`limit` is the size of value that gets the full color."""
         self.values = values
-        pixels = signed_pixels(values / limit, _STRENGTH if self.legible else 1)
+        self._text_size = text_size(self.cells[0]) if self.legible else 12
+        self.texts = self._texts() if self.legible else []
+        pixels = signed_pixels(values / limit, STRENGTH if self.legible else 1)
         self.image.setImage(red_green_blue(pixels), autoLevels=False)
 
     def cell(self, i: int, j: int, rows: int = 1, columns: int = 1) -> QRectF:
@@ -80,17 +92,34 @@ class HeatMap(PlotBox):
             draw_box(painter, self.cell(0, 0, *self.values.shape), "", colors().line, radius=0)
 
     def draw_numbers(self, painter: QPainter) -> None:
-        first, theme = self.cells[0], colors()
+        theme = colors()
         filled = list(zip(self.cells, self.values.ravel().tolist(), strict=True))
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         for cell, value in filled:
             if not value:
                 draw_box(painter, cell.adjusted(1, 1, -1, -1), "", theme.line, radius=0)
-        face = _cell_font(text_size(first), first.width() > 30, first.width() < _WIDE_CELL)
-        draw_texts(painter, [(cell, _text(value, cell)) for cell, value in filled], face, theme.ink)
+        draw_texts(painter, zip(self.cells, self.texts, strict=False), self.face, theme.ink)
+
+    @property
+    def face(self) -> QFont:
+        return _cell_font(self._text_size, self.cells[0].width() < _WIDE_CELL)
+
+    def _texts(self) -> list[str]:
+        values, width = self.values.ravel().tolist(), self.cells[0].width()
+        if self.decimals:
+            texts = [rounded(value, self.decimals, 3)[0] for value in values]
+            for size in range(self._text_size, 11, -1):
+                if all(_fits(text, size, width - _GAP) for text in texts):
+                    self._text_size = size
+                    return texts
+        return [_text(value, self._text_size, width) for value in values]
 
 
 class DeltaRow(HeatMap):
+    can_scale = False
+    """Whether the layer's title has room to name a power of ten that all numbers are in."""
+    power = 0
+
     def draw_frames(self, painter: QPainter) -> None:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         if not self.legible:
@@ -102,11 +131,22 @@ class DeltaRow(HeatMap):
             draw_box(painter, cell.adjusted(0.5, 0, -0.5, 0), "", colors().accent, 1.2, 4)
 
     def draw_numbers(self, painter: QPainter) -> None:
-        for cell, value in zip(self.cells, self.values[0].tolist(), strict=True):
-            face, text = font(text_size(cell), bold=cell.width() > 45), _text(value, cell)
-            if len(text) > 4 and (excess := text_width(text, face) / (cell.width() - 6)) > 1:
-                face = font(max(10, int(face.pixelSize() / excess)), digits=False)
-            draw_texts(painter, [(cell, text)], face, colors().ink)
+        draw_texts(painter, zip(self.cells, self.texts, strict=False), self.face, colors().ink)
+
+    def _texts(self) -> list[str]:
+        """A small δ is the point of the row, so it is never rounded to 0.00 with all the rest."""
+        values, size, width = self.values[0], text_size(self.cells[0]), self.cells[0].width()
+        width += 3 * (len(values) == 1)  # it has no neighbor to keep clear of
+        in_full = [compact(value) for value in values.tolist()]
+        largest, self.power = float(np.nan_to_num(np.abs(values)).max()), 0
+        if all(_fits(text, size, width) for text in in_full):
+            return in_full
+        if largest >= 0.1 or largest < 1e-300:
+            return super()._texts()
+        if not self.can_scale:
+            return [text if _fits(text, size, width) else "" for text in in_full]
+        self.power = math.floor(math.log10(largest))
+        return [_text(value, size, width) for value in (values / 10.0**self.power).tolist()]
 
 
 class LayerMatrices:
@@ -132,17 +172,31 @@ class LayerMatrices:
 
 
 @cache
-def _cell_font(size: int, digits: bool, tight: bool) -> QFont:
+def _cell_font(size: int, tight: bool) -> QFont:
     """Tight figures leave a gap between the numbers of narrow cells."""
-    face = QFont(font(size, digits=digits))
+    face = QFont(font(size))
     face.setLetterSpacing(QFont.SpacingType.AbsoluteSpacing, -0.7 * tight)
     return face
 
 
-def _text(value: float, cell: QRectF) -> str:
-    wide = cell.width() >= _TWO_DECIMALS_WIDTH or not abs(value) < 999.5
-    return compact(value) if wide else fixed(value, int(abs(value) < 9.95))
+def _text(value: float, size: int, width: float) -> str:
+    """With as many digits as fit."""
+    if _fits(text := compact(value), size, width):
+        return text
+    shorter = (fixed(value, decimals) for decimals in (2, 1, 0))
+    return next((text for text in shorter if _fits(text, size, width)), "")
+
+
+def _fits(text: str, size: int, width: float) -> bool:
+    """As if it were negative, so that a number has as many digits with either sign."""
+    pattern = "−" + text.translate(_ALL_ZEROS).removeprefix("−")
+    return _width_of(pattern, size, width < _WIDE_CELL) <= width - _GAP
+
+
+@cache
+def _width_of(pattern: str, size: int, tight: bool) -> float:
+    return text_width(pattern, _cell_font(size, tight))
 
 
 def text_size(cell: QRectF) -> int:
-    return int(max(12, min(cell.width() / 3.9, cell.height() * 0.62)))
+    return int(max(12, min(cell.width() / 4.6, cell.height() * 0.62)))

@@ -1,95 +1,42 @@
 """Each layer's weights as a matrix, with the δ of one point under it."""
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, QSize, QSizeF, Qt
+from PySide6.QtCore import QPointF, QRect, QRectF, QSize
 from PySide6.QtGui import QPainter, QResizeEvent
 
+from nnsim.experiment.run import Run
 from nnsim.experiment.training.scores import deltas_of
 from nnsim.learning.arrays import Floats
-from nnsim.learning.weights import Shape
-from nnsim.teaching.formula import term_labels
-from nnsim.ui.plotting.painting import (
-    LEFT,
-    RIGHT,
-    draw_box,
-    draw_pill,
-    draw_text,
-    elided,
-    is_vector,
-    pill_box,
-    text_width,
-)
-from nnsim.ui.plotting.plot import PlotGrid
+from nnsim.teaching.numbers import significant
+from nnsim.ui.plotting import painting
+from nnsim.ui.plotting.key import LINE_HEIGHT, KeyEntry
+from nnsim.ui.plotting.painting import VIVID, draw_box, draw_pill, pill_box
 from nnsim.ui.plotting.weight_editor import WeightEditor
 from nnsim.ui.session.redrawing import ViewUpdater
 from nnsim.ui.session.session import Session
 from nnsim.ui.session.view_state import Place
 from nnsim.ui.theme import colors, font
-from nnsim.ui.views.weights.matrices import LayerMatrices, text_size
+from nnsim.ui.views.weights.grid import MatrixGrid, is_transposed, least_size
+from nnsim.ui.views.weights.matrices import STRENGTH, LayerMatrices
 from nnsim.ui.widgets.card import Card
 from nnsim.ui.widgets.controls import label, set_accessible
+from nnsim.ui.widgets.run_picker import RunPicker, ShownRun, shown_runs
 
-_TITLE_HEIGHT = 18
-
-
-class _MatrixGrid(PlotGrid):
-    """A column for each layer, with its weights in the first row and its δ in the second."""
-
-    def __init__(self, view: "WeightsView") -> None:
-        super().__init__()
-        self.setParent(view)
-        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
-        self._view = view
-        self.matrices: list[LayerMatrices] = []
-        self._pool: list[LayerMatrices] = []
-
-    def arrange(self, shape: Shape, size: QSize) -> None:
-        layout, layers, rows = self.grid.layout, len(shape) - 1, max(shape[:-1]) + 1
-        width, height = size.width(), size.height()
-        while len(self._pool) < layers:
-            self._pool.append(LayerMatrices())
-        self.matrices = self._pool[:layers]
-        zoom, transposed = max(1.0, min(width / 560, height / 260)), shape[1:] == (1,) and rows > 3
-        # A narrow layer beside wide ones keeps enough room for its title.
-        shares = [rows] if transposed else [max(count, sum(shape[1:]) / 14) for count in shape[1:]]
-        left = 22 if transposed else min(17.0 if layers > 1 else 46.0, width / 5 / layers) * zoom
-        unit = min((width - 2 - left * layers) / sum(shares), (84 if layers == 1 else 60) * zoom)
-        layout.setContentsMargins(left, _TITLE_HEIGHT + 22 * zoom * transposed, 2, 2)
-        layout.setHorizontalSpacing(min((width - 2 - unit * sum(shares)) / layers, 56 * zoom))
-        layout.setVerticalSpacing(14 if transposed else 5)
-        row_height = min(max((height - _TITLE_HEIGHT) / (rows + 1.3), 18), 28 * zoom)
-        for column, (matrix, share) in enumerate(zip(self.matrices, shares, strict=True)):
-            matrix.rows, matrix.columns = shape[column] + 1, shape[column + 1]
-            matrix.transposed = transposed
-            matrix.weights.setFixedWidth(unit * share)
-            matrix.weights.setMaximumHeight((28 if transposed else 26 * rows) * zoom)
-            matrix.deltas.setFixedWidth(max(unit, 56 * zoom) if transposed else unit * share)
-            matrix.deltas.setFixedHeight(28 * zoom if transposed else row_height)
-        self.resize(size)
-        self.lay_out([[m.weights for m in self.matrices], [m.deltas for m in self.matrices]])
-        for matrix in self.matrices:
-            # All layers' rows are equally high, unless that would leave a layer a mere sliver.
-            min_height = 14 * min(3, matrix.rows)
-            row_capacity = max(
-                matrix.rows, min(rows, matrix.rows * matrix.weights.height() / min_height)
-            )
-            if transposed:
-                matrix.weights.show_shape(1, rows, 1)
-            else:
-                matrix.weights.show_shape(matrix.rows, matrix.columns, row_capacity)
-            matrix.deltas.show_shape(1, matrix.columns, 1)
-
-    def drawForeground(self, painter: QPainter, exposed: QRectF) -> None:
-        self._view.draw_labels(painter)
+_KEY_HEIGHT, _GAP = 20, 8
 
 
 class WeightsView(WeightEditor):
+    max_runs = 2
+
     def __init__(self, session: Session) -> None:
         super().__init__(session, "Weights and δ")
         self.setObjectName("weights")
-        self.setMinimumSize(300, 90)
-        self.plot = _MatrixGrid(self)
-        self._arranged: tuple[Shape, QSize] = ((), QSize())
+        self.setMinimumSize(300, 60)
+        self.plot = MatrixGrid(self, self._draw_hovered)
+        self.grids = [self.plot]
+        """One for each of the runs that are shown, and perhaps a spare one."""
+        self._shown: list[ShownRun] = []
+        self._limit = 2.0
         ViewUpdater(self, session, self._refresh, interval=0.06)
 
     def sizeHint(self) -> QSize:
@@ -102,91 +49,112 @@ class WeightsView(WeightEditor):
     def matrices(self) -> list[LayerMatrices]:
         return self.plot.matrices
 
-    def deltas(self) -> list[Floats] | None:
+    @property
+    def runs(self) -> list[ShownRun]:
+        return shown_runs(self.session, self.session.view.weights_of)
+
+    @property
+    def has_deltas(self) -> bool:
+        """An exact fit has none."""
+        return any(each.run.settings.rule.takes_steps for each in self.runs)
+
+    def caption(self) -> str:
+        session, runs = self.session, self.runs
+        parts = ["Weights and δ" if self.has_deltas else "Weights"]
+        parts += [runs[0].name] * (len(runs) == 1 and bool(runs[0].name))
+        parts += ["in scaled units"] * any(each.run.problem.scaling for each in runs)
+        if self.has_deltas and len(point := session.highlighted_point):
+            parts.append(f"at point {session.run.points.among(point.ids).argmax() + 1:,}")
+        return " · ".join(parts)
+
+    def deltas(self, run: Run | None = None) -> list[Floats] | None:
         """Each layer's δ for the ringed point."""
-        run, point = self.session.run, self.session.highlighted_point
-        if not len(point):
+        run, point = run or self.session.run, self.session.highlighted_point
+        if not len(point) or not run.settings.rule.takes_steps:
             return None
         return [d[0] for d in deltas_of(run.problem, run.state.weights, run.problem.sample(point))]
 
     def weight_at(self, at: QPointF) -> Place | None:
+        """Only the first run can be edited."""
+        if not self._shown or self._shown[0].is_rival:
+            return None
         for layer, matrix in enumerate(self.matrices):
-            if index := matrix.index_at(at):
+            if index := matrix.index_at(at - QPointF(self.plot.pos())):
                 return layer, *index
         return None
 
-    def _refresh(self) -> None:
-        run, shape = self.session.run, self.session.run.problem.shape
-        if (shape, self.size()) != self._arranged:
-            self._arranged = shape, self.size()
-            self.plot.arrange(*self._arranged)
-            self.labels.invalidate()
-        deltas = self.deltas() or [np.full(count, np.nan) for count in shape[1:]]
-        limit = max(2.0, float(np.abs(run.state.weights).max()))
-        largest = float(np.nan_to_num(np.abs(np.concatenate(deltas))).max())
-        for matrix, w, delta in zip(self.matrices, self.shown_weights(), deltas, strict=True):
-            matrix.weights.show_values(w.T if matrix.transposed else w, limit)
-            matrix.deltas.show_values(delta[None], largest or 1)
-        self.plot.redraw()
+    @property
+    def _has_key(self) -> bool:
+        """In the window the network's diagram has it, and numbers need none."""
+        view_state = self.session.view
+        if view_state.figure or not view_state.presenting:
+            return view_state.figure
+        least = least_size(self._shown[0].run.problem.shape, self.has_deltas)
+        return 0.8 * least.width() > self.width() or least.height() > self.height()
 
-    def draw_labels(self, painter: QPainter) -> None:
-        """The titles, the rows' names and the cells' frames, and the weight under the pointer."""
-        if self._arranged[0] != self.session.run.problem.shape:
-            return  # a refresh is on its way
-
-        def draw_all(cache_painter: QPainter) -> None:
-            for layer, matrix in enumerate(self.matrices):
-                self._draw_labels(cache_painter, layer, matrix, len(self.matrices))
-                for box in () if is_vector(cache_painter) else (matrix.weights, matrix.deltas):
-                    cache_painter.save()
-                    cache_painter.translate(box.pos())
-                    box.draw_frames(cache_painter)
-                    cache_painter.restore()
-
-        self.labels.draw(painter, QSizeF(self.size()), draw_all)
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        self._draw_hovered(painter)
-
-    def _draw_labels(
-        self, painter: QPainter, layer: int, matrix: LayerMatrices, layers: int
-    ) -> None:
-        theme, box, bold = colors(), matrix.weights.geometry(), font(12, bold=True, digits=False)
-        title = f"Layer {layer + 1}" if box.width() > 34 else f"L{layer + 1}"
-        left = min(box.left(), self.width() - text_width(title, bold) - 1)
-        draw_text(
-            painter, QRectF(left, 0, box.width(), _TITLE_HEIGHT), title, bold, theme.ink, LEFT
+    def _places(self) -> list[QRect]:
+        """Two runs go side by side or one above the other, whichever leaves the larger cells."""
+        width, height = self.width(), self.height() - _KEY_HEIGHT * self._has_key
+        if len(self._shown) == 1:
+            return [QRect(0, 0, width, height)]
+        least = least_size(self._shown[0].run.problem.shape, True)
+        beside = QRect(0, LINE_HEIGHT, (width - _GAP) // 2, height - LINE_HEIGHT)
+        above = QRect(0, LINE_HEIGHT, width, height // 2 - LINE_HEIGHT)
+        first = max(
+            (beside, above),
+            key=lambda box: min(box.width() / least.width(), box.height() / least.height()),
         )
-        beside = QRectF(box.left() - 46, matrix.deltas.y(), 42, matrix.deltas.height())
-        if layer == 0 or matrix.legible:
-            draw_text(painter, beside, "δ", font(14, bold=True), theme.accent, RIGHT)
-        if not matrix.legible:
-            return
-        terms = term_labels(self.session.run) if layers == 1 else range(1, matrix.rows)
-        face = font(max(12, text_size(matrix.cell(0, 0)) - 2), digits=False)
-        first = ("t", "t") if self.session.view.thresholds else ("bias", "b")
-        for i, name in enumerate([first[layers > 1], *map(str, terms)]):
-            cell = matrix.cell(i, 0)
-            if matrix.transposed:
-                above = cell.translated(0, 3 - cell.height())
-                draw_text(painter, above, elided(name, face, cell.width()), face, theme.muted)
-            else:
-                place = QRectF(0, cell.top(), box.left() - 4, cell.height())
-                draw_text(
-                    painter, place, elided(name, face, place.width()), face, theme.muted, RIGHT
-                )
+        shift = (first.width() + _GAP, 0) if first is beside else (0, height // 2)
+        return [first, first.translated(*shift)]
 
-    def _draw_hovered(self, painter: QPainter) -> None:
-        place = self.session.view.weight
+    def _refresh(self) -> None:
+        self._shown = self.runs
+        if len(self.grids) < len(self._shown):
+            self.grids.append(MatrixGrid(self, self._draw_hovered))
+        self.grids[-1].setVisible(len(self.grids) == len(self._shown))
+        self._limit = max(2.0, *(float(np.abs(s.run.state.weights).max()) for s in self._shown))
+        view_state = self.session.view
+        for grid, shown, place in zip(self.grids, self._shown, self._places(), strict=False):
+            grid.move(place.topLeft())
+            grid.show_run(shown.run, place.size(), self.deltas(shown.run), self._limit, view_state)
+        if self.plot.size() != self.size():
+            self.update()
+
+    def draw(self, painter: QPainter) -> None:
+        """What lies between the grids: the runs' names and the key."""
+        super().draw(painter)
+        for grid, shown in zip(self.grids, self._shown[: 2 * (len(self._shown) > 1)], strict=False):
+            box = QRectF(grid.x(), grid.y() - LINE_HEIGHT, grid.width(), LINE_HEIGHT)
+            KeyEntry(shown.name, shown.color, sample="title").draw(painter, box)
+        if self._shown and self._has_key:
+            bar, limit = QRectF(4, self.height() - 18, 170, 16), significant(self._limit, 2)
+            strength = STRENGTH if self.matrices[0].legible else VIVID
+            painting.draw_color_bar(painter, bar, f"weight  −{limit}", limit, strength)
+            note = KeyEntry("row: from which unit; column: to which neuron", sample="note")
+            fits = bar.right() + 20 + note.width <= self.width()
+            if fits and not is_transposed(self._shown[0].run.problem.shape):
+                note.draw(painter, QRectF(bar.right() + 20, bar.top(), note.width, 16))
+
+    def _draw_hovered(self, grid: MatrixGrid, painter: QPainter) -> None:
+        place = None if self.session.view.figure else self.session.view.weight
         value = self.value_of(place)
-        if place is None or value is None:
+        if (
+            place is None
+            or value is None
+            or grid is not self.plot
+            or place[0] >= len(grid.matrices)
+        ):
+            return
+        if self._shown[0].is_rival:
             return
         matrix = self.matrices[place[0]]
         cell = matrix.cell(*place[1:])
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         draw_box(painter, cell, "", colors().accent, 2, 2)
         if not matrix.legible:
             text, face = self.weight_text(place, value), font(13, bold=True)
             box = pill_box(QPointF(cell.center().x(), cell.top() - 15), text, face)
-            box.moveLeft(max(1, min(box.left(), self.width() - box.width() - 1)))
+            box.moveLeft(max(1, min(box.left(), grid.width() - box.width() - 1)))
             box.moveTop(max(1, box.top()))
             draw_pill(painter, box, text, face, edge=colors().accent)
 
@@ -195,16 +163,31 @@ class WeightsCard(Card):
     def __init__(self, session: Session) -> None:
         super().__init__(session, "weights", "Weights and δ")
         self.view, self.note = WeightsView(session), label(variant="muted")
+        self.note.setMinimumWidth(1)
+        self.runs = RunPicker(session, "weights_of")
         tip = (
             "Row i, column j holds the weight w from unit i of the layer before to neuron j, and "
             "row b the biases. Drag one up or down, or click it to type. δ = ∂e/∂s for each neuron."
         )
-        title = set_accessible(label("Weights and δ", bold=True), "Weights and δ", tip)
-        self.arrange([title, None, self.note], self.view)
+        self.heading = set_accessible(label("Weights and δ", bold=True), "Weights and δ", tip)
+        self.arrange([self.heading, self.runs, None, self.note], self.view)
         ViewUpdater(self, session, self._refresh, interval=0.3)
 
+    def applies(self) -> bool:
+        """An exact fit to no points has no weights yet."""
+        run = self.session.run
+        return self.view.has_deltas or len(run.points) > 0 or run.settings.init == "given"
+
+    def caption(self) -> str:
+        return self.view.caption()
+
     def _refresh(self) -> None:
-        session = self.session
+        session, has_deltas = self.session, self.view.has_deltas
         has_point = len(session.highlighted_point) > 0
-        note = "δ for the ringed point" if has_point else "click a point to see its δ"
-        self.note.setText(f"in scaled units · {note}" if session.run.problem.scaling else note)
+        notes = ["in scaled units"] * any(each.run.problem.scaling for each in self.view.runs)
+        notes += [
+            "δ for the ringed point" if has_point else "click a point to see its δ"
+        ] * has_deltas
+        self.heading.setText("Weights and δ" if has_deltas else "Weights")
+        self.note.setText(" · ".join(notes))
+        self.runs.refresh()

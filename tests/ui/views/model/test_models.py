@@ -125,7 +125,7 @@ def test_a_landscape_of_a_network_says_that_it_is_a_slice_and_follows_a_rewind(s
     hands = start("xor", steps=50)
     view = tab(hands, "landscape")
     hands.press("Left", "Left")
-    assert "slice" in view.note.text() and len(view.plot.landscape.path) == 49
+    assert "slice" in " ".join(view.plot.key.texts) and len(view.plot.landscape.path) == 49
 
 
 def test_the_degree_plot_matches_polyfit_and_a_click_takes_that_degree(start):
