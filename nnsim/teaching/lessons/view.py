@@ -11,6 +11,7 @@ MAX_VIEWS = 3
 Runs = Literal["first", "second", "both"]
 """Of a comparison: the run that the settings change, its rival, or both."""
 DigitPart = Literal["pixels", "pad", "outputs", "weights", "misread"]
+StudySummary = Literal["", "none", "values", "grid", "errors", "runs", "histogram", "epochs"]
 Degrees = Annotated[float, Meta(ge=-360, le=360)]
 
 _FORMAT_1_KEYS = {
@@ -69,8 +70,13 @@ class View(LessonPart, frozen=True):
     target: Count | None = None
     angle: tuple[Degrees, Degrees] | None = None
     digit_parts: Annotated[list[DigitPart], Meta(max_length=5)] | None = None
-    digit_weights: Literal["now", "change"] | None = None
+    digit_weights: Literal["now", "change", "favorites"] | None = None
     link_numbers: Literal["auto", "on", "off"] | None = None
+    study_cell: Count | None = None
+    study_run: Count | None = None
+    study_picture: Literal["", "tiles", "bundle"] | None = None
+    study_summary: StudySummary | None = None
+    study_score: Literal["loss", "accuracy"] | None = None
 
     @property
     def format(self) -> int:

@@ -87,9 +87,16 @@ class ViewState:
     """How far the 3-D view is turned and tilted, in degrees."""
     digit_parts: tuple[str, ...] = ()
     digit_weights: str = "change"
-    """Whether the digits' weight images show w now, or what training has added to it."""
+    """Whether the digits' weight images show w now, its change, or each neuron's favorites."""
     link_numbers: str = "auto"
     """Whether the network's diagram has a number on each link."""
+    study_cell: int = 0
+    study_run: int = 0
+    """The study's chosen cell, and the chosen run within it."""
+    study_picture: str = ""
+    study_summary: str = ""
+    study_score: str = "loss"
+    """How a study's runs are drawn, how they are summed up, and by which score."""
 
     def reset_for(self, points: Points) -> "ViewState":
         """Forgets what was selected and zoomed to, as suits other data."""
