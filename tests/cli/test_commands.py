@@ -13,8 +13,8 @@ from nnsim.cli.main import commands
 
 KEYS = (
     "task model inputs terms rows skipped_rows classes weights steps epochs status loss accuracy "
-    "sse validation_loss validation_accuracy
-test_loss test_accuracy auc validation_auc test_auc best_epoch diagnoses"
+    "sse validation_loss validation_accuracy test_loss test_accuracy auc validation_auc test_auc "
+    "best_epoch diagnoses"
 )
 
 
