@@ -140,7 +140,7 @@ _ENTRIES = (
     Activation(
         "softplus",
         lambda s: np.logaddexp(0.0, s),
-        lambda s, x: -np.expm1(-x),  # 1 − e⁻ˣ, which is the sigmoid of s
+        lambda s, x: np.exp(-np.logaddexp(0.0, -s)),  # the sigmoid, in a form that cannot overflow
         script="return np.logaddexp(0, s)",
         text="ln(1 + exp($s))",
         slope_text="(1 / (1 + exp(−$s)))",

@@ -19,8 +19,9 @@ def calculate(text):
     )
     names = {"exp": math.exp, "ln": math.log, "tanh": math.tanh, "sqrt": math.sqrt, "max": max}
     names |= {"sign": lambda s: 1 if s > 0 else -1, "step": lambda s: int(s > 0)}
-    names |= {"sin": math.sin, "cos": math.cos}
-    return eval(text.replace("½", "0.5").replace("√", "sqrt"), names)
+    names |= {"sin": math.sin, "cos": math.cos, "floor": math.floor, "min": min, "π": math.pi}
+    names |= {"Φ": lambda s: math.erfc(-s / math.sqrt(2)) / 2}
+    return eval(text.replace("½", "0.5").replace("√", "sqrt").replace("^", "**"), names)
 
 
 def assert_every_line_works_out(working, smooth):

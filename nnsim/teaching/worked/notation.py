@@ -17,8 +17,8 @@ from nnsim.learning.arrays import Floats
 from nnsim.teaching.numbers import NO_NUMBER, significant
 
 Kind = Literal[
-    "point", "term", "target", "neuron", "error", "delta", "weight", "gradient", "mean", "penalty",
-    "memory", "update", "outcome",
+    "point", "term", "target", "dropout", "neuron", "error", "delta", "weight", "gradient", "mean",
+    "penalty", "memory", "rate", "update", "outcome",
 ]  # fmt: skip
 Role = Literal["symbol", "plain", "number", "weight", "delta", "note"]
 
@@ -59,7 +59,7 @@ def symbols(text: str) -> list[Token]:
 
 
 def _is_variable(atom: str) -> bool:
-    return len(atom) == 1 and atom.isalpha() and atom != "Σ"
+    return len(atom) == 1 and atom.isalpha() and atom not in "ΣΦ"
 
 
 def rounded(value: float, decimals: int, least_digits: int = 2) -> tuple[str, float]:
@@ -70,14 +70,19 @@ def rounded(value: float, decimals: int, least_digits: int = 2) -> tuple[str, fl
     """
     if not math.isfinite(value):
         return NO_NUMBER, math.nan
-    if value and not 1e-6 <= abs(value) < 1e7:
-        digits = max(least_digits, decimals if abs(value) > 1 else 0)
+    if value and not 1e-4 <= abs(value) < 1e6:  # where every other view has a power of ten too
+        digits = max(least_digits, decimals + min(0, math.floor(math.log10(abs(value))) + 1))
         return significant(value, digits), float(f"{value:.{digits}g}")
     places = max(decimals, least_digits - 1 - math.floor(math.log10(abs(value) or 1e9)))
     text = f"{value:z.{places}f}"
     if is_exact(float(text), value) and "." in text:
         text = text.rstrip("0").rstrip(".")
     return text.replace("-", "−"), float(text)
+
+
+def in_full(value: float) -> str:
+    """A setting, with all its digits and in the style of every other number."""
+    return rounded(value, 12, least_digits=12)[0]
 
 
 def is_exact(shown: float, value: float) -> bool:

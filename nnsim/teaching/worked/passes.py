@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from nnsim.learning.activations import activation
+from nnsim.learning.arrays import Ints
 from nnsim.learning.network import predicted_classes
 from nnsim.learning.rules import PointRule
 from nnsim.learning.terms import evaluate
@@ -21,6 +22,7 @@ from nnsim.teaching.worked.notation import (
     ValueRef,
     bracketed,
     calc,
+    in_full,
     in_numbers,
     in_symbols,
     largest,
@@ -70,11 +72,11 @@ class Passes:
             self.u.deltas[layer][point, j], ValueRef("delta", point, layer, j=j), "delta"
         )
 
-    def _h_and_y(self, point: int, j: int) -> dict[str, Operand]:
+    def h_and_y(self, point: int, j: int) -> dict[str, Operand]:
         y = Operand(self.u.sample.y[point, j], ValueRef("target", point, j=j))
         return {"h": self.x_into(point, self.last + 1, j + 1), "y": y}
 
-    def _of_output(self, letter: str, j: int) -> str:
+    def of_output(self, letter: str, j: int) -> str:
         return letter if self.problem.shape[-1] == 1 else f"{letter}_{{{j + 1}}}"
 
     def _neuron_title(self, layer: int, j: int) -> str:
@@ -85,26 +87,38 @@ class Passes:
     def point(self, ref: ValueRef) -> Explanation:
         u, points = self.u, self.u.points
         x, y, batch = points.x[ref.point], u.sample.y[ref.point], len(points)
-        if u.what_if:
-            words = "What if training took this point alone? Nothing changes until it is applied."
-        elif batch == 1:
-            words = "Training takes this point next."
-        else:
-            words = f"Training takes {counted(batch, 'point')} next, and averages their gradients."
+        subject = f"Point {u.rows[ref.point] + 1}"
         if points.task == "classification":
-            words += f" It is of class {class_names(u.run)[points.labels[ref.point]]}."
+            subject += f", of class {class_names(u.run)[points.labels[ref.point]]},"
         else:
             y = points.y[ref.point]
+        if u.what_if:
+            words = (
+                f"What if training took p{subject[1:]} alone? Nothing changes until it is applied."
+            )
+        elif batch == 1:
+            words = f"{subject} is the one that training takes next."
+        else:
+            role = "has the most to learn of" if u.reordered else "is the first of"
+            words = (
+                f"{subject} {'is one of' if ref.point else role} the {batch:,} points that "
+                "training takes next. The update averages their gradients."
+            )
+        if (
+            not (u.what_if or ref.point or u.has_something_to_learn)
+            and self.settings.rule.uses_gradient
+        ):
+            words += " Its error or its δ is nearly 0, so it has little to teach the weights."
         names = ["x"] if len(x) == 1 else [f"x_{{{i + 1}}}" for i in range(len(x))]
         given = [
             Equation(name, "", None, value)
             for name, value in zip(names, x[:_MAX_LISTED], strict=False)
         ]
         given += [
-            Equation(self._of_output("y", j), "", None, value)
+            Equation(self.of_output("y", j), "", None, value)
             for j, value in enumerate(y[:_MAX_LISTED])
         ]
-        place = f", number {ref.point + 1} of the batch" if batch > 1 else ""
+        place = f", in a batch of {batch:,}" if batch > 1 else ""
         return Explanation(f"Point {u.rows[ref.point] + 1}{place}", words, given)
 
     def term(self, ref: ValueRef) -> Explanation:
@@ -131,7 +145,7 @@ class Passes:
         )
 
     def target(self, ref: ValueRef) -> Explanation:
-        name, value = self._of_output("y", ref.j), self.u.sample.y[ref.point, ref.j]
+        name, value = self.of_output("y", ref.j), self.u.sample.y[ref.point, ref.j]
         scaling = self.problem.scaling
         if not self.scales_targets or scaling is None:
             words = "It is given with the point."
@@ -153,6 +167,32 @@ class Passes:
             scaling and (scaling.targets.center.any() or (scaling.targets.spread != 1).any())
         )
 
+    def dropout(self, ref: ValueRef) -> Explanation:
+        p = self.settings.dropout
+        masks = [self.u.mask(layer)[ref.point] for layer in range(self.last)]
+        dropped = [
+            f"{_neurons_named(np.flatnonzero(mask == 0) + 1)} of layer {layer + 1}"
+            for layer, mask in enumerate(masks)
+            if not mask.all()
+        ]
+        if len(dropped) > 2:
+            dropped = [counted(sum(int((mask == 0).sum()) for mask in masks), "neuron")]
+        words = (
+            f"Each hidden neuron is dropped with probability p = {in_full(p)}. This point loses "
+            f"{', and '.join(dropped) or 'none'}. A dropped one has m = 0. The rest have m = 1, "
+            "and are divided by 1 − p."
+        )
+        numbers = calc("1 / (1 − {})", lambda p: 1 / (1 - p), Operand(p))
+        return Explanation("Dropout", words, [Equation("1 / (1 − p)", "", numbers, 1 / (1 - p))])
+
+    def _after_dropout(self, ref: ValueRef, symbol: str, value: Part) -> tuple[str, Part]:
+        """Something of a hidden neuron's times m / (1 − p), in symbols and in numbers."""
+        source = ValueRef("dropout", ref.point)
+        m = Operand(self.u.mask(ref.layer)[ref.point, ref.j], source)
+        p = Operand(self.settings.dropout, source)
+        numbers = calc("{} · {} / (1 − {})", lambda m, v, p: m * v / (1 - p), m, value, p)
+        return f"{unit('m', ref.layer + 1, ref.j + 1)} {symbol} / (1 − p)", numbers
+
     def neuron(self, ref: ValueRef) -> Explanation:
         _, p, layer, _, j = ref
         theta, first = self.problem.activations[layer], int(self.settings.no_bias)
@@ -164,9 +204,9 @@ class Passes:
 
         s, s_name = Operand(self.u.s[layer][p, j], ref), unit("s", layer + 1, j + 1)
         general = f"Σ_{{i}} {link('w', layer + 1, 'i', j + 1)} {unit('x', layer, 'i')}"
-        name = unit("x", layer + 1, j + 1)
+        name = unit("a" if self.u.drops_in(layer) else "x", layer + 1, j + 1)
         if layer == self.last:
-            name = f"{self._of_output('h', j)} = {name}"
+            name = f"{self.of_output('h', j)} = {name}"
         numbers: Part | None
         if theta.is_identity:
             rule, numbers = s_name, None
@@ -180,11 +220,18 @@ class Passes:
             numbers = self._softmax(ref)
         equations = [
             Equation(s_name, general, total(parts, term), s.value),
-            Equation(name, rule, numbers, self.u.x[layer + 1][p, j]),
+            Equation(name, rule, numbers, self.u.outputs(layer)[p, j]),
         ]
         words = "It adds up each input times its weight"
         words += ", starting with the bias" * (not first)
         words += "." if theta.is_identity else f", and applies {theta.name}."
+        words += f" {theta.words}" * bool(theta.words)
+        if self.u.drops_in(layer):
+            rule, numbers = self._after_dropout(ref, name, Operand(equations[1].value))
+            x = self.u.x[layer + 1][p, j]
+            equations.append(Equation(unit("x", layer + 1, j + 1), rule, numbers, x))
+            kept = self.u.mask(layer)[p, j]
+            words += " Dropout keeps it." if kept else " It is dropped, so it passes on 0."
         links = [(layer, n + first, j) for n in largest(parts)]
         return Explanation(
             f"Forward: {self._neuron_title(layer, j)}", words, equations, None, links
@@ -208,7 +255,7 @@ class Passes:
         if not self.settings.rule.minimizes_loss:
             return self._right_or_wrong(ref)
         p, loss, theta = ref.point, self.problem.loss, self.problem.activations[-1]
-        outputs = [self._h_and_y(p, j) for j in range(self.problem.shape[-1])]
+        outputs = [self.h_and_y(p, j) for j in range(self.problem.shape[-1])]
         parts = [
             in_numbers(text, term, output)
             for output in outputs
@@ -255,7 +302,7 @@ class Passes:
                 parts,
                 lambda k: product(self.w_of(layer + 1, j + 1, k), self.delta_of(p, layer + 1, k)),
             )
-            rule, slope = self._slope(p, layer, j, unit("x", layer + 1, j + 1))
+            rule, slope = self.slope(p, layer, j, unit("x", layer + 1, j + 1))
             general = (
                 f"{rule} · Σ_{{j}} {link('w', layer + 2, j + 1, 'j')} {unit('δ', layer + 2, 'j')}"
             )
@@ -265,6 +312,8 @@ class Passes:
                 "Each neuron that it feeds hands back its δ through the weight between them. "
                 "The sum is scaled by this neuron's slope."
             )
+            if not self.u.mask(layer)[p, j]:
+                words = "This neuron was dropped, so its sum did not reach e, and its δ is 0."
         check = GradientCheck("s", self.u.numerical_delta(p, layer, j), value)
         return Explanation(
             title, words, [Equation(name, general, numbers, value, "delta")], check, links
@@ -272,11 +321,11 @@ class Passes:
 
     def _output_delta(self, p: int, j: int) -> tuple[str, Part]:
         theta, loss = self.problem.activations[-1], self.problem.loss
-        h_name, output = self._of_output("h", j), self._h_and_y(p, j)
+        h_name, output = self.of_output("h", j), self.h_and_y(p, j)
         text, factors = loss.slope_text, list[Part]()
         if loss.needs_probabilities and theta.steepness == 1:
             text = text.removeprefix("(").removesuffix(")")  # it stands alone
-        general = in_symbols(text, h=h_name, y=self._of_output("y", j))
+        general = in_symbols(text, h=h_name, y=self.of_output("y", j))
         by_h = in_numbers(text, loss.slope, output)
         factor = theta.steepness if loss.needs_probabilities else loss.slope_factor
         first = ""
@@ -285,9 +334,9 @@ class Passes:
         if loss.needs_probabilities or theta.is_identity:
             return first + general, product(*factors, by_h)
         if theta.elementwise:
-            rule, slope = self._slope(p, self.last, j, h_name)
+            rule, slope = self.slope(p, self.last, j, h_name)
             return f"{first}{general} · {rule}", product(*factors, by_h, slope)
-        outputs = [self._h_and_y(p, k) for k in range(self.problem.shape[-1])]
+        outputs = [self.h_and_y(p, k) for k in range(self.problem.shape[-1])]
         parts = [product(in_numbers(text, loss.slope, each), each["h"]) for each in outputs]
         shared = sum_of(parts)
         inner = calc("({} − ({}))", lambda a, b: a - b, by_h, shared)
@@ -295,11 +344,18 @@ class Passes:
         general = f"{first}{h_name} ({general} − Σ_{{k}} {each} h_{{k}})"
         return general, product(*factors, output["h"], inner)
 
-    def _slope(self, p: int, layer: int, j: int, x_name: str) -> tuple[str, Part]:
-        """θ′(s) of one neuron, in symbols and in numbers."""
-        theta, x = self.problem.activations[layer], self.x_into(p, layer + 1, j + 1)
+    def slope(self, p: int, layer: int, j: int, x_name: str) -> tuple[str, Part]:
+        """∂x/∂s of one neuron, in symbols and in numbers."""
+        if not self.u.drops_in(layer):
+            return self._activation_slope(p, layer, j, x_name)
+        general, numbers = self._activation_slope(p, layer, j, unit("a", layer + 1, j + 1))
+        return self._after_dropout(ValueRef("neuron", p, layer, j=j), general, numbers)
+
+    def _activation_slope(self, p: int, layer: int, j: int, x_name: str) -> tuple[str, Part]:
+        theta, outputs = self.problem.activations[layer], self.u.outputs(layer)
+        x = Operand(outputs[p, j], ValueRef("neuron", p, layer, j=j))
         if not theta.slope_text:
-            slopes = theta.slope(self.u.s[layer], self.u.x[layer + 1])
+            slopes = theta.slope(self.u.s[layer], outputs)
             return "θ′(s)", Operand(slopes[p, j], x.source)
         values = {
             "k": Operand(theta.steepness),
@@ -310,6 +366,13 @@ class Passes:
             theta.slope_text, lambda k, s, x: activation(theta.name, k.item()).slope(s, x), values
         )
         return in_symbols(theta.slope_text, s=unit("s", layer + 1, j + 1), x=x_name), numbers
+
+
+def _neurons_named(numbers: Ints) -> str:
+    if len(numbers) > _MAX_LISTED:
+        return counted(len(numbers), "neuron")
+    *others, last = map(str, numbers)
+    return f"neurons {', '.join(others)} and {last}" if others else f"neuron {last}"
 
 
 def _standardized(value: Operand, center: float, spread: float) -> Calculation:

@@ -12,6 +12,7 @@ _SUPERSCRIPTS = dict(zip("0123456789()t-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾ᵗ
 _TEX = {
     "δ": r"\delta ", "η": r"\eta ", "θ": r"\theta ", "φ": r"\varphi ", "λ": r"\lambda ",
     "ε": r"\varepsilon ", "σ": r"\sigma ", "π": r"\pi ", "Σ": r"\sum", "∂": r"\partial ",
+    "β": r"\beta ", "Φ": r"\Phi ",
     "·": r"\cdot ", "×": r"\times ", "≈": r"\approx ", "≤": r"\le ", "±": r"\pm ", "→": r"\to ",
     "−": "-", "–": "-", "′": "'", "½": r"\frac{1}{2}", "√": r"\surd ", "…": r"\ldots ",
 }  # fmt: skip
@@ -32,7 +33,9 @@ def chain(written: FormattedEquation) -> list[tuple[str, list[Token]]]:
 
 def plain(tokens: Iterable[Token]) -> str:
     def script(text: str, small: dict[str, str], mark: str) -> str:
-        return "".join(map(small.__getitem__, text)) if set(text) <= set(small) else mark + text
+        if set(text) <= set(small):
+            return "".join(map(small.__getitem__, text))
+        return f"{mark}({text})" if " " in text else mark + text
 
     return "".join(
         t.text + script(t.sub, _SUBSCRIPTS, "_") + script(t.sup, _SUPERSCRIPTS, "^") for t in tokens
@@ -103,7 +106,7 @@ def _links(scene: Scene) -> Iterator[tuple[int, int, int, str]]:
 def _mermaid(scene: Scene) -> str:
     def node(layer: int, index: int) -> str:
         name = plain([Token("x", sub=str(index), sup=f"({layer})")]) if index else "1"
-        return f'n{layer}_{index}(("{name}"))'
+        return f'n{layer}_{index}(("{name}{" dropped" * scene.is_dropped(layer, index - 1)}"))'
 
     lines = [
         f"  {node(layer, i)} -->" + (f'|"{label}"|' if label else "") + f" {node(layer + 1, j)}"
@@ -150,8 +153,9 @@ def _tikz(scene: Scene) -> Iterator[str]:
         rows, x = min(count, _DIAGRAM_ROWS), f"{across * layer:.2f}"
         for index in range(1 - (scene.has_biases and layer < len(scene.shape) - 1), rows + 1):
             name = f"x_{{{index}}}^{{({layer})}}" if index else "1"
+            style = "unit, dashed, gray" if scene.is_dropped(layer, index - 1) else "unit"
             yield (
-                rf"\node[unit] (n{layer}-{index}) at ({x}, "
+                rf"\node[{style}] (n{layer}-{index}) at ({x}, "
                 rf"{0.8 * (rows + 1) - 1.6 * index:.2f}) {{${name}$}};"
             )
         if count > rows:
@@ -187,7 +191,8 @@ def _math(tokens: Iterable[Token]) -> str:
         sub = (
             rf"\mathrm{{{token.sub}}}" if token.sub.isalpha() and len(token.sub) > 2 else token.sub
         )
-        return base + f"_{{{sub}}}" * bool(sub) + f"^{{{token.sup}}}" * bool(token.sup)
+        sup = re.sub("[a-z]{2,}", r"\\mathrm{\g<0>}", token.sup).replace("−", "-")
+        return base + f"_{{{sub}}}" * bool(sub) + f"^{{{sup}}}" * bool(sup)
 
     return "".join(map(one, tokens)).strip()
 

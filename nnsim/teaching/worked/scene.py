@@ -9,7 +9,7 @@ from nnsim.teaching.formula import term_labels
 from nnsim.teaching.worked.notation import Kind, ValueRef
 from nnsim.teaching.worked.working import Place, WorkedUpdate
 
-_BEFORE_FORWARD = ("point", "term", "target")
+_BEFORE_FORWARD = ("point", "term", "target", "dropout")
 _OF_WEIGHTS: dict[Kind, str] = {
     "gradient": "this point's gradients ∂e/∂w",
     "mean": "the mean gradients",
@@ -26,6 +26,7 @@ class Neuron:
     x: str
     delta: str
     """Each is empty until it has been worked out."""
+    dropped: bool = False
 
 
 class Scene:
@@ -66,7 +67,29 @@ class Scene:
         known = self.step.kind not in (*_BEFORE_FORWARD, "neuron")
         if not known or not update.run.settings.rule.minimizes_loss:
             return ""
-        return f"e = {self.working.text(update.errors[self.point])}"
+        return f"e {self.working.text(update.errors[self.point])}"
+
+    @property
+    def layer_in_focus(self) -> int:
+        """The layer of links that matters most at this step."""
+        if self.lit:
+            return self.lit[0][0]
+        at_start = self.shown.kind in _BEFORE_FORWARD
+        return 0 if at_start else len(self.shape) - 2
+
+    @property
+    def longest_number(self) -> str:
+        """Of all that the neurons will show for this point, so that their size stays the same."""
+        u = self.working.update
+        values = np.concatenate([each[self.point] for each in (*u.s, *u.x, *u.deltas)])
+        values = np.append(values, u.errors[self.point])
+        sizes = np.abs(values[np.isfinite(values) & (values != 0)])
+        extremes = [sizes.min(), sizes.max()] if len(sizes) else []
+        return max((self.working.text(-size) for size in (1 / 3, *extremes)), key=len)
+
+    def is_dropped(self, layer: int, j: int) -> bool:
+        """Layer 0 is the terms, and j = −1 a bias unit. Those are never dropped."""
+        return layer > 0 and j >= 0 and not self.working.update.mask(layer - 1)[self.point, j]
 
     def link_values(self, layer: int) -> Floats:
         u = self.working.update
@@ -97,7 +120,8 @@ class Scene:
         )
         if not self._reached("neuron", layer - 1, j):
             s = x = ""
-        return Neuron(j, s, x, delta if self._reached("delta", layer - 1, j) else "")
+        delta = delta if self._reached("delta", layer - 1, j) else ""
+        return Neuron(j, s, x, delta, self.is_dropped(layer, j))
 
     def _reached(self, kind: Kind, layer: int, j: int) -> bool:
         """Whether that s or δ is known yet. A wide layer's are all known after its one step."""

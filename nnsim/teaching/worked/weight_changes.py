@@ -3,8 +3,9 @@
 import numpy as np
 
 from nnsim.learning.arrays import Floats
-from nnsim.learning.optimizers import EPSILON
+from nnsim.learning.optimizers import EPSILON, Optimizer
 from nnsim.learning.rules import PointRule, signed_targets
+from nnsim.learning.schedules import SCHEDULES
 from nnsim.teaching.names import weight_name
 from nnsim.teaching.numbers import counted
 from nnsim.teaching.worked.notation import (
@@ -23,6 +24,8 @@ from nnsim.teaching.worked.notation import (
     total,
 )
 from nnsim.teaching.worked.passes import Passes, link, unit
+
+_RATE_NOW = "η_{now}"
 
 
 class WeightChanges:
@@ -82,6 +85,7 @@ class WeightChanges:
         )
         if p:
             words = f"Point {self.u.rows[p] + 1} takes the same passes, with the same weights."
+            words += " It drops neurons of its own." * bool(self.u.factors)
         check = GradientCheck("w", float(self.u.numerical_gradients(layer, i, j)[p]), value)
         equation = Equation(f"∂e/∂{name}", general, numbers, value)
         title = f"Point {p + 1} of {self.batch}: gradient of" if p else "The gradient of"
@@ -115,21 +119,48 @@ class WeightChanges:
 
     def memory(self, ref: ValueRef) -> Explanation:
         optimizer, equations = self.optimizer, []
-        rows = zip(optimizer.memory, self.u.run.state.memory, self.u.after.memory, strict=True)
-        for each, old, new in rows:
+        for row, each in enumerate(optimizer.memory):
+
+            def update(beta: Floats, old: Floats, g: Floats, row: int = row) -> Floats:
+                return self._with_momentum(beta).memory[row].update(old, g)
+
+            old, new = (
+                self._at(state.memory[row], ref) for state in (self.u.run.state, self.u.after)
+            )
             general = in_symbols(each.text, **{each.letter: f"{each.letter}_{{old}}"})
-            values = {each.letter: Operand(self._at(old, ref)), "g": self._g(ref)}
-            text = each.text.replace("$β", f"{self.settings.momentum:.15g}")
-            numbers = in_numbers(text, each.update, values)
-            equations.append(Equation(each.letter, general, numbers, self._at(new, ref)))
+            values = {"β": Operand(self.settings.momentum), each.letter: Operand(old)}
+            numbers = in_numbers(each.text, update, values | {"g": self._g(ref)})
+            equations.append(Equation(each.letter, general, numbers, new))
         return self._explanation(optimizer.memory_title, optimizer.memory_words, ref, *equations)
+
+    def _with_momentum(self, beta: Floats) -> Optimizer:
+        """The optimizer with β as it is printed."""
+        return (
+            self.optimizer.with_momentum(beta) if self.optimizer.with_momentum else self.optimizer
+        )
+
+    def rate(self, ref: ValueRef) -> Explanation:
+        settings, epochs = self.settings, self.u.run.state.epoch
+        schedule = SCHEDULES[settings.schedule]
+        # e and T may stand in an exponent, where a number cannot be traced or rounded.
+        time = np.format_float_positional(settings.decay_epochs, trim="-")
+        numbers = in_numbers(
+            schedule.text.replace("$e", str(epochs)).replace("$T", time),
+            lambda first: schedule.rate(first, epochs, settings.decay_epochs),
+            {"η": Operand(settings.learning_rate)},
+        )
+        equation = Equation(_RATE_NOW, in_symbols(schedule.text, e="epochs"), numbers, self.u.rate)
+        words = f"{schedule.words} Training has finished {counted(epochs, 'epoch')}."
+        return Explanation("The rate in this epoch", words, [equation])
 
     def update(self, ref: ValueRef) -> Explanation:
         (name, w), new = self._w(ref), self._at(self.u.after.weights, ref)
         same = Equation(f"new {name}", name, None, new, "weight")
         if ref.i == 0 and not self.settings.trains_biases:
             return self._explanation("No update of", "The biases are not trained.", ref, same)
-        rule, rate = self.settings.rule, Operand(self.settings.learning_rate)
+        rule, rate, eta = self.settings.rule, Operand(self.u.rate), "η"
+        if self.settings.schedule != "constant":
+            rate, eta = Operand(self.u.rate, ValueRef("rate")), _RATE_NOW
         if not isinstance(rule, PointRule):
             sign, (general, change, words) = -1, self._step(ref)
         elif self.u.deltas[0].any():
@@ -140,7 +171,7 @@ class WeightChanges:
         numbers = calc(
             f"{{}} {mark} {{}} · {{}}", lambda a, b, c: a + sign * b * c, w, rate, change
         )
-        equation = Equation(f"new {name}", f"{name} {mark} η {general}", numbers, new, "weight")
+        equation = Equation(f"new {name}", f"{name} {mark} {eta} {general}", numbers, new, "weight")
         return self._explanation("The update of", words, ref, equation)
 
     def _point_step(self, rule: PointRule, ref: ValueRef) -> tuple[str, Part, str]:
@@ -165,15 +196,13 @@ class WeightChanges:
     def _step(self, ref: ValueRef) -> tuple[str, Part, str]:
         """The optimizer's step without η: in symbols, in numbers and in words."""
         optimizer, g, t = self.optimizer, self._g(ref), self.u.run.state.updates + 1
-        values = {"ε": Operand(EPSILON), "g": g} | {
+        values = {"β": Operand(self.settings.momentum), "ε": Operand(EPSILON), "g": g} | {
             each.letter: Operand(self._at(row, ref), ref._replace(kind="memory"))
             for each, row in zip(optimizer.memory, self.u.after.memory, strict=True)
         }
         numbers = in_numbers(
-            optimizer.step_text.replace("$t", str(t)).replace(
-                "$β", f"{self.settings.momentum:.15g}"
-            ),
-            lambda epsilon, g, *memory: optimizer.step(1.0, g, t, *memory),
+            optimizer.step_text.replace("$t", str(t)),
+            lambda beta, epsilon, g, *memory: self._with_momentum(beta).step(1.0, g, t, *memory),
             values,
         )
         # Without a batch, a penalty or a memory, no earlier line has named the gradient g.
@@ -196,6 +225,9 @@ class WeightChanges:
             Equation("e_{before}", "", None, before),
             Equation("e_{after}", "", None, after),
         ]
+        same = " and the same neurons dropped" * bool(self.u.factors)
         return Explanation(
-            "Before and after", f"With the new weights, the error on {whose} {verdict}", equations
+            "Before and after",
+            f"With the new weights{same}, the error on {whose} {verdict}",
+            equations,
         )

@@ -7,6 +7,7 @@ import numpy as np
 
 from nnsim.learning.arrays import Floats
 from nnsim.learning.network import predicted_classes
+from nnsim.teaching.worked import chain_rule
 from nnsim.teaching.worked.notation import Explanation, Kind, ValueRef, rounded
 from nnsim.teaching.worked.passes import Passes
 from nnsim.teaching.worked.update import Update
@@ -30,9 +31,18 @@ class WorkedStage:
 
 class WorkedUpdate:
     def __init__(
-        self, update: Update, decimals: int = 3, followed: Place | None = None, whole: bool = False
+        self,
+        update: Update,
+        decimals: int = 3,
+        followed: Place | None = None,
+        whole: bool = False,
+        unfolded: bool = False,
     ) -> None:
-        """The stages after the gradients follow one weight, or with `whole` every weight."""
+        """The stages after the gradients follow one weight, or with `whole` every weight.
+
+        With `unfolded`, each δ and gradient is written as the chain rule's factors.
+        """
+        self._unfolded = unfolded
         self.update, self.decimals, self._whole = update, decimals, whole
         self.passes = Passes(update)
         self.changes = WeightChanges(self.passes)
@@ -44,7 +54,8 @@ class WorkedUpdate:
         owner = self.passes if hasattr(self.passes, ref.kind) else self.changes
         method: Callable[[ValueRef], Explanation] = getattr(owner, ref.kind)
         with np.errstate(all="ignore"):
-            return method(ref)
+            step = method(ref)
+            return chain_rule.unfolded(self.passes, ref, step) if self._unfolded else step
 
     def text(self, value: float) -> str:
         return rounded(float(value), self.decimals)[0]
@@ -98,6 +109,10 @@ class WorkedUpdate:
                 terms + targets,
                 self._listed(u.x[0][0]),
             )
+        if u.factors:
+            dropped = sum(int((u.mask(layer)[0] == 0).sum()) for layer in range(last))
+            summary = f"{dropped:,} of {sum(shape[1:-1]):,} dropped"
+            yield WorkedStage("Dropout", [ValueRef("dropout")], summary)
         forward = [ValueRef("neuron", 0, n, j=j) for n in range(last + 1) for j in self._neurons(n)]
         title = f"Forward, layers 1 to {last + 1}" if last else "Forward"
         yield WorkedStage(title, forward, f"h = {self._listed(u.x[-1][0])}")
@@ -133,6 +148,8 @@ class WorkedUpdate:
             if u.problem.optimizer.memory:
                 first = self._value(u.layers(u.after.memory[0]))
                 yield WorkedStage(u.problem.optimizer.label, self._weights("memory", one), first)
+        if settings.schedule != "constant":
+            yield WorkedStage("Schedule", [ValueRef("rate")], f"η = {self.text(u.rate)}")
         moved = f"{self._value(self.passes.w)} → {self._value(u.layers(u.after.weights))}"
         yield WorkedStage("Update the weights", self._weights("update", one), moved)
         errors = u.errors.mean(), u.errors_with(u.after.weights).mean()

@@ -7,7 +7,7 @@ from nnsim.data.points import numbered_inputs, numbered_targets
 from nnsim.learning.weights import shape_name
 from nnsim.teaching.formula import term_labels
 from nnsim.teaching.numbers import counted
-from nnsim.teaching.worked.notation import Explanation, Token, ValueRef, rounded, symbols
+from nnsim.teaching.worked.notation import Explanation, Token, ValueRef, in_full, rounded, symbols
 from nnsim.teaching.worked.scene import Scene
 from nnsim.teaching.worked.update import Update
 from nnsim.teaching.worked.working import MAX_WORKED_WEIGHTS, WorkedUpdate
@@ -35,9 +35,9 @@ class Section:
 
 
 class Worksheet:
-    def __init__(self, update: Update, decimals: int = 3) -> None:
+    def __init__(self, update: Update, decimals: int = 3, unfolded: bool = False) -> None:
         whole = len(update.run.state.weights) <= MAX_WORKED_WEIGHTS
-        self.working = working = WorkedUpdate(update, decimals, whole=whole)
+        self.working = working = WorkedUpdate(update, decimals, whole=whole, unfolded=unfolded)
         self.decimals, self._update = decimals, update
         self.title = "One update, by hand"
         self.scene = Scene(working, ValueRef("point"), ValueRef("point"))
@@ -55,22 +55,35 @@ class Worksheet:
         layers = [f"layer {n + 1} uses {name}" for n, name in enumerate(s.layer_activations)]
         sentences = [f"The network is {shape_name(shape)}: {', '.join(layers)}."]
         steep = dict.fromkeys(theta.name for theta in u.problem.activations if theta.steepness != 1)
-        sentences += [f"Each {name} has steepness k = {s.steepness:g}." for name in steep]
+        sentences += [f"Each {name} has steepness k = {in_full(s.steepness)}." for name in steep]
         if not s.rule.minimizes_loss:
-            sentences.append(f"It learns by {s.rule.words}, with η = {s.learning_rate:g}.")
+            sentences.append(f"It learns by {s.rule.words}, with η = {in_full(s.learning_rate)}.")
         else:
             error, optimizer = u.problem.loss.label, u.problem.optimizer.label
             summed = ", summed over the outputs" if shape[-1] > 1 else ""
             sentences.append(
-                f"Error: {error}{summed}. Optimizer: {optimizer}, with η = {s.learning_rate:g}."
+                f"Error: {error}{summed}. "
+                f"Optimizer: {optimizer}, with η = {in_full(s.learning_rate)}."
             )
             sentences += [
-                f"The penalty {name} is {value:g}."
+                f"The penalty {name} is {in_full(value)}."
                 for name, value in (("λ₁", s.l1), ("λ₂", s.l2))
                 if value
             ]
             if u.problem.optimizer.counts_updates:
                 sentences.append(f"This is update t = {run.state.updates + 1}.")
+            if u.problem.optimizer.with_momentum:
+                sentences.append(f"The momentum is β = {in_full(s.momentum)}.")
+        if s.schedule != "constant":
+            sentences.append(
+                f"η follows the {s.schedule} schedule with T = {in_full(s.decay_epochs)}, "
+                f"and training has finished {counted(run.state.epoch, 'epoch')}."
+            )
+        if u.factors:
+            sentences.append(
+                f"Dropout has p = {in_full(s.dropout)}: a hidden neuron passes on "
+                "x = m a / (1 − p), where a = θ(s) and the mask m is 1 if it is kept, else 0."
+            )
         if not s.trains_biases:
             sentences.append("There are no biases." if s.no_bias else "The biases are not trained.")
         if len(u.rows) > 1:
@@ -99,6 +112,11 @@ class Worksheet:
             ]
             names = [*terms, *headings[-y.shape[1] :]]
             tables.append(self._table("Scaling", "term", ["center", "spread"], names, values))
+        for layer in range(len(u.factors)):
+            mask = u.mask(layer)[: _MAX_ROWS + 1].tolist()
+            neurons = [str(j + 1) for j in range(len(mask[0]))]
+            title = f"Layer {layer + 1}: mask m"
+            tables.append(self._table(title, "point", neurons, map(str, u.rows + 1), mask))
         memory = zip(u.problem.optimizer.memory, u.run.state.memory, strict=True)
         kept = [(each.label, row) for each, row in memory if row.any()]
         for name, flat in [("weights", u.run.state.weights), *kept]:

@@ -1,10 +1,14 @@
-"""The network with one point's numbers in it, on screen or on paper."""
+"""The network with one point's numbers in it, on screen or on paper.
 
-import math
+Each layer has a column, and everything that is written about its neurons stays within it. Links
+run only in the gaps between the columns, so none can cross that writing. A link's own number goes
+where no other link passes. What does not fit is left out, and never made smaller than 12 px.
+"""
+
 from dataclasses import dataclass
 
 from PySide6.QtCore import QLineF, QPointF, QRectF
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QFont, QPainter
 
 from nnsim.teaching.worked.notation import ValueRef
 from nnsim.teaching.worked.scene import Neuron, Scene
@@ -15,13 +19,18 @@ from nnsim.ui.plotting.painting import (
     draw_text,
     elided,
     pen,
-    pill_box,
     text_width,
 )
 from nnsim.ui.theme import Colors, faded, font
 
-_MIN_PITCH, _BIAS_SHARE = 58, 0.62
-_LABEL_POSITIONS = (0.5, 0.36, 0.64, 0.25, 0.75, 0.16, 0.84)
+SMALLEST_FONT, _LARGEST_FONT = 12, 24
+_MAX_ROWS = 6
+_FEW_LINKS = 12
+"""Up to this many links between two layers, each has its number."""
+_LABEL_POSITIONS = sorted((n / 20 for n in range(2, 19)), key=lambda along: abs(along - 0.5))
+# Heights, in units of the font's size.
+_BOX, _PILL, _BIAS, _NOTE = 2.6, 1.35, 1.7, 1.3
+_MARGIN = 3
 
 
 @dataclass(frozen=True)
@@ -31,105 +40,184 @@ class _Node:
     """None for a bias unit."""
 
 
+@dataclass(frozen=True)
+class FlowLink:
+    line: QLineF
+    ref: ValueRef
+    text: str
+    lit: bool
+    """Whether it takes part in this step."""
+    cut: bool
+    """Whether dropout has taken out a neuron at one of its ends."""
+
+
+@dataclass(frozen=True)
+class LinkLabel:
+    box: QRectF
+    link: FlowLink
+    face: QFont
+
+
 class FlowDiagram:
     """Lays out and draws the diagram for one step of the debugger or of a worksheet."""
 
     def __init__(self, scene: Scene, area: QRectF, theme: Colors) -> None:
-        self._scene, self._area, self._theme = scene, area, theme
+        self._scene, self._theme = scene, theme
+        self._area = area.adjusted(_MARGIN, _MARGIN, -_MARGIN, -_MARGIN)
+        self._longest = scene.longest_number
         self.numbers: list[tuple[QRectF, ValueRef]] = []
         """After `draw`, the box of each number that can be clicked. The topmost is last."""
-        shape = scene.shape
-        usable_height = area.height() - 18
-        self._max_rows = max_rows = max(2, min(6, int(usable_height / _MIN_PITCH - _BIAS_SHARE)))
-        self._pitch = pitch = min(usable_height / (min(max(shape), max_rows) + _BIAS_SHARE), 190)
-        self._spacing = spacing = area.width() / len(shape)
-        digits = 4.6 + 0.62 * max(0, scene.working.decimals - 3)
-        self._size = int(max(12, min(pitch / 6.2, spacing * 0.5 / (digits + 0.9), 24)))
-        self._width = min(self._size * (digits + 1.1), spacing - 8)
-        self._circular = pitch >= self._width + 1.9 * self._size + 8
-        self._columns = [self._column(layer) for layer in range(len(shape))]
+        self.writing: list[QRectF] = []
+        """After `draw`, the box of everything that is written in the columns."""
+        self._partial = False
+        """Whether some layers are left out, so that the columns need names."""
+        self._choose_sizes()
+        self._columns = {layer: self._column(layer) for layer in self._layers}
+        self.links: list[FlowLink] = []
+        self.labels: list[LinkLabel] = []
+        for layer in self._layers[:-1]:
+            self._lay_out_links(layer)
+
+    def _choose_sizes(self) -> None:
+        """The largest font at which all fits. Failing that, fewer neurons and layers are shown."""
+        scene, area, shape = self._scene, self._area, self._scene.shape
+        for size in range(_LARGEST_FONT, SMALLEST_FONT - 1, -1):
+            self._size, face = size, font(size, True, digits=False)
+            self._width = text_width(f"x {self._longest}", face) + 0.9 * size
+            gap = text_width(self._longest, face) + 2.2 * size
+            columns = int((area.width() + gap) / (self._width + gap))
+            self._rows = min(max(shape), _MAX_ROWS)
+            if columns >= len(shape) and self._spare_height() >= 0.4 * size * self._rows:
+                break
+        columns = min(max(2, columns), len(shape))
+        first = min(max(0, scene.layer_in_focus - (columns - 2) // 2), len(shape) - columns)
+        self._layers = range(first, first + columns)
+        self._partial = columns < len(shape)
+        self._rows = min(max(shape[layer] for layer in self._layers), _MAX_ROWS)
+        while self._rows > 1 and self._spare_height() < 0:
+            self._rows -= 1
+        spare, diameter = max(0.0, self._spare_height()), self._width + 0.2 * size
+        to_circles = self._rows * (diameter - _BOX * size)
+        self._circular = spare >= to_circles + 0.3 * size * self._rows
+        self._height = _BOX * size
+        if self._circular:
+            self._width = self._height = diameter
+            spare -= to_circles
+        self._air = min(spare / self._rows, 3.0 * size)
+
+    def _spare_height(self) -> float:
+        notes = (max(self._scene.shape) > self._rows) + self._partial
+        needed = self._rows * ((_BOX + _PILL) * self._size + 5) + _BIAS * self._size + 3
+        return self._area.height() - needed - notes * _NOTE * SMALLEST_FONT
 
     def _column(self, layer: int) -> dict[int, _Node]:
         """One layer's nodes, keyed by their row in W, so that the bias unit is 0."""
-        scene, area, pitch = self._scene, self._area, self._pitch
-        neurons, last = scene.neurons(layer, self._max_rows), len(scene.shape) - 1
-        x = area.left() + self._width / 2 + 4 + (area.width() - self._width - 8) * layer / last
-        top = area.center().y() - 14 + pitch * (_BIAS_SHARE - len(neurons) + 1) / 2
-        height = self._width if self._circular else 2.6 * self._size + 4
+        scene, area, size = self._scene, self._area, self._size
+        neurons = scene.neurons(layer, self._rows)
+        across = (layer - self._layers[0]) / (len(self._layers) - 1)
+        left = area.left() + (area.width() - self._width) * across
+        pitch, above = self._height + _PILL * size + 5 + self._air, _BIAS * size + 3 + self._air
+        notes = _NOTE * SMALLEST_FONT * (self._partial - (max(scene.shape) > self._rows))
+        top = area.center().y() + (above + notes + self._air - pitch * len(neurons)) / 2
         nodes = {
-            each.index + 1: _Node(around(QPointF(x, top + pitch * row), self._width, height), each)
+            each.index + 1: _Node(QRectF(left, top + pitch * row, self._width, self._height), each)
             for row, each in enumerate(neurons)
         }
-        if scene.has_biases and layer < last:
-            side = 2.1 * self._size
-            y = max(top - height / 2 - max(0.3 * pitch, side * 0.7), area.top() + side / 2 + 1)
-            nodes[0] = _Node(around(QPointF(x, y), side, side), None)
+        if scene.has_biases and layer < self._layers[-1]:
+            side = _BIAS * size
+            nodes[0] = _Node(QRectF(left + self._width - side, top - above, side, side), None)
         return nodes
+
+    def _lay_out_links(self, layer: int) -> None:
+        scene, values = self._scene, self._scene.link_values(layer)
+        point = scene.point * (scene.link_kind == "gradient")
+        links = [
+            FlowLink(
+                QLineF(
+                    QPointF(source.box.right(), source.box.center().y()),
+                    QPointF(target.box.left(), target.box.center().y()),
+                ),
+                ValueRef(scene.link_kind, point, layer, i, j - 1),
+                scene.working.text(values[i, j - 1]),
+                (layer, i, j - 1) in scene.lit,
+                scene.link_kind in ("weight", "gradient")
+                and any(node.neuron and node.neuron.dropped for node in (source, target)),
+            )
+            for i, source in self._columns[layer].items()
+            for j, target in self._columns[layer + 1].items()
+            if j
+        ]
+        lit = [link for link in links if link.lit]
+        labels = self._labels(lit, links if len(links) <= _FEW_LINKS else lit, links)
+        if sum(label.link.lit for label in labels) < len(lit):
+            # The other links leave no room for the numbers in question, so they give way.
+            links, labels = lit, self._labels(lit, lit, lit)
+        self.links += links
+        self.labels += labels
+
+    def _labels(
+        self, lit: list[FlowLink], wanted: list[FlowLink], drawn: list[FlowLink]
+    ) -> list[LinkLabel]:
+        """As many as find room, those of `lit` first, in the largest font that allows as many."""
+        wanted, best = [*lit, *(link for link in wanted if not link.lit)], list[LinkLabel]()
+        for size in sorted({max(SMALLEST_FONT, self._size - n) for n in (1, 4, 12)}, reverse=True):
+            labels: list[LinkLabel] = []
+            for link in wanted:
+                face = font(size, link.lit, digits=False)
+                if box := _room_on(link, face, drawn, [label.box for label in labels]):
+                    labels.append(LinkLabel(box, link, face))
+            best = max(best, labels, key=lambda each: (sum(n.link.lit for n in each), len(each)))
+            if len(best) == len(wanted):
+                break
+        return best
 
     def draw(self, painter: QPainter) -> None:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        self.numbers = []
-        labels = [
-            each
-            for layer in range(len(self._columns) - 1)
-            for each in self._draw_links(painter, layer)
-        ]
-        for layer, column in enumerate(self._columns):
+        self.numbers, self.writing = [], []
+        for link in sorted(self.links, key=lambda link: link.lit):
+            self._draw_link(painter, link)
+        for layer, column in self._columns.items():
             for node in column.values():
                 self._draw_node(painter, layer, node)
-            self._draw_omitted_count(painter, layer)
-        occupied = [box for box, _ in self.numbers]
-        for line, ref, value in sorted(labels, key=lambda each: each[1][2:] not in self._scene.lit):
-            self._draw_label(painter, line, ref, value, occupied)
+            self._draw_notes(painter, layer)
+        theme = self._theme
+        for label in self.labels:
+            edge, width = (theme.accent, 2.0) if label.link.lit else (theme.line, 1)
+            draw_box(painter, label.box, theme.card, edge, width)
+            draw_text(painter, label.box, label.link.text, label.face, theme.ink)
+            self.numbers.append((label.box, label.link.ref))
         self._draw_error(painter)
 
-    def _draw_links(self, painter: QPainter, layer: int) -> list[tuple[QLineF, ValueRef, float]]:
-        scene, theme = self._scene, self._theme
-        values, weights = scene.link_values(layer), scene.working.passes.w[layer]
-        sources = self._columns[layer]
-        targets = {j: node for j, node in self._columns[layer + 1].items() if j}
-        few, labels = len(sources) * len(targets) <= 9, []
-        for i, source in sources.items():
-            for j, target in targets.items():
-                ref = ValueRef(
-                    scene.link_kind, scene.point * (scene.link_kind == "gradient"), layer, i, j - 1
-                )
-                active, weight = ref[2:] in scene.lit, float(weights[i, j - 1])
-                line = QLineF(self._edge_point(source, target), self._edge_point(target, source))
-                width = min(1.5 + 1.3 * abs(weight), 5) * self._size / 15 + 2 * active
-                opacity = 1 if active else 0.4 if few else 0.22
-                painter.setPen(pen(faded(theme.of_sign(weight), opacity), width))
-                painter.drawLine(line)
-                self.numbers.insert(0, (around(line.center(), 16, 12), ref))
-                if active and scene.focus and len(scene.lit) <= 3:
-                    self._draw_direction(painter, line)
-                if active or (few and self._spacing > self._width + 44):
-                    labels.append((line, ref, float(values[i, j - 1])))
-        return labels
-
-    def _edge_point(self, node: _Node, towards: _Node) -> QPointF:
-        middle, gap = node.box.center(), towards.box.center() - node.box.center()
-        if self._circular or node.neuron is None:
-            return middle + gap * (node.box.width() / 2 / math.hypot(gap.x(), gap.y()))
-        return QPointF(node.box.right() if gap.x() > 0 else node.box.left(), middle.y())
-
-    def _draw_direction(self, painter: QPainter, line: QLineF) -> None:
-        """An arrow to show that δ flows back along the link."""
-        if self._scene.shown.kind == "delta":
-            below = QPointF(0, 1.7 * self._size)
-            start, end = line.pointAt(0.75) + below, line.pointAt(0.2) + below
-            draw_arrow(painter, start, end, self._theme.accent, self._size / 5)
+    def _draw_link(self, painter: QPainter, link: FlowLink) -> None:
+        scene, theme, (_, _, layer, i, j) = self._scene, self._theme, link.ref
+        weight = float(scene.working.passes.w[layer][i, j])
+        width = min(1.5 + 1.3 * abs(weight), 4) * min(self._size, 18) / 15 + 1.5 * link.lit
+        few = (scene.shape[layer] + 1) * scene.shape[layer + 1] <= _FEW_LINKS
+        color = faded(theme.of_sign(weight), 1 if link.lit else 0.45 if few else 0.25)
+        painter.setPen(pen(faded(theme.muted, 0.4), 1.5, 1) if link.cut else pen(color, width))
+        painter.drawLine(link.line)
+        self.numbers.insert(0, (around(link.line.center(), 16, 12), link.ref))
+        if link.lit and not link.cut and scene.shown.kind == "delta":
+            # An arrowhead at its start shows that δ flows back.
+            tail = link.line.pointAt(min(0.5, self._size / link.line.length()))
+            draw_arrow(painter, tail, link.line.p1(), theme.accent, self._size / 5)
 
     def _draw_node(self, painter: QPainter, layer: int, node: _Node) -> None:
         theme, size, box, neuron = self._theme, self._size, node.box, node.neuron
-        radius = box.height() / 2 if self._circular or neuron is None else 9
+        radius = box.height() / 2 if self._circular or neuron is None else 8
+        self.writing.append(box)
         if neuron is None:
             draw_box(painter, box, theme.window, theme.muted, 1, radius)
             draw_text(painter, box, "1", font(size), theme.muted)
             return
         active, point = self._scene.focus == (layer, neuron.index), self._scene.point
-        edge, width = (theme.accent, 3.5) if active else (theme.ink, 1.6)
-        draw_box(painter, box, theme.card, edge, width, radius)
+        edge, width = (theme.accent, 3.0) if active else (theme.ink, 1.6)
+        if neuron.dropped:
+            painter.setPen(pen(theme.accent if active else theme.muted, width, 1))
+            painter.setBrush(faded(theme.muted, 0.12))
+            painter.drawRoundedRect(box, radius, radius)
+        else:
+            draw_box(painter, box, theme.card, edge, width, radius)
         ref = (
             ValueRef("neuron", point, layer - 1, j=neuron.index)
             if layer
@@ -137,69 +225,90 @@ class FlowDiagram:
         )
         self.numbers.append((box, ref))
         upper, lower = (neuron.s, neuron.x) if layer == 0 else (f"s {neuron.s}", f"x {neuron.x}")
-        if layer and not neuron.s:
+        if neuron.dropped:
+            upper, lower = "dropped", "x 0"
+        if layer and not (neuron.s or neuron.dropped):
             draw_text(painter, box, "?", font(size), theme.muted)
         else:
-            self._draw_fitted(painter, box.translated(0, -0.66 * size), upper, False, theme.muted)
-            self._draw_fitted(painter, box.translated(0, 0.66 * size), lower, True, theme.ink)
-        if layer and self._scene.shape[layer] > self._max_rows:
-            number = around(QPointF(box.left() - 2, box.top() + 2), 22, 15)
-            draw_box(painter, number, theme.window, theme.line, radius=7)
-            draw_text(painter, number, str(neuron.index + 1), font(12, digits=False), theme.ink)
+            self._draw_fitted(painter, box.translated(0, -0.6 * size), upper, False, theme.muted)
+            self._draw_fitted(painter, box.translated(0, 0.6 * size), lower, True, theme.ink)
         if neuron.delta:
             emphasized = active and self._scene.shown.kind == "delta"
-            offset = 0.75 * size + (6 if self._circular else 0)
-            pill = around(
-                QPointF(box.center().x(), box.bottom() + offset), box.width() + 4, 1.5 * size
-            )
-            draw_box(
-                painter, pill, theme.accent if emphasized else theme.accent_pale, radius=0.75 * size
-            )
-            self._draw_fitted(
-                painter, pill, f"δ {neuron.delta}", True, theme.card if emphasized else theme.accent
-            )
+            pill = QRectF(box.left(), box.bottom() + 2.5, box.width(), _PILL * size)
+            fill = theme.accent if emphasized else theme.accent_pale
+            draw_box(painter, pill, fill, radius=pill.height() / 2)
+            ink = theme.card if emphasized else theme.accent
+            self._draw_fitted(painter, pill, f"δ {neuron.delta}", True, ink)
             self.numbers.append((pill, ref._replace(kind="delta")))
+            self.writing.append(pill)
 
     def _draw_fitted(
         self, painter: QPainter, box: QRectF, text: str, bold: bool, color: str
     ) -> None:
-        faces = [font(size, bold, digits=False) for size in range(self._size, 10, -1)]
+        sizes = range(self._size, SMALLEST_FONT - 1, -1)
+        faces = [font(size, bold, digits=False) for size in sizes]
         face = next((f for f in faces if text_width(text, f) <= box.width() - 6), faces[-1])
-        draw_text(painter, box, elided(text, face, box.width() + 8), face, color)
+        draw_text(painter, box, elided(text, face, box.width() - 2), face, color)
 
-    def _draw_omitted_count(self, painter: QPainter, layer: int) -> None:
-        boxes = [node.box for node in self._columns[layer].values() if node.neuron]
-        if boxes and (omitted := self._scene.shape[layer] - len(boxes)):
-            at = QPointF(boxes[-1].center().x(), boxes[-1].bottom() + 1.5 * self._size + 14)
-            draw_text(
-                painter, around(at, 10, 10), f"and {omitted} more", font(12), self._theme.muted
-            )
-
-    def _draw_label(
-        self, painter: QPainter, line: QLineF, ref: ValueRef, value: float, occupied: list[QRectF]
-    ) -> None:
-        theme, active = self._theme, ref[2:] in self._scene.lit
-        text = self._scene.working.text(value)
-        face = font(self._size - (self._size > 13), active, digits=False)
-        boxes = [pill_box(line.pointAt(along), text, face) for along in _LABEL_POSITIONS]
-        obstacles = [box for box in occupied if box.width() > 16]
-        box = next((b for b in boxes if not any(b.intersects(other) for other in obstacles)), None)
-        if box is None and not active:
+    def _draw_notes(self, painter: QPainter, layer: int) -> None:
+        """Says which layer and which of its neurons these are, if others are left out."""
+        nodes = [node for node in self._columns[layer].values() if node.neuron]
+        if not nodes:
             return
-        box = box or boxes[0]
-        edge, width = (theme.accent, 2.2) if active else (theme.line, 1)
-        draw_box(painter, box, theme.card, edge, width)
-        draw_text(painter, box, text, face, theme.ink)
-        occupied.append(box)
-        self.numbers.append((box, ref))
+        last, count, height = nodes[-1].box, self._scene.shape[layer], _NOTE * SMALLEST_FONT
+        face, notes = font(SMALLEST_FONT, digits=False), list[tuple[float, str]]()
+        if self._partial:
+            name = "output" if layer == len(self._scene.shape) - 1 else f"layer {layer}"
+            notes.append((self._area.top(), name if layer else "inputs"))
+        if count > len(nodes):
+            shown = _ranges([node.neuron.index + 1 for node in nodes if node.neuron])
+            texts = f"{shown} of {count}", f"+{count - len(nodes)} more"
+            text = texts[text_width(texts[0], face) > last.width()]
+            notes.append((last.bottom() + _PILL * self._size + 4, text))
+        for top, text in notes:
+            self.writing.append(box := QRectF(last.left(), top, last.width(), height))
+            draw_text(painter, box, text, face, self._theme.muted)
 
     def _draw_error(self, painter: QPainter) -> None:
-        if text := self._scene.error:
-            first = next(iter(self._columns[-1].values())).box
+        """It takes the place that a bias unit has in the other columns."""
+        output = self._columns.get(len(self._scene.shape) - 1)
+        if output and (text := self._scene.error):
+            first, height = next(iter(output.values())).box, _BIAS * self._size - 2
+            box = QRectF(first.left(), first.top() - height - 4, first.width(), height)
             active = self._scene.shown.kind == "error"
-            face = font(self._size, active, digits=False)
-            box = pill_box(QPointF(first.center().x(), first.top() - 1.4 * self._size), text, face)
-            box.moveRight(min(box.right(), self._area.right() - 1))
-            draw_box(painter, box, self._theme.card, self._theme.accent if active else "", 2.2)
-            draw_text(painter, box, text, face, self._theme.ink)
+            draw_box(painter, box, self._theme.card, self._theme.accent if active else "", 2.0)
+            self._draw_fitted(painter, box, text, active, self._theme.ink)
             self.numbers.append((box, ValueRef("error", self._scene.point)))
+            self.writing.append(box)
+
+
+def _room_on(
+    link: FlowLink, face: QFont, drawn: list[FlowLink], taken: list[QRectF]
+) -> QRectF | None:
+    """A box for the link's number, near its middle, that no other link or number touches."""
+    width, height = text_width(link.text, face) + 8, 1.3 * face.pixelSize()
+    for along in _LABEL_POSITIONS:
+        box = around(link.line.pointAt(along), width, height)
+        padded = box.adjusted(-2, -2, 2, 2)
+        if (
+            link.line.x1() <= padded.left()
+            and padded.right() <= link.line.x2()
+            and not any(padded.intersects(other) for other in taken)
+            and not any(_crosses(other.line, padded) for other in drawn if other is not link)
+        ):
+            return box
+    return None
+
+
+def _crosses(line: QLineF, box: QRectF) -> bool:
+    """For a line that spans the box from left to right, as every link of a gap does."""
+    slope = line.dy() / line.dx()
+    at_left, at_right = (line.y1() + slope * (x - line.x1()) for x in (box.left(), box.right()))
+    return min(at_left, at_right) < box.bottom() and max(at_left, at_right) > box.top()
+
+
+def _ranges(numbers: list[int]) -> str:
+    """Such as 1–3, 7."""
+    starts = [n for n in numbers if n - 1 not in numbers]
+    ends = [n for n in numbers if n + 1 not in numbers]
+    return ", ".join(f"{a}–{b}" if b > a else str(a) for a, b in zip(starts, ends, strict=True))

@@ -83,25 +83,25 @@ class Transport(QObject):
     def step(self, steps: int) -> None:
         """One step on (1) or back (−1)."""
         if steps < 0:
-            self._move(lambda run: playback.seek(run, run.state.step + steps))
+            self.move(lambda run: playback.seek(run, run.state.step + steps))
         else:
-            self._move(
+            self.move(
                 lambda run: playback.advance(run, Goal(run.state.step + steps), not_stopped, True)
             )
 
     def epoch_on(self) -> None:
-        self._move(lambda run: playback.advance(run, Goal(epoch=run.state.epoch + 1), not_stopped))
+        self.move(lambda run: playback.advance(run, Goal(epoch=run.state.epoch + 1), not_stopped))
 
     def epoch_back(self) -> None:
-        self._move(
+        self.move(
             lambda run: playback.back_to_epoch(run, run.state.epoch - (run.state.visited == 0))
         )
 
     def to_next_correction(self) -> None:
-        self._move(playback.to_next_correction)
+        self.move(playback.to_next_correction)
 
     def seek(self, step: int) -> None:
-        self._move(lambda run: playback.seek(run, step), key=self)
+        self.move(lambda run: playback.seek(run, step), key=self)
 
     def stop_moves(self) -> None:
         """Stops any long move, such as a replay or an epoch of a large table."""
@@ -113,7 +113,9 @@ class Transport(QObject):
         pending = self._queue.pending
         return bool(pending) and all(each in (self._burst, with_fresh_scores) for each in pending)
 
-    def _move(self, move: Callable[[Run], Run], key: object = None) -> None:
+    def move(self, move: Callable[[Run], Run], key: object = None) -> None:
+        """Pauses, and plays or seeks the run as that function does."""
+
         def command(document: Document) -> Document:
             return document.at(document.work.moved(move))
 

@@ -16,6 +16,8 @@ from nnsim.experiment.io.loading import load
 from nnsim.experiment.io.saving import save
 from nnsim.experiment.playback import seek
 from nnsim.experiment.work import Work
+from nnsim.learning.optimizers import OPTIMIZERS
+from nnsim.learning.schedules import SCHEDULES
 from nnsim.teaching.exercises.exercise import Exercise
 from nnsim.teaching.worked.notation import ValueRef
 from nnsim.teaching.worked.printing import as_latex, as_markdown, plain
@@ -26,7 +28,8 @@ from nnsim.teaching.worked.worksheet import Worksheet
 
 DESCENT = {
     "batch_size": st.sampled_from([1, 3, 10, "all"]),
-    "optimizer": st.sampled_from(["sgd", "momentum", "adam"]),
+    "optimizer": st.sampled_from(list(OPTIMIZERS)),
+    "momentum": st.just(0.654321),
     "loss": st.sampled_from(["squared", "half-squared", "cross-entropy"]),
     "l1": st.just(0.01),
     "l2": st.just(0.02),
@@ -37,12 +40,15 @@ ANY = {
     "degree": st.just(2),
     "no_bias": st.booleans(),
     "freeze_biases": st.booleans(),
+    "schedule": st.sampled_from(list(SCHEDULES)),
+    "decay_epochs": st.sampled_from([0.7, 3]),
     "seed": st.integers(0, 99),
 }
 LAYERS = {
     "hidden": st.lists(st.integers(1, 9), max_size=3),
     "activation": st.sampled_from(HIDDEN_ACTIVATIONS),
     "output_activation": st.sampled_from(["tanh", "sigmoid", "identity", "relu", "softmax"]),
+    "dropout": st.sampled_from([0.25, 1 / 3]),
     "steepness": st.just(2.5),
 }
 CHOICES = st.one_of(
@@ -100,10 +106,10 @@ def test_an_applied_what_if_survives_rewinding_and_reopening(tmp_path, steps):
 
 
 @settings(max_examples=120)
-@given(runs(), st.integers(1, 6))
-def test_a_calculator_and_finite_differences_agree_with_every_line(run, decimals):
+@given(runs(), st.integers(1, 6), st.booleans())
+def test_a_calculator_and_finite_differences_agree_with_every_line(run, decimals, unfolded):
     assume(run.scores.training.loss < 30 or run.settings.rule.corrects_mistakes)
-    working = WorkedUpdate(next_update(run), decimals)
+    working = WorkedUpdate(next_update(run).most_instructive_first(), decimals, unfolded=unfolded)
     smooth = not {"sign", "step", "relu"} & set(run.settings.layer_activations)
     assert_every_line_works_out(working, smooth)
 

@@ -12,6 +12,8 @@ from nnsim.ui.theme import colors, font
 from nnsim.ui.views.model.backprop.stepping import Stepping
 from nnsim.ui.widgets.painted import PaintedWidget
 
+_READABLE_FORMULA, _SMALLEST_FORMULA = 15, 13
+
 
 class _Pane(PaintedWidget):
     """Paints the scene, and traces a number that is clicked."""
@@ -49,7 +51,7 @@ class _Pane(PaintedWidget):
 class DiagramPane(_Pane):
     def draw_scene(self, painter: QPainter, scene: Scene) -> None:
         area = QRectF(self.rect())
-        if area.height() > 300:
+        if area.height() > 300 or (scene.link_kind != "weight" and area.height() > 200):
             area.setBottom(area.bottom() - 16)
             line = QRectF(0, area.bottom(), area.width(), 16)
             draw_text(painter, line, scene.caption, font(13, digits=False), colors().muted, LEFT)
@@ -59,13 +61,21 @@ class DiagramPane(_Pane):
 
 
 class FormulaPane(_Pane):
-    def draw_scene(self, painter: QPainter, scene: Scene) -> None:
+    def typeset(self, scene: Scene, width: float, height: float) -> TextBlock:
+        """As large as fits. The words go before the formulas get hard to read."""
         step = scene.working.explain(scene.shown)
-        for size in range(min(40, max(18, round(self.width() / 21))), 12, -1):
-            block = TextBlock(self.width() - 2, colors())
-            block.explanation(step, size, scene.working.decimals, words=size > 13)
-            if block.height <= self.height():
+        sizes = range(min(40, max(20, round(width / 21))), _SMALLEST_FORMULA - 1, -1)
+        tries = [(size, True) for size in sizes if size >= _READABLE_FORMULA or not step.equations]
+        tries += [(size, False) for size in sizes if size <= 20 and step.equations]
+        for size, words in tries:
+            block = TextBlock(width - 2, colors())
+            block.explanation(step, size, scene.working.decimals, words)
+            if block.height <= height:
                 break
+        return block
+
+    def draw_scene(self, painter: QPainter, scene: Scene) -> None:
+        block = self.typeset(scene, self.width(), self.height())
         painter.setPen(pen(colors().line, 1.5))
         for box, _ in block.numbers:
             painter.drawLine(box.bottomLeft() + QPointF(2, 0), box.bottomRight() - QPointF(2, 0))
@@ -94,7 +104,7 @@ class StagesPane(_Pane):
             if number == current:
                 draw_box(painter, box, theme.accent_pale, radius=6)
             mark = "✓" if number < current else "▶" if number == current else ""
-            draw_text(painter, box.adjusted(9, 0, 0, 0), mark, font(size - 2), color, LEFT)
+            draw_text(painter, box.adjusted(9, 0, 0, 0), mark, font(max(12, size - 2)), color, LEFT)
             words = box.adjusted(2.2 * size, 0, -9, 0)
             draw_text(painter, words, stage.title, face, color, LEFT)
             # A result appears once the class has been shown how it comes about.

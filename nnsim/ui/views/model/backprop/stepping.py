@@ -6,7 +6,7 @@ from nnsim._errors import NnsimError
 from nnsim.experiment import changes
 from nnsim.teaching.worked.notation import ValueRef
 from nnsim.teaching.worked.scene import Scene
-from nnsim.teaching.worked.update import next_update
+from nnsim.teaching.worked.update import before_instructive_update, next_update
 from nnsim.teaching.worked.working import Place, WorkedUpdate
 from nnsim.ui.session import commands
 from nnsim.ui.session.session import Session
@@ -45,10 +45,21 @@ class Stepping(QObject):
     def at_end(self) -> bool:
         return self.working is not None and self.index == len(self.working.steps) - 1
 
+    @property
+    def can_skip(self) -> bool:
+        """Whether this update has next to nothing to learn, and training can go on to another."""
+        update = self.working and self.working.update
+        return bool(
+            update
+            and not (update.what_if or update.has_something_to_learn)
+            and update.run.status == "stopped"
+        )
+
     def refresh(self) -> None:
         run, view_state = self._session.run, self._session.view
         chosen = view_state.selection[-1] if view_state.selection else None
-        key = run.state, run.problem, run.experiment, chosen, view_state.decimals, self._weight
+        decimals, unfolded = view_state.decimals, view_state.unfolded
+        key = run.state, run.problem, run.experiment, chosen, decimals, unfolded, self._weight
         if key == self._key:
             return
         restarted = run.end.step == 0 and self._key[2:3] not in ((), (run.experiment,))
@@ -58,7 +69,8 @@ class Stepping(QObject):
             self.traced_ref = None
         self._key = key
         try:
-            self.working = WorkedUpdate(next_update(run, chosen), view_state.decimals, self._weight)
+            update = next_update(run, chosen).most_instructive_first()
+            self.working = WorkedUpdate(update, decimals, self._weight, unfolded=unfolded)
             self.index = min(self.index, len(self.working.steps) - 1)
         except NnsimError as error:
             self.working, self.error_text = None, str(error)
@@ -115,6 +127,12 @@ class Stepping(QObject):
             )
         else:
             self._step_run(1, 0)
+
+    def skip(self) -> None:
+        """Makes the updates that have next to nothing to learn, and shows the first that has."""
+        self.timer.stop()
+        self._session.transport.move(before_instructive_update)
+        self._session.queue.run_task(lambda: None, then=lambda: self._show_new_update(0))
 
     def _step_run(self, by: int, index: int) -> None:
         """The empty task waits in the queue until the run has moved."""

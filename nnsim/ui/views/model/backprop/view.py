@@ -1,16 +1,19 @@
 """The debugger's layout and buttons."""
 
+import math
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QHideEvent, QResizeEvent, QShowEvent
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer
+from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QBoxLayout, QFrame, QSizePolicy, QWidget
 
 from nnsim.teaching.numbers import counted
+from nnsim.teaching.worked.scene import Scene
 from nnsim.ui.session.redrawing import ViewUpdater
 from nnsim.ui.session.session import Session
 from nnsim.ui.views.model.backprop.panes import DiagramPane, FormulaPane, StagesPane
 from nnsim.ui.views.model.backprop.stepping import Stepping
+from nnsim.ui.widgets.control_row import ControlRow
 from nnsim.ui.widgets.controls import (
     PlusMinus,
     as_widget,
@@ -21,7 +24,10 @@ from nnsim.ui.widgets.controls import (
     set_accessible,
 )
 
-_WIDE = 860
+_SIDE_BY_SIDE, _ALL_BUTTONS, _WIDE = 700, 520, 860
+"""Widths: for the formula beside the diagram; for the rarer buttons; for the canvas."""
+_STAGES_HEIGHT, _DIAGRAM_HEIGHT = 420, 125
+"""The least heights at which the list of stages and the diagram are shown."""
 _MAX_DECIMALS = 10
 
 
@@ -29,7 +35,7 @@ class BackpropView(QWidget):
     def __init__(
         self, session: Session, canvas: QWidget, save_worksheet: Callable[[], object]
     ) -> None:
-        """`canvas` stands in for the window's own, while this view fills the window."""
+        """`canvas` stands in for the window's own, while this view is wide."""
         super().__init__()
         set_accessible(self, "One update, step by step")
         self._session, self._canvas = session, canvas
@@ -46,21 +52,36 @@ class BackpropView(QWidget):
         self.worksheet = button(
             "Worksheet…", "Save this update as an exercise with its solution.", save_worksheet
         )
-        buttons = row(self.back, self.next, self.auto, None, self.decimals, self.worksheet, gap=5)
+        self.skip = button(
+            "Skip", "Train on, to the first update that has something to learn.", stepping.skip
+        )
+        self.unfold = button("Unfold δ", "Write each δ and gradient as the chain rule's factors.")
+        self.unfold.setCheckable(True)
+        self.unfold.clicked.connect(lambda on: session.set_view(unfolded=on))
+        moves = self.back, self.next, self.skip, self.auto
+        buttons = ControlRow(
+            session, *moves, None, self.unfold, self.decimals, self.worksheet, gap=5
+        )
+        # The row follows the view's width, and must not set a least one.
+        buttons.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Maximum)
         self._separator = set_accessible(QFrame(), "", variant="bar")
         self._separator.setFixedHeight(3)
-        self._text_column = column(self.formula, buttons, self._separator, self.stages)
-        self._text_column.setStretch(0, 10)
-        self._text_column.setStretch(3, 11)
+        self._text_column = column(self.formula, self._separator, self.stages)
+        self._text_column.setStretch(0, 11)
+        self._text_column.setStretch(2, 9)
         canvas.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self._panes = row(canvas, self.diagram, self._text_column)
         self._body = as_widget(self._panes)
+        self._body.installEventFilter(self)
         self.error_text = label(variant="muted", size=15)
         self.error_text.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.error_text.setWordWrap(True)
-        self.setLayout(column(self._body, self.error_text))
+        self.setLayout(column(self._body, self.error_text, buttons))
         stepping.changed.connect(self._show)
         ViewUpdater(self, session, stepping.refresh, interval=0.15)
+
+    def caption(self) -> str:
+        return "One update, step by step"
 
     def showEvent(self, event: QShowEvent) -> None:
         self._session.debugger = self.stepping
@@ -70,8 +91,10 @@ class BackpropView(QWidget):
         self._session.debugger = None
         self.stepping.deactivate()
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        QTimer.singleShot(0, self, self._show)  # not in the middle of a layout
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            QTimer.singleShot(0, self, self._show)  # not in the middle of a layout
+        return False
 
     def _autoplay(self, on: bool) -> None:
         if on:
@@ -86,30 +109,51 @@ class BackpropView(QWidget):
         )
 
     def _show(self) -> None:
-        stepping, scene, wide = self.stepping, self.stepping.scene, self.width() >= _WIDE
+        scene = self.stepping.scene
         self._body.setVisible(scene is not None)
         self.error_text.setVisible(scene is None)
-        self.error_text.setText(stepping.error_text)
-        if scene is None:
-            return
-        directions = QBoxLayout.Direction
-        self._panes.setDirection(directions.LeftToRight if wide else directions.TopToBottom)
-        self._panes.setSpacing(22 if wide else 2)
+        self.error_text.setText(self.stepping.error_text)
+        self._show_buttons()
+        if scene:
+            self._arrange(scene)
+
+    def _arrange(self, scene: Scene) -> None:
+        """Goes by the view's size alone, and shows less where there is less room."""
+        width, height = self.width(), self._body.height()
+        beside, directions = width >= _SIDE_BY_SIDE, QBoxLayout.Direction
+        self._panes.setDirection(directions.LeftToRight if beside else directions.TopToBottom)
+        self._panes.setSpacing(22 if beside else 2)
         # With one point there is nothing to pick, and only a curve shows what the update did.
         one_point, kind = len(self._session.run.points) == 1, scene.shown.kind
-        on_canvas = wide and (kind == "outcome" or (kind == "point" and not one_point))
+        on_canvas = width >= _WIDE and (kind == "outcome" or (kind == "point" and not one_point))
         on_canvas &= not (one_point and self._session.view.plane.up is not None)
-        for index, share in enumerate((59, 59, 41) if wide else (0, 53, 47)):
+        picture, text = 57, 43
+        if not beside:
+            # The formula takes the diagram's room if it cannot do without.
+            needed = self.formula.typeset(scene, width, height / 2).height
+            text = max(height // 2, math.ceil(needed) + 2)
+            picture = height - text if height - text >= _DIAGRAM_HEIGHT else 0
+        for index, share in enumerate((picture, picture, text)):
             self._panes.setStretch(index, share)
         self._canvas.setVisible(on_canvas)
-        self.diagram.setVisible(not on_canvas)
+        self.diagram.setVisible(not on_canvas and picture > 0)
         for each in (self.stages, self._separator):
-            each.setVisible(wide)
-        self.back.setEnabled(
-            bool(stepping.index or stepping.traced_ref or self._session.run.state.step)
-        )
+            each.setVisible(beside and height >= _STAGES_HEIGHT)
+
+    def _show_buttons(self) -> None:
+        stepping, session = self.stepping, self._session
+        working, roomy = stepping.working is not None, self.width() >= _ALL_BUTTONS
+        for each in (self.back, self.next):
+            each.setVisible(working)
+        self.skip.setVisible(stepping.can_skip)
+        self.auto.setVisible(working and (roomy or not stepping.can_skip))
+        self.unfold.setVisible(working and session.run.settings.rule.uses_gradient)
+        self.decimals.setVisible(working and roomy)
+        self.worksheet.setVisible(working and self.width() >= _ALL_BUTTONS + 60 * stepping.can_skip)
+        self.back.setEnabled(bool(stepping.index or stepping.traced_ref or session.run.state.step))
         self.next.setText(
             "Return" if stepping.traced_ref else "Apply →" if stepping.at_end else "Next →"
         )
         self.auto.setChecked(stepping.timer.isActive())
-        self.decimals.show_count(counted(self._session.view.decimals, "decimal"))
+        self.unfold.setChecked(session.view.unfolded)
+        self.decimals.show_count(counted(session.view.decimals, "decimal"))
