@@ -104,8 +104,9 @@ class Scene:
     def neurons(self, layer: int, most: int) -> list[Neuron]:
         """Of a wide layer, the neuron in focus and those that take part come first."""
         wanted = [self.focus[1]] if self.focus and self.focus[0] == layer else []
-        wanted += [j for n, _, j in self.lit if n + 1 == layer]
-        wanted += [i - 1 for n, i, _ in self.lit if n == layer and i]
+        linked = [j for n, _, j in self.lit if n + 1 == layer]
+        linked += [i - 1 for n, i, _ in self.lit if n == layer and i]
+        wanted += sorted(linked, key=lambda j: self.is_dropped(layer, j))
         chosen = list(dict.fromkeys([*wanted, *range(self.shape[layer])]))[:most]
         return [self._neuron(layer, index) for index in sorted(chosen)]
 

@@ -18,6 +18,7 @@ from nnsim.learning import network as plain
 from nnsim.learning.arrays import Floats, Ints
 from nnsim.learning.fast.passes import forward
 from nnsim.learning.network import Network, gradients
+from nnsim.learning.optimizers import optimizer
 from nnsim.learning.rules import PointRule
 from nnsim.learning.weights import flatten, layers_of, non_bias_mask
 
@@ -75,7 +76,7 @@ class Update:
         sizes = np.abs(self.deltas[-1]).max(axis=1)
         if self.run.settings.rule.minimizes_loss:
             sizes = np.minimum(sizes, self.errors)
-        return np.nan_to_num(sizes)
+        return np.where(np.isnan(sizes), 0.0, sizes)
 
     def most_instructive_first(self) -> "Update":
         """The same update, with the point that has the most to learn at the front of the batch."""
@@ -184,7 +185,8 @@ def next_update(run: Run, point: int | None = None) -> Update:
             learn_point(problem, layers_of(weights, problem.shape)[0], sample, 0, rate)
         else:
             total += links * (2 * settings.l2 * weights + settings.l1 * np.sign(weights))
-            problem.optimizer.update(weights, total, memory, rate, state.updates + 1)
+            rule = optimizer(settings.optimizer, settings.momentum)
+            rule.update(weights, total, memory, rate, state.updates + 1)
     after = replace(state, weights=weights, memory=memory)
     penalized = layers_of(total, problem.shape)
     return Update(

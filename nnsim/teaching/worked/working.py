@@ -72,7 +72,11 @@ class WorkedUpdate:
         )
 
     def _largest_gradient(self, layer: int) -> Place:
-        sizes = np.nan_to_num(np.abs(self.update.gradient[layer]))
+        u = self.update
+        # The mean's largest may be 0 for the point that is worked, if that drops the neuron.
+        with np.errstate(all="ignore"):
+            own = np.outer([1.0, *u.x[layer][0]], u.deltas[layer][0])
+        sizes = np.nan_to_num(np.abs(own if u.factors or u.reordered else u.gradient[layer]))
         first = int(len(sizes) > 1)  # a bias would not show the part that x plays
         i, j = np.unravel_index(sizes[first:].argmax(), sizes[first:].shape)
         return layer, int(i) + first, int(j)

@@ -64,7 +64,7 @@ class FormulaPane(_Pane):
     def typeset(self, scene: Scene, width: float, height: float) -> TextBlock:
         """As large as fits. The words go before the formulas get hard to read."""
         step = scene.working.explain(scene.shown)
-        sizes = range(min(40, max(20, round(width / 21))), _SMALLEST_FORMULA - 1, -1)
+        sizes = range(min(40, max(22, round(width / 21))), _SMALLEST_FORMULA - 1, -1)
         tries = [(size, True) for size in sizes if size >= _READABLE_FORMULA or not step.equations]
         tries += [(size, False) for size in sizes if size <= 20 and step.equations]
         for size, words in tries:

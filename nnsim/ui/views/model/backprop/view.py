@@ -26,7 +26,7 @@ from nnsim.ui.widgets.controls import (
 
 _SIDE_BY_SIDE, _ALL_BUTTONS, _WIDE = 700, 520, 860
 """Widths: for the formula beside the diagram; for the rarer buttons; for the canvas."""
-_STAGES_HEIGHT, _DIAGRAM_HEIGHT = 420, 125
+_STAGES_HEIGHT, _DIAGRAM_HEIGHT = 420, 150
 """The least heights at which the list of stages and the diagram are shown."""
 _MAX_DECIMALS = 10
 
