@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from nnsim.data.generators import truth_of
 from nnsim.data.points import Points
 from nnsim.experiment.studies.results import Cell, Spread, finite_or_none
 from nnsim.experiment.studies.scoring import outputs_at
@@ -29,9 +30,12 @@ class InputRange:
 
     @staticmethod
     def of(points: Points) -> "InputRange":
+        if truth := truth_of(points):
+            x = _filling(np.full(truth.inputs, truth.low), np.full(truth.inputs, truth.high))
+            return InputRange(x, truth.f(x)[:, None], truth.noise_variance)
         x = points.x
         if x.shape[1] in _GRID_SIDES and not points.columns.text_inputs:
-            return InputRange(_grid(x.min(axis=0), x.max(axis=0)))
+            return InputRange(_filling(x.min(axis=0), x.max(axis=0)))
         # Most of a box of many dimensions is far from any data, so the points stand for it.
         return InputRange(x[:: -(-len(x) // _MOST_INPUTS)])
 
@@ -55,9 +59,12 @@ class InputRange:
         return replace(cell, spread=spread, gathered=done, bias2=bias2, noise=self.noise)
 
 
-def _grid(low: Floats, high: Floats) -> Floats:
-    """The middles of equal cells, which stand for the range without favoring its ends."""
-    side = _GRID_SIDES[len(low)]
-    shares = np.meshgrid(*[(np.arange(side) + 0.5) / side] * len(low))
-    grid: Floats = low + (high - low) * np.column_stack([each.ravel() for each in shares])
-    return grid
+def _filling(low: Floats, high: Floats) -> Floats:
+    """Inputs that are spread evenly over a box: the middles of equal cells, or a random sample."""
+    if side := _GRID_SIDES.get(len(low)):
+        axes = np.meshgrid(*[(np.arange(side) + 0.5) / side] * len(low))
+        shares = np.column_stack([axis.ravel() for axis in axes])
+    else:
+        shares = np.random.default_rng(0).uniform(size=(_MOST_INPUTS, len(low)))
+    inputs: Floats = low + (high - low) * shares
+    return inputs

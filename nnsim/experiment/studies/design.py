@@ -15,7 +15,7 @@ from nnsim.experiment.config.presets import adapt
 from nnsim.experiment.config.settings import SPECS, Settings
 from nnsim.experiment.run import Run
 from nnsim.experiment.studies.plan import POINTS, StudyPlan, value_text
-from nnsim.experiment.studies.samples import Sampling
+from nnsim.experiment.studies.samples import SampleKey, Sampling
 from nnsim.experiment.training.problem import Problem
 from nnsim.learning.arrays import Ints
 from nnsim.learning.terms import evaluate_finite
@@ -26,7 +26,7 @@ PATH_RUNS = 16
 
 _SEEDS = 2**32
 _PATH_ROWS, _PATH_VALUES = 300, 500_000
-_CURVE_ROWS, _CURVE_ROWS_IN_ALL = 100, 100_000
+_CURVE_ROWS, _CURVE_ROWS_IN_ALL = 50, 100_000
 _BYTES_PER_RUN = 1_000  # for the objects around its arrays
 
 
@@ -71,9 +71,8 @@ class Design:
         sampling = Sampling(points, plan, points.recipe.seed if points.recipe else settings.seed)
         counts = dict(plan.vary).get(POINTS, (None,))
         copies = plan.repeats * (plan.resamples or 1) * plan.cell_count // len(counts)
-        # With `points` varied, leave-one-out has about that many folds.
         least_folds = plan.folds if isinstance(plan.folds, int) else 1
-        if plan.folds != "all":
+        if plan.folds != "all":  # else the number of folds is not known yet
             _require_few_runs(copies * len(counts) * least_folds)
         if not sampling.draws_afresh and (most := max(n or 0 for n in counts)) > len(points):
             raise NnsimError(f"points is {most:,}, but this data has only {len(points):,}.")
@@ -123,13 +122,15 @@ class Design:
             return settings
         return replace(settings, seed=seed, chosen=tuple(sorted({*settings.chosen, "seed"})))
 
-    def points_of(self, number: int) -> Points:
+    def sample_key(self, number: int) -> SampleKey:
         cell, resample, _, fold = self.place(number)
-        return self.sampling.points_of(self.cells[cell].count, resample, fold)
+        return SampleKey(self.cells[cell].count, resample, fold)
+
+    def points_of(self, number: int) -> Points:
+        return self.sampling.points_of(self.sample_key(number))
 
     def held_out_numbers(self, number: int) -> Ints:
-        cell, resample, _, fold = self.place(number)
-        return self.sampling.held_out_numbers(self.cells[cell].count, resample, fold)
+        return self.sampling.held_out_numbers(self.sample_key(number))
 
     def started(self, number: int) -> Run:
         """That run by itself, at step 0."""
@@ -181,7 +182,7 @@ class Design:
             messages.append("An exact fit has no random start, so its repeats are equal.")
         counts = dict(self.plan.vary).get(POINTS)
         if counts and not self.sampling.draws_afresh:
-            available = Problem(self.sampling.points_of(max(counts), 0, 0), every[0], None)
+            available = Problem(self.sampling.points_of(SampleKey(max(counts))), every[0], None)
             if available.training_count < max(counts):
                 messages.append(
                     f"points is {max(counts):,}, but only {available.training_count:,} are left "

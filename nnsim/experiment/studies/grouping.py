@@ -36,13 +36,11 @@ _MOST_FIT_VALUES = 40_000  # runs × points × weights
 def trainers_for(design: Design, numbers: Iterable[int]) -> list[Trainer]:
     """Trainers for those runs, in the order of their first runs."""
     kinds = [_kind(cell.problem.settings) for cell in design.cells]
-    counts = {cell.count for cell in design.cells} if design.plan.folds else ()
-    longer_folds = {count: design.sampling.longer_folds(count) for count in counts}
     groups: dict[object, list[int]] = defaultdict(list)
     for number in numbers:
         cell, _, _, fold = design.place(number)
         count = design.cells[cell].count
-        groups[kinds[cell], count, fold < longer_folds.get(count, 0)].append(number)
+        groups[kinds[cell], count, design.sampling.is_long_fold(count, fold)].append(number)
     pieces = sorted(piece for group in groups.values() for piece in _pieces(design, group))
     return [_trainer(design, piece) for piece in pieces]
 
@@ -55,10 +53,10 @@ def _kind(settings: Settings) -> str:
 
 
 def _pieces(design: Design, group: list[int]) -> list[tuple[int, ...]]:
-    problem = design.cell_of(group[0]).problem
-    most = 1
+    cell, most = design.cell_of(group[0]), 1
+    problem = cell.problem
     if len(group) >= _FEWEST_RUNS and _can_stack(problem):
-        points = len(design.points_of(group[0]))
+        points = cell.count if cell.count and design.sampling.draws_afresh else len(problem.points)
         if problem.settings.rule.takes_steps:
             most = min(_MOST_RUNS, _MOST_COST // (points * problem.cost))
         else:

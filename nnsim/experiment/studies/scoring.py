@@ -8,7 +8,6 @@ import numpy as np
 from nnsim.experiment.studies.results import StudyRun
 from nnsim.experiment.training.problem import Problem
 from nnsim.learning.arrays import Floats, Ints
-from nnsim.learning.network import predicted_classes
 from nnsim.learning.scaling import Standardizer
 from nnsim.learning.stacked.passes import stacked_layers, stacked_sums
 from nnsim.learning.terms import evaluate
@@ -48,7 +47,7 @@ def stacked_scores(
     losses = problem.loss.errors(problem.activations[-1], s, y).reshape(runs, count).mean(axis=1)
     if not classifies:
         return losses, np.full(runs, np.nan)
-    return losses, (predicted_classes(s).reshape(runs, count) == sample.labels).mean(axis=1)
+    return losses, (problem.decisions(s).reshape(runs, count) == sample.labels).mean(axis=1)
 
 
 def outputs_at(problem: Problem, runs: Sequence[StudyRun], x: Floats, sums: bool) -> Floats:

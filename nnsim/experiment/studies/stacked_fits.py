@@ -6,17 +6,21 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from nnsim._errors import NnsimError
-from nnsim.data.points import Points
 from nnsim.experiment.studies.design import Design
 from nnsim.experiment.studies.results import StudyRun
 from nnsim.experiment.studies.scoring import StackedSample, stacked_scores
 from nnsim.experiment.studies.single_runs import SingleRun, Slice, Trainer
 from nnsim.experiment.training.problem import Problem
 from nnsim.experiment.training.stepper import KeepGoing
-from nnsim.learning.arrays import Floats, Ints
+from nnsim.learning.arrays import Flags, Floats, Ints
 from nnsim.learning.exact.double_double import product_error
 from nnsim.learning.scaling import Scaling, Standardizer
 from nnsim.learning.stacked.least_squares import stacked_least_squares
+
+_Arrays = tuple[Floats, Floats, Flags]
+"""One run's x, y and held_out."""
+
+_DRAWN_AT_ONCE = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,11 +30,14 @@ class FitStack:
 
     def advanced(self, keep_going: KeepGoing) -> Slice:
         """Drawing the points takes most of the time, so it fits as many as it gets to draw."""
-        drawn: list[Points] = []
-        for number in self.numbers:
-            drawn.append(self.design.points_of(number))
-            if not keep_going():
-                break
+        drawn: list[_Arrays] = []
+        try:
+            while numbers := self.numbers[len(drawn) : len(drawn) + _DRAWN_AT_ONCE]:
+                drawn += self.design.sampling.arrays_of(list(map(self.design.sample_key, numbers)))
+                if not keep_going():
+                    break
+        except NnsimError:
+            return Slice([], [SingleRun(self.design, number) for number in self.numbers])
         now, rest = self.numbers[: len(drawn)], self.numbers[len(drawn) :]
         try:
             with np.errstate(all="ignore"):
@@ -41,12 +48,11 @@ class FitStack:
         later: list[Trainer] = [SingleRun(self.design, n) for n in now if n not in fitted]
         return Slice(results, later + [replace(self, numbers=rest)] * bool(rest))
 
-    def _fitted(self, numbers: tuple[int, ...], drawn: list[Points]) -> list[StudyRun]:
+    def _fitted(self, numbers: tuple[int, ...], drawn: list[_Arrays]) -> list[StudyRun]:
         """The runs whose numbers stayed finite."""
         problem = self.design.cell_of(numbers[0]).problem
         settings, width = problem.settings, 1 + problem.shape[0]
-        x, y = np.array([each.x for each in drawn]), np.array([each.y for each in drawn])
-        held = np.array([each.held_out for each in drawn])
+        x, y, held = map(np.array, zip(*drawn, strict=True))
         trained = ~held
         training = _sample(problem, x[trained], y[trained], len(drawn))
         held_out = _sample(problem, x[held], y[held], len(drawn))

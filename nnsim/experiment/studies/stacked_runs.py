@@ -128,7 +128,7 @@ class _StackState:
     memory: Floats
     scores: Floats
     scored_weights: Floats
-    """The weights at the end of the last epoch, which `scores` belong to."""
+    """The weights at the end of the last scored epoch, which `scores` belong to."""
     curves: Floats
     paths: Floats
     best_epochs: Ints
@@ -163,6 +163,7 @@ class RunStack:
     state: _StackState
     epoch: int = 0
     visited: int = 0
+    scored_epoch: int = 0
 
     def advanced(self, keep_going: KeepGoing) -> Slice:
         """Stops early when a run leaves the stack, since the buffers then change their size."""
@@ -170,7 +171,8 @@ class RunStack:
         while True:
             with np.errstate(all="ignore"):
                 stack = stack._stepped(stepper, keep_going)
-                if stack.visited == 0:
+                # The first whole epoch is scored in any case, so that each slice has news.
+                if stack.visited == 0 and (stack.epoch == self.epoch + 1 or stack._needs_scores()):
                     stack = stack._scored()
                     if stack._leaving().any():
                         return stack._sorted_out()
@@ -198,7 +200,22 @@ class RunStack:
         if step in marks:
             paths = _extended(paths, self.epoch + visited / count, weights)
         state = replace(self.state, weights=weights, memory=stepper.memory.copy(), paths=paths)
-        return RunStack(data, state, self.epoch + visited // count, visited % count)
+        return replace(
+            self, state=state, epoch=self.epoch + visited // count, visited=visited % count
+        )
+
+    def _needs_scores(self) -> bool:
+        """Scoring takes a fifth of the time, so it is skipped where it can decide nothing."""
+        problem, state = self.data.problem, self.state
+        # The squared error of a bounded output cannot grow enough to diverge.
+        bounded = problem.loss.is_squared and problem.activations[-1].bounds
+        if not (
+            bounded and problem.settings.rule.uses_gradient and np.isfinite(state.weights).all()
+        ):
+            return True
+        return self.epoch in self.data.design.curve_epochs or bool(
+            self.data.settings["patience"].any()
+        )
 
     def _scored(self) -> "RunStack":
         old, scores = self.state, self.data.scores(self.state.weights)
@@ -214,7 +231,7 @@ class RunStack:
                 best_weights=np.where(better[:, None], old.weights, old.best_weights),
                 best_scores=np.where(better[:, None], scores, old.best_scores),
             )
-        return replace(self, state=state)
+        return replace(self, state=state, scored_epoch=self.epoch)
 
     def _diverged(self) -> Flags:
         state, data = self.state, self.data
@@ -278,7 +295,7 @@ class RunStack:
         return StudyRun(
             int(self.data.numbers[run]),
             status,
-            self.epoch,
+            self.scored_epoch,
             weights,
             self.data.scalings[run],
             loss,

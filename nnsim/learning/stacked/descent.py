@@ -22,9 +22,12 @@ from nnsim.learning.weights import Shape, non_bias_mask
 
 Call = Callable[[], object]
 
-# np.matmul calls BLAS once for each run. With one point and layers of up to this many weights,
-# np.einsum along the runs is two or three times as quick.
-_SMALL_LAYER = 300
+# np.matmul calls BLAS once for each run. With one point, many runs and layers of few weights,
+# np.einsum along the runs is up to twice as quick.
+_SMALL_LAYER, _MANY_RUNS = 500, 25
+# On sums shorter than this, OpenBLAS takes twice as long for a·bᵀ as for a·b or aᵀ·bᵀ.
+_SHORT_SUM = 32
+_FEW_NEURONS = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +56,9 @@ class StackedDescent:
     ) -> None:
         self._shape, self._activations, self._update = shape, activations, update
         largest = max(w[0].size for w in stacked_layers(weights, shape))
-        self._along_runs = update.batch == 1 and largest <= _SMALL_LAYER
+        self._along_runs = (
+            update.batch == 1 and largest <= _SMALL_LAYER and len(weights) >= _MANY_RUNS
+        )
         order: Literal["C", "F"] = "F" if self._along_runs else "C"
         self.weights = np.array(weights, order=order)
         # memory[k, run, weight], where each k lies in the order of the weights.
@@ -107,6 +112,8 @@ class StackedDescent:
             return np.ones((count, len(self.weights), size))
 
         batch, factors = rows(1 + shape[0] + shape[-1]), rows(sum(shape[1:-1]) * dropout)
+        if not self._along_runs:
+            batch = batch.transpose(1, 2, 0).copy().transpose(2, 0, 1)  # as the points arrive
         layer_factors = np.split(factors, list(accumulate(shape[1:-2])))
         # What feeds each layer, with the ones. With dropout, that is x times its factors.
         fed = [batch[: 1 + shape[0]], *(rows(1 + neurons) for neurons in shape[1:-1])]
@@ -143,7 +150,7 @@ class StackedDescent:
             softmax: list[Call] = [partial(_through_softmax, x[last], delta[last])]
             calls += times_slope(last) if theta[last].elementwise else softmax
         for n in range(last, -1, -1):
-            calls.append(self._outer(fed[n], delta[n], g[n]))
+            calls += self._outer(fed[n], delta[n], g[n])
             if n > 0:
                 calls += [self._through(w[n][:, 1:], delta[n], delta[n - 1]), *times_slope(n - 1)]
                 if dropout:
@@ -158,11 +165,18 @@ class StackedDescent:
             return partial(np.einsum, "rji,ir->jr", matrices, values[..., 0], out=out[..., 0])
         return partial(np.matmul, matrices, values.transpose(1, 0, 2), out.transpose(1, 0, 2))
 
-    def _outer(self, x: Floats, delta: Floats, out: Floats) -> Call:
+    def _outer(self, x: Floats, delta: Floats, out: Floats) -> list[Call]:
         """out[run, i, j] = Σ xᵢ δⱼ over that run's points."""
         if self._update.batch == 1:
-            return partial(np.einsum, "ir,jr->rij", x[..., 0], delta[..., 0], out=out)
-        return partial(np.matmul, x.transpose(1, 0, 2), delta.transpose(1, 2, 0), out)
+            return [partial(np.einsum, "ir,jr->rij", x[..., 0], delta[..., 0], out=out)]
+        left, right = x.transpose(1, 0, 2), delta.transpose(1, 2, 0)
+        points_in_rows = x.strides[0] < x.strides[2]
+        if points_in_rows or delta.shape[2] >= _SHORT_SUM or not 1 < len(delta) <= _FEW_NEURONS:
+            return [partial(np.matmul, left, right, out)]
+        # A transposed copy of δ makes it a·b. It goes by neurons, as a short axis copies slowly.
+        copy = np.empty(right.shape)
+        copying: list[Call] = [partial(np.copyto, copy[..., j], row) for j, row in enumerate(delta)]
+        return [*copying, partial(np.matmul, left, copy, out)]
 
 
 @cache

@@ -106,8 +106,8 @@ def _minimum_norm(r: Floats, y: Floats, sizes: Floats, rank: int) -> Floats:
 
 
 def _times(matrices: Floats, vectors: Floats) -> Floats:
-    products: Floats = matrices @ vectors[..., None]
-    return products[..., 0]
+    products: Floats = (matrices @ vectors[..., None])[..., 0]
+    return products
 
 
 def _solved(matrices: Floats, vectors: Floats) -> Floats:

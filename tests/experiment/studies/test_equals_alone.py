@@ -71,6 +71,7 @@ def random_gradient_options(pick):
     options["activation"] = [pick(HIDDEN_ACTIVATIONS) for _ in options["hidden"]] or None
     if data in ("moons", "four-classes") and pick([False, True]):
         options["loss"] = "cross-entropy"
+        options["cutoff"] = pick([0.3, 0.5])
     elif pick([False, True]):
         options["output_activation"] = pick(HIDDEN_ACTIVATIONS)
     return options | pick([{}, {}, {"no_bias": True}, {"freeze_biases": True}])
@@ -93,6 +94,18 @@ def test_gradient_descent_with_random_settings(seed):
     options = random_gradient_options(random.Random(seed).choice)
     study = planned(options, epochs=3, **PLANS[seed % len(PLANS)])
     assert_stacked(study)
+    assert_equals_alone(study.advanced())
+
+
+def test_many_runs_with_batches_of_one_point():
+    options = {"dataset": "four-classes", "points": 10, "batch_size": 1, "optimizer": "adam"}
+    study = planned(options | {"dropout": 0.2, "l2": 0.01}, epochs=2, repeats=26)
+    assert_equals_alone(study.advanced())
+
+
+def test_epochs_whose_scores_are_not_kept():
+    study = planned({"dataset": "xor", "points": 8, "hidden": 3}, epochs=130, repeats=3)
+    assert len(study.design.curve_epochs) < 65
     assert_equals_alone(study.advanced())
 
 
