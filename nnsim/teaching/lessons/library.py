@@ -1,8 +1,9 @@
 """Reading and writing lessons, and the ones that come with nnsim."""
 
+from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
-from itertools import pairwise
+from itertools import groupby, pairwise
 from pathlib import Path
 
 import msgspec
@@ -11,6 +12,7 @@ from msgspec.structs import replace
 from nnsim._errors import NnsimError
 from nnsim.experiment.io import loading, saving
 from nnsim.experiment.io.schema import Saved, SavedComparison
+from nnsim.teaching.lessons.formats import format_needed
 from nnsim.teaching.lessons.schema import Lesson
 
 
@@ -25,6 +27,22 @@ def built_in() -> dict[str, Lesson]:
         for each in sorted(folder.iterdir(), key=lambda each: each.name)
         if each.name.endswith(loading.SUFFIX)
     }
+
+
+@dataclass(frozen=True)
+class Week:
+    heading: str
+    lessons: dict[str, Lesson]
+    """By name."""
+
+
+def weeks() -> list[Week]:
+    """The built-in lessons as a course. A new week begins wherever the topic changes."""
+    topics = groupby(built_in().items(), key=lambda each: each[1].topic)
+    return [
+        Week(f"Week {number} · {topic}", dict(lessons))
+        for number, (topic, lessons) in enumerate(topics, start=1)
+    ]
 
 
 def named(name: str) -> Lesson:
@@ -49,8 +67,7 @@ def read_lesson(path: Path) -> Lesson:
 
 def write_lesson(lesson: Lesson, path: Path) -> None:
     stages = [replace(stage, saved=_without_spare_points(stage.saved)) for stage in lesson.stages]
-    needed = max([lesson.format, *(stage.saved.format for stage in stages if stage.saved)])
-    content = msgspec.json.encode(replace(lesson, format=needed, stages=stages))
+    content = msgspec.json.encode(replace(lesson, format=format_needed(lesson), stages=stages))
     try:
         msgspec.json.decode(content, type=Lesson)
     except msgspec.ValidationError as error:

@@ -20,6 +20,7 @@ from nnsim.teaching.worked.update import next_update
 from nnsim.teaching.worked.worksheet import Worksheet
 from nnsim.ui.dialogs.importing.dialog import ImportDialog
 from nnsim.ui.files.exports import Export
+from nnsim.ui.files.own_lessons import OwnLessons
 from nnsim.ui.files.worksheet_file import save_worksheet
 from nnsim.ui.session.session import Session
 
@@ -40,6 +41,8 @@ class FileActions:
     ) -> None:
         self._open_lesson = open_lesson
         self._session, self._window, self._preferences = session, window, preferences
+        self.own_lessons = OwnLessons(session, preferences, self.open)
+        self._last_lesson: tuple[Lesson, FileState] | None = None
 
     @property
     def recent(self) -> list[Path]:
@@ -70,10 +73,11 @@ class FileActions:
                 return document
 
         def opened() -> None:
-            self._remember(path)
             if lessons:
+                self.remember_lesson(lessons[0], path)
                 self._open_lesson(lessons[0])
             else:
+                self._remember(path)
                 session.work_replaced.emit()
                 session.show_message(
                     f"Opened {path.name}." + " Undo brings back your unsaved work." * unsaved
@@ -195,6 +199,17 @@ class FileActions:
 
     def folder(self) -> Path:
         return self.recent[0].parent if self.recent else Path.cwd()
+
+    def remember_lesson(self, lesson: Lesson, path: Path) -> None:
+        """Lists a lesson that was just opened or saved in the gallery and under Open recent."""
+        self._remember(path)
+        self.own_lessons.remember(path)
+        self._last_lesson = lesson, FileState.of(path)
+
+    def source_of_lesson(self, lesson: Lesson) -> FileState:
+        """The file that it was opened from, if it is the lesson that was last opened."""
+        last = self._last_lesson
+        return last[1] if last and last[0] is lesson else FileState()
 
     def _remember(self, path: Path) -> None:
         paths = dict.fromkeys([path.absolute(), *self.recent])

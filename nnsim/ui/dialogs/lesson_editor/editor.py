@@ -1,6 +1,6 @@
 """Making a lesson: capture what is on screen as a stage, add words, and save."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 from pathlib import Path
 from typing import Protocol
@@ -50,7 +50,12 @@ class LessonEditor(QDialog):
     """It floats beside the window, which stays usable. Closing it loses nothing."""
 
     def __init__(
-        self, session: Session, lesson_player: LessonPlayer, files: FileDialogs, parent: QWidget
+        self,
+        session: Session,
+        lesson_player: LessonPlayer,
+        files: FileDialogs,
+        parent: QWidget,
+        tabs: Sequence[object] = (),
     ) -> None:
         super().__init__(parent)
         self._session, self._lesson_player, self._files = session, lesson_player, files
