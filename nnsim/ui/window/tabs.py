@@ -22,6 +22,7 @@ from nnsim.ui.views.results.compare import CompareView
 from nnsim.ui.views.results.confusion import ConfusionView
 from nnsim.ui.views.results.digits.view import DigitsView
 from nnsim.ui.views.results.predicted import PredictedView
+from nnsim.ui.views.results.roc.view import RocView
 from nnsim.ui.views.results.sweep import SweepView
 from nnsim.ui.views.results.table.view import TableView
 from nnsim.ui.views.results.truth_table import TruthTable
@@ -145,6 +146,13 @@ TABS = [
         "For each class y, what the model takes its points for.",
         lambda session, files: ConfusionView(session),
         lambda run: run.points.task == "classification",
+    ),
+    Tab(
+        "roc",
+        "Cutoff",
+        "Drag the cutoff, and see precision, recall and the ROC curve follow.",
+        lambda session, files: RocView(session),
+        lambda run: run.problem.cutoff is not None,
     ),
     Tab(
         "sweep",

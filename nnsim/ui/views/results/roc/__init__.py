@@ -1,0 +1,1 @@
+"""The cutoff of a two-class model, and what follows from it."""
