@@ -123,7 +123,7 @@ class Key(pg.GraphicsWidget):
             return
         self._given = given
         boxes = flowed(self.entries, max(60.0, self._axes.width() - 8))
-        lowest = max([self._axes.height() / 5, *(b.bottom() for b in boxes[: len(self._needed)])])
+        lowest = max([self._axes.height() / 4, *(b.bottom() for b in boxes[: len(self._needed)])])
         self.boxes = [box for box in boxes if box.bottom() <= lowest]
         height = 5 + (self.boxes[-1].bottom() if self.boxes else 0)
         # A number that loses a digit may free a line, but the plot must not shake as it does.

@@ -209,9 +209,12 @@ def _slice_along(weights: Floats, pair: Pair, from_side: bool) -> Slice:
 def _slice_through(histories: list[Floats], from_side: bool) -> Slice | None:
     """From the first run towards the second, and up towards a third, or else towards the start."""
     origin, ends = histories[0][-1], [weights[-1] for weights in histories[1:]]
+    if not ends:
+        return None
     start = np.mean([weights[0] for weights in histories], axis=0)
     directions: list[Floats] = []
-    for target in (*ends, start, histories[0][0]):
+    # Before any training the start lies on the line between the runs, and any other way will do.
+    for target in (*ends, start, *(origin + np.eye(2, len(origin)))):
         way = target - origin
         rest = way - sum((way @ each) * each for each in directions)
         if (length := np.linalg.norm(rest)) > 1e-9 * max(1.0, float(np.linalg.norm(way))):
@@ -219,7 +222,7 @@ def _slice_through(histories: list[Floats], from_side: bool) -> Slice | None:
         elif not directions:
             return None
         if len(directions) == 2 - from_side:
-            return Slice(origin, np.array(directions), None) if ends else None
+            return Slice(origin, np.array(directions), None)
     return None
 
 

@@ -1,9 +1,11 @@
 """What a view shows is in the view state: its pickers write it, and a lesson can too."""
 
 import numpy as np
+import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from support.comparisons import show_comparison
+from support.texts import faults_of, painted_texts
 
 from nnsim.teaching.lessons.view import View
 from nnsim.ui.files import figures
@@ -83,3 +85,21 @@ def test_every_view_can_show_a_second_run_of_another_model(start):
                 view = shown(hands, tab, runs=runs, weights_of=runs, measure=measure)
             assert not hands.window.grab().isNull()
             assert ("linear" in view.caption()) == (runs == "second")
+
+
+@pytest.mark.parametrize(
+    ("source", "choices", "rival", "views"),
+    [
+        ("circle", {}, {"learning_rate": 1}, ["activation", "hidden-space", "landscape"]),
+        ("four-classes", {"hidden": [4] * 6}, {"seed": 1}, ["confusion", "loss", "weights"]),
+        ("plane", {"solver": "gradient"}, {"l2": 0.1}, ["formula", "3d", "predicted"]),
+    ],
+)
+def test_small_views_keep_their_text_large_whole_and_apart(start, source, choices, rival, views):
+    hands = show_comparison(start(source), source, 20, rival, **choices)
+    hands.session.set_view(views=tuple(views), presenting=True, measure="deltas")
+    for size in ((350, 350), (350, 160)):
+        for name in views:
+            hands.view(name).setMaximumSize(*size)
+        figures.settle(hands.session)
+        assert faults_of(painted_texts(hands.window.area), 12) == []

@@ -60,6 +60,8 @@ class LossPlot(Plot):
         self._dragged_span = 0.0, 1.0
         """The range of epochs, which is held still while the timeline is dragged."""
         self._built_from: tuple[object, ...] = ()
+        self._named: tuple[object, ...] = ()
+        self._refreshes = 0
         self._limits = 0.0, 1.0
         """The lowest and the highest value that a curve may have."""
         self.x_axis.set_title("epoch")
@@ -162,7 +164,13 @@ class LossPlot(Plot):
         if is_new:
             self._choose_curves(measure if stepwise and not self._arranged[1] else "", log)
         room = self.box.size()
-        self._name_curves(measure, log)
+        # In fast play no one can read every number, and writing them takes a third of the time.
+        self._refreshes += 1
+        named = view_state, run.settings, self._limits, len(self.curves), self.size(), colors()
+        is_due = self._refreshes % 4 == 0 or not self.session.transport.is_fast
+        if is_due or named != self._named:
+            self._named = named
+            self._name_curves(measure, log)
         if is_new or room != self.box.size():
             self._draw_curves(measure, log)
             self._build_layers()

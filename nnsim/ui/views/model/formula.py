@@ -23,6 +23,9 @@ from nnsim.ui.widgets.painted import PaintedWidget
 from nnsim.ui.widgets.run_picker import RunPicker, ViewChoice, shown_runs
 from nnsim.viewmodels.tabs import least_squares_by_hand as by_hand
 
+_Piece = tuple[str, list[list[str]], QFont, list[float]]
+"""A matrix or a sign: its name, its cells, their font and its columns' widths."""
+
 _MAX_ROWS = 6
 _MIN_SIZE, _MAX_SIZE = 15, 40
 _PARTS = {
@@ -166,35 +169,43 @@ class FormulaView(PaintedWidget):
     ) -> None:
         """X and y are left out if only the equations themselves fit."""
         face, line = font(max(12, round(0.62 * size)), digits=False), max(15.0, 0.9 * size)
-        fitting = int((self._room - top - size - 10) / line)
-        rows = max(3, min(_MAX_ROWS * (1 + (self._room > 500)), fitting))
-        pieces = [
-            ("X", _cells(equations.design, rows)),
-            ("y", _cells(equations.y, rows)),
-            ("", [[" "]]),
-            ("XᵀX", _cells(equations.left, 9)),
-            ("", [["θ  ="]]),
-            ("Xᵀy", _cells(equations.right, 9)),
-        ]
-        sized = []
-        for name, cells in pieces:
+        fitting, most = (
+            int((self._room - top - size - 10) / line),
+            _MAX_ROWS * (1 + (self._room > 500)),
+        )
+        unknowns = len(equations.left)
+
+        def sized(name: str, cells: list[list[str]]) -> _Piece:
             typeface = face if name else math_font(size - 2)
             widths = [
                 max(text_width(text, typeface) for text in texts) + 0.45 * size
                 for texts in zip(*cells, strict=True)
             ]
-            sized.append((name, cells, typeface, widths))
-        lines, heights = [sized], [line * len(sized[n][1]) + size + 14 for n in (0, 3)]
-        if sum(sum(widths) + 12 for *_, widths in sized) > self.width():
-            lines = [sized[:2], sized[3:]] if top + sum(heights) <= self._room else [sized[3:]]
-        for pieces_in_line, height in zip(lines, heights, strict=False):
-            self._draw_line(painter, pieces_in_line, top + size + 6, size, len(equations.left))
-            top += height
+            return name, cells, typeface, widths
+
+        def data(rows: int) -> list[_Piece]:
+            return [
+                sized("X", _cells(equations.design, rows)),
+                sized("y", _cells(equations.y, rows)),
+            ]
+
+        normal = [
+            sized("XᵀX", _cells(equations.left, 9)),
+            sized("", [["θ  ="]]),
+            sized("Xᵀy", _cells(equations.right, 9)),
+        ]
+        lines = [[*data(max(3, min(most, fitting))), sized("", [[" "]]), *normal]]
+        if sum(sum(widths) + 12 for *_, widths in lines[0]) > self.width():
+            spare = min(most, fitting - unknowns - 2)
+            lines = [data(spare), normal] if spare >= 3 else [normal]
+        for pieces in lines:
+            self._draw_line(painter, pieces, top + size + 6, size, unknowns)
+            top += line * (len(pieces[0][1]) + 2)
 
     def _draw_line(
         self,
         painter: QPainter,
-        pieces: list[tuple[str, list[list[str]], QFont, list[float]]],
+        pieces: list[_Piece],
         top: float,
         size: int,
         unknowns: int,

@@ -38,9 +38,10 @@ class HiddenPlot(Plot):
         has_boundary = space.output_line is not None and bool(space.points.columns.classes)
         lines = [KeyEntry("boundary", theme.ink)] * has_boundary
         self.key.show_entries([*lines, KeyEntry("the canvas's grid", theme.muted)], classes)
-        limits = np.nan_to_num(np.abs(np.vstack([space.positions, *space.grid]))).max(axis=0)
+        everything = np.nan_to_num(np.vstack([space.positions, *space.grid]))
+        limits = np.abs(everything).max(axis=0)
         u, v = (1.08 * round_up(min(max(each, 1.0), 1e100)) for each in limits.tolist())
-        positive = (np.nanmin(space.grid, axis=(0, 1), initial=0) >= 0).tolist()
+        positive = (everything.min(axis=0) >= 0).tolist()
         self.box.set_ranges(
             (-u * (0.07 if positive[0] else 1), u), (-v * (0.07 if positive[1] else 1), v)
         )
@@ -57,7 +58,10 @@ class HiddenPlot(Plot):
         shades = -1 if points.columns.classes else shades_of(points, points)
         x, y = space.positions.T
         rows = point_rows(x, y, labels_of(points), points.held_out, shades)
-        self._points.show_rows(rows, 17 if len(points) < 20 and points.columns.classes else 11)
+        self._points.show_rows(
+            rows,
+            17 if len(points) < 20 and points.columns.classes else 11 if self.height() > 220 else 8,
+        )
         self.redraw(self.box)
 
     def _draw_background(self, painter: QPainter, scale: Scale) -> None:

@@ -282,7 +282,7 @@ class LandscapeView(QWidget):
     def _show_pickers(self, names: dict[int, str], choice: _Choice, can_go_through: bool) -> None:
         options = {str(place): name for place, name in names.items()}
         across, up = map(str, choice.pair) if choice.pair else [_THROUGH_RUNS] * 2
-        through = [{_THROUGH_RUNS: text} for text in ("Through both runs", "Towards the start")]
+        through = [{_THROUGH_RUNS: text} for text in ("Through both runs", "Sideways")]
         self.axes[0].show_choice(across, (through[0] if can_go_through else {}) | options)
         options = {_LOSS: "The loss"} | (options if choice.pair else through[1])
         self.axes[1].show_choice(_LOSS if choice.from_side else up, options)
@@ -306,7 +306,7 @@ class LandscapeView(QWidget):
             return
         pair, from_side, notes = landscape.slice.pair, landscape.from_side, []
         if pair is None:
-            titles = ["from the first run towards the second", "towards start"]
+            titles = ["from the first run towards the second", "sideways"]
             notes.append("a slice through both ends; the paths are projected")
         else:
             titles = [names.get(place, "w") for place in pair]

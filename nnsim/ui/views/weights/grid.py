@@ -17,7 +17,7 @@ from nnsim.ui.plotting.pixmap_cache import PixmapCache
 from nnsim.ui.plotting.plot import PlotGrid
 from nnsim.ui.session.view_state import ViewState
 from nnsim.ui.theme import colors, font
-from nnsim.ui.views.weights.matrices import LayerMatrices, text_size
+from nnsim.ui.views.weights.matrices import STRENGTH, LayerMatrices, text_size
 
 _TITLE_HEIGHT = 18
 _ROOM_FOR_POWER = 104
@@ -53,6 +53,11 @@ class MatrixGrid(PlotGrid):
     def has_deltas(self) -> bool:
         return self._arranged[2]
 
+    @property
+    def strength(self) -> float:
+        """Of the colors: the same in all layers, and paler if any has numbers."""
+        return STRENGTH if any(m.legible or m.deltas.legible for m in self.matrices) else 1.0
+
     def show_run(
         self,
         run: Run,
@@ -77,9 +82,9 @@ class MatrixGrid(PlotGrid):
             if thresholds:
                 w[0] = 0.0 - w[0]
             matrix.weights.decimals = view_state.decimals * has_formula
-            matrix.weights.show_values(w.T if matrix.transposed else w, limit)
+            matrix.weights.show_values(w.T if matrix.transposed else w, limit, self.strength)
             if self.has_deltas:
-                matrix.deltas.show_values(delta[None], largest or 1)
+                matrix.deltas.show_values(delta[None], largest or 1, self.strength)
         self.redraw()
 
     def _arrange(self, shape: Shape, size: QSize) -> None:

@@ -64,12 +64,12 @@ class HeatMap(PlotBox):
         self.legible = first.width() >= _LEGIBLE_WIDTH and first.height() >= _LEGIBLE_HEIGHT
         self.cells = [self.cell(*at) for at in np.ndindex(rows, columns)] if self.legible else []
 
-    def show_values(self, values: Floats, limit: float) -> None:
+    def show_values(self, values: Floats, limit: float, strength: float) -> None:
         """`limit` is the size of value that gets the full color."""
         self.values = values
         self._text_size = text_size(self.cells[0]) if self.legible else 12
         self.texts = self._texts() if self.legible else []
-        pixels = signed_pixels(values / limit, STRENGTH if self.legible else 1)
+        pixels = signed_pixels(values / limit, strength)
         self.image.setImage(red_green_blue(pixels), autoLevels=False)
 
     def cell(self, i: int, j: int, rows: int = 1, columns: int = 1) -> QRectF:

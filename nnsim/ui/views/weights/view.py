@@ -10,14 +10,14 @@ from nnsim.learning.arrays import Floats
 from nnsim.teaching.numbers import significant
 from nnsim.ui.plotting import painting
 from nnsim.ui.plotting.key import LINE_HEIGHT, KeyEntry
-from nnsim.ui.plotting.painting import VIVID, draw_box, draw_pill, pill_box
+from nnsim.ui.plotting.painting import draw_box, draw_pill, pill_box
 from nnsim.ui.plotting.weight_editor import WeightEditor
 from nnsim.ui.session.redrawing import ViewUpdater
 from nnsim.ui.session.session import Session
 from nnsim.ui.session.view_state import Place
 from nnsim.ui.theme import colors, font
 from nnsim.ui.views.weights.grid import MatrixGrid, is_transposed, least_size
-from nnsim.ui.views.weights.matrices import STRENGTH, LayerMatrices
+from nnsim.ui.views.weights.matrices import LayerMatrices
 from nnsim.ui.widgets.card import Card
 from nnsim.ui.widgets.controls import label, set_accessible
 from nnsim.ui.widgets.run_picker import RunPicker, ShownRun, shown_runs
@@ -128,8 +128,7 @@ class WeightsView(WeightEditor):
             KeyEntry(shown.name, shown.color, sample="title").draw(painter, box)
         if self._shown and self._has_key:
             bar, limit = QRectF(4, self.height() - 18, 170, 16), significant(self._limit, 2)
-            strength = STRENGTH if self.matrices[0].legible else VIVID
-            painting.draw_color_bar(painter, bar, f"weight  −{limit}", limit, strength)
+            painting.draw_color_bar(painter, bar, f"weight  −{limit}", limit, self.plot.strength)
             note = KeyEntry("row: from which unit; column: to which neuron", sample="note")
             fits = bar.right() + 20 + note.width <= self.width()
             if fits and not is_transposed(self._shown[0].run.problem.shape):
