@@ -257,6 +257,16 @@ def with_test_points(run: Run, test: Points) -> Run:
     )
 
 
+def with_held_out_points(run: Run, more: Points) -> Run:
+    """Starts over with points from elsewhere as the held-out ones."""
+    if more.columns != run.points.columns:
+        raise NnsimError("Those points do not fit this data.")
+    points = run.end_problem.points
+    if not points.share:  # an earlier file's points give way, and must not be trained on instead
+        points = points.only(~(points.held_out & points.clicked))
+    return restart(run, points.with_held_out_points(more))
+
+
 def require_some_to_train_on(held_out_share: float, test_share: float) -> None:
     if test_share and held_out_share + test_share >= 1:
         raise NnsimError(

@@ -94,7 +94,10 @@ def _class_indices(
     index_of: dict[str, float] = {"": np.nan}
     for label, line in zip(labels, lines, strict=True):
         if label not in index_of:
-            if (index := class_index(classes, label)) is None:
+            index = class_index(classes, label)
+            if index is None and classes == (f"not {classes[-1]}", classes[-1]):
+                index = 0  # one class was set against the rest, and this is of the rest
+            if index is None:
                 raise NnsimError(
                     f"Line {line} has the class “{excerpt(label)}”, but the training points have "
                     f"only {comma_list(classes)}."

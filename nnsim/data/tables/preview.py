@@ -31,6 +31,8 @@ class ImportOptions:
     inputs: tuple[int, ...] | None = None
     target: int | None = None
     task: Task | None = None
+    own_targets: bool = False
+    """Whether the inputs are the targets too, in place of `target`."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +67,9 @@ def preview(source: Source, options: ImportOptions, earlier: Preview | None = No
         options = ImportOptions(options.parse_options)
     target = () if options.target is None else (options.target,)
     column_options = ColumnOptions(options.task, options.inputs or (), target)
+    if options.own_targets:
+        both = options.inputs or select(table, ColumnOptions()).inputs
+        column_options = ColumnOptions("regression", both, both)
     selection = select(table, column_options)
     if options.inputs == ():
         selection = replace(selection, inputs=(), left_out=())

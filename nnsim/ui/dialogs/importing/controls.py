@@ -33,6 +33,7 @@ _TIPS = {
     "separator": "What stands between the cells of a row.",
     "decimal": "Settles numbers with two readings, such as 1,234.",
 }
+_OWN = "inputs"
 _KIND_SUFFIXES = {"number": "", "text": "  (text)", "id": "  (id)", "empty": "  (empty)"}
 
 
@@ -86,7 +87,7 @@ class ImportControls(QWidget):
             )
         )
         self.setFixedWidth(240)
-        self.target.value_requested.connect(lambda key: self._set_target(int(key)))
+        self.target.value_requested.connect(self._set_target)
         self.tasks.chosen.connect(lambda task: self._change(task=task))
         self.inputs.itemChanged.connect(self._set_inputs)
 
@@ -98,7 +99,10 @@ class ImportControls(QWidget):
         columns = preview.table.columns if preview.table else []
         chosen = preview.selection
         names = {str(j): shortened(each.name, 40) for j, each in enumerate(columns)}
-        self.target.show_value(str(chosen.targets[0]) if chosen else "", names)
+        own = preview.options.own_targets
+        target = _OWN if own else str(chosen.targets[0]) if chosen else ""
+        self.target.show_value(target, names | {_OWN: "The inputs themselves"})
+        self.tasks.setEnabled(preview.table is not None and not own)
         self.tasks.show_choice(chosen.task if chosen else "")
         with QSignalBlocker(self.inputs):
             # Items are kept where they can be, and with them the scroll position.
@@ -109,7 +113,7 @@ class ImportControls(QWidget):
                 item.setText(names[str(j)] + _KIND_SUFFIXES[each.kind])
                 ticked = chosen is not None and j in chosen.inputs
                 item.setCheckState(Qt.CheckState.Checked if ticked else Qt.CheckState.Unchecked)
-                item.setHidden(chosen is not None and j in chosen.targets)
+                item.setHidden(chosen is not None and j in chosen.targets and not own)
 
     def _show_parse_options(self, preview: Preview) -> None:
         used = preview.table.parse_options if preview.table else preview.options.parse_options
@@ -144,9 +148,13 @@ class ImportControls(QWidget):
         self._options = self._options if key == "decimal" else ImportOptions()
         self._change(parse_options=parse_options)
 
-    def _set_target(self, target: int) -> None:
+    def _set_target(self, key: str) -> None:
+        if key == _OWN:
+            self._change(target=None, task=None, own_targets=True)
+            return
+        target = int(key)
         inputs = self._options.inputs and tuple(j for j in self._options.inputs if j != target)
-        self._change(target=target, inputs=inputs or None, task=None)
+        self._change(target=target, inputs=inputs or None, task=None, own_targets=False)
 
     def _set_inputs(self) -> None:
         states = (self.inputs.item(j).checkState() for j in range(self.inputs.count()))

@@ -33,6 +33,7 @@ class _PreviewModel(QAbstractTableModel):
         if (table := preview.table) and (chosen := preview.selection):
             self._uses = dict.fromkeys(chosen.inputs, "input")
             self._uses |= dict.fromkeys(chosen.targets, "target")
+            self._uses |= dict.fromkeys({*chosen.inputs} & {*chosen.targets}, "input and target")
             self._numeric = {j for j, each in enumerate(table.columns) if each.numbers is not None}
             self._left_out = {line for line, _ in preview.left_out}
             self.titles = [
@@ -66,7 +67,7 @@ class _PreviewModel(QAbstractTableModel):
         if role == _Role.BackgroundRole and line in self._left_out:
             return faded(colors().bad, 0.1)
         if role == _Role.BackgroundRole and j in self._uses:
-            target = self._uses[j] == "target"
+            target = self._uses[j] != "input"
             return QColor(colors().accent_pale) if target else faded(colors().positive, 0.08)
         return None
 
@@ -90,7 +91,8 @@ class PreviewGrid(QTableView):
         model = self._rows
         model.show(preview, preview.left_out if only_left_out else preview.rows)
         self.horizontalHeader().setStretchLastSection(len(model.titles) == 1)
+        self.ensurePolished()
         for j, title in enumerate(model.titles):
             texts = [*title.split("\n"), *(c[j] for _, c in model.rows[:20] if j < len(c))]
-            widest = text_width(max(texts, key=len)[:28], font(13))
+            widest = text_width(max(texts, key=len)[:28], self.font())
             self.setColumnWidth(j, max(72, round(widest) + 22))
