@@ -233,10 +233,11 @@ class Points:
         joined = replace(
             self,
             test=None,
-            **{
-                name: np.concatenate([getattr(self, name), getattr(self.test, name)])
-                for name in ("x", "y", "ids", "held_out", "clicked")
-            },
+            x=np.concatenate([self.x, self.test.x]),
+            y=np.concatenate([self.y, self.test.y]),
+            ids=np.concatenate([self.ids, self.test.ids]),
+            held_out=np.concatenate([self.held_out, self.test.held_out]),
+            clicked=np.concatenate([self.clicked, self.test.clicked]),
         )
         return joined.only(joined.ids.argsort())
 

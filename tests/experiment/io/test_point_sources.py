@@ -90,7 +90,7 @@ def test_further_tables_take_the_columns_classes_and_encodings_of_the_first(tabl
 
 
 def test_a_test_file_follows_the_positive_class_also_for_a_saved_run(table):
-    more = table("sepal length,sepal width,petal length,petal width,species\n6,3,5,2,virginica\n")
+    more = table("6,3,5,2,virginica\n5,3.4,1.5,0.2,setosa\n")
     options = {"dataset": "iris", "positive_class": "setosa"}
     at_once = trained(test_file=more, **options)
     later = trained(trained(**options), test_file=more, steps=0)
