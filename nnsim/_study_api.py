@@ -84,7 +84,9 @@ def study(x: ArrayLike | None = None, y: ArrayLike | None = None, **options: Any
         raise NnsimError("Give both x and y.")
     source = None if x is None or y is None else (x, y)
     with one_thread():
-        planned, messages = prepare_study(options, lambda rest: prepare(source, rest), True)
+        planned, messages = prepare_study(
+            options, lambda rest: prepare(source, rest, may_read_tables=True), True
+        )
         done = planned.advanced()
     for message in filter(None, [*messages, report.divergence_warning(done)]):
         warnings.warn(message, stacklevel=2)

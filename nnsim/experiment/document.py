@@ -21,6 +21,7 @@ class FileState:
     version: object = None
     """`Work.version` at that time. None for work that was recovered or imported."""
     last_step: int = 0
+    study_progress: float = 0.0
     fingerprint: bytes | None = None
     """Of the file's content at that time."""
     key: object = field(default_factory=object)
@@ -80,13 +81,18 @@ class Document:
     @property
     def modified(self) -> bool:
         """Training alone is no unsaved work until the run has a file."""
-        trained_on = self.path is not None and self.run.end.step != self.source.last_step
+        saved = self.source.last_step, self.source.study_progress
+        trained_on = self.path is not None and (self.run.end.step, self._study_progress) != saved
         return self.work.version != self.source.version or trained_on
+
+    @property
+    def _study_progress(self) -> float:
+        return self.work.study.progress if self.work.study else 0.0
 
     def saved_as(self, path: Path | None) -> "Document":
         version, last_step, key = self.work.version, self.run.end.step, self.source.key
         source = replace(FileState.of(path), version=version, last_step=last_step, key=key)
-        return replace(self, source=source)
+        return replace(self, source=replace(source, study_progress=self._study_progress))
 
     def at(self, work: Work) -> "Document":
         """After playing or seeking, which undo does not count."""
@@ -97,7 +103,7 @@ class Document:
     ) -> "Document":
         work = change(self.work)
         same_runs = work.run is self.run and work.rival is self.work.rival
-        if same_runs and work.revealed == self.work.revealed:
+        if same_runs and (work.revealed, work.study) == (self.work.revealed, self.work.study):
             return self
         undos = self.undos
         if gesture is None or gesture is not self.gesture:

@@ -11,7 +11,11 @@ from click.testing import CliRunner
 
 import nnsim
 from nnsim.cli.main import commands
+from nnsim.experiment.io.options import prepare
+from nnsim.experiment.io.saving import save
+from nnsim.experiment.studies.plan import StudyPlan
 from nnsim.experiment.studies.stacked_runs import RunStack
+from nnsim.experiment.studies.study import Study
 
 SCORES = ["loss", "accuracy", "validation_loss", "validation_accuracy"]
 GRID = 'study --dataset moons --points 20 --epochs 3 --vary hidden "2 3,2" --vary l2 "0 0.1"'
@@ -112,13 +116,26 @@ def test_varied_layers_choose_the_mlp_as_they_do_for_train(command):
 @pytest.mark.parametrize(
     ("options", "warning"),
     [
-        ('--vary learning-rate "0.1 1"', "learning-rate has no effect on this model"),
-        ('--vary degree "1 2" --batch-size 3', "batch-size has no effect on any of these runs"),
+        ('--vary learning-rate "0.1 1"', "learning-rate has no effect here"),
+        ('--vary degree "1 2" --batch-size 3', "batch-size has no effect on exact least squares"),
         ("--repeats 2", "An exact fit has no random start"),
     ],
 )
 def test_what_changes_nothing_gets_a_warning(command, options, warning):
     assert warning in command(f"study --dataset line {options}").stderr
+
+
+def test_folds_give_patience_the_held_out_points_that_it_needs(command):
+    options = "study --dataset xor --points 8 --validation 0 --patience 1 --epochs 1"
+    assert "patience has no effect" in command(options).stderr
+    assert command(f"{options} --folds 2").stderr == ""
+
+
+def test_a_saved_study_is_finished_and_printed(command):
+    work = prepare(None, {"dataset": "sine"}).work
+    save(work.with_study(Study.of(work.run, StudyPlan.of(folds=4))), Path("kept.nnsim"))
+    assert command("study kept.nnsim").stdout == command("study --dataset sine --folds 4").stdout
+    assert command("study kept.nnsim --folds 2").stdout.startswith("2 runs")
 
 
 @pytest.mark.parametrize(

@@ -98,6 +98,7 @@ def work_from(saved: schema.Saved) -> Work:
     require(1 <= saved.format <= schema.FORMAT, "its format number is unknown")
     if isinstance(saved, schema.SavedExperiment):
         return _experiment(upgraded(saved))
+    require(saved.rival.study is None, "it has a study where none can be")
     work = replace(work_from(saved.run), rival=(rival := work_from(saved.rival).run))
     if comparison.agree(work.run, rival):
         return work
@@ -154,7 +155,14 @@ def _experiment(saved: schema.SavedExperiment) -> Work:
     spare = _points(saved.spare_points) if saved.spare_points else None
     require(spare is None or spare.task != points.task, "its spare points are of the same task")
     require(points.test or not saved.revealed, "it reveals a test set that it lacks")
-    return Work(run, spare, revealed=saved.revealed)
+    work = Work(run, spare, revealed=saved.revealed)
+    if saved.study is None:
+        return work
+    # Imported here, so that nnsim starts no slower for the engine.
+    from nnsim.experiment.io.studies.loading import study_from
+
+    require(saved.format > 1 and saved.study.base.study is None, "it has a study where none can be")
+    return work.with_study(study_from(saved.study, work_from(saved.study.base).run, _scaling))
 
 
 def _points(saved: schema.SavedPoints) -> Points:

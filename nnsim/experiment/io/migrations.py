@@ -30,7 +30,8 @@ def format_needed(work: Work) -> int:
     edits = [entry.change for entry in experiment.log]
     settings = [experiment.settings, *(e.settings for e in edits if isinstance(e, ChangeSettings))]
     fits = (
-        all(_points_fit_1(each) for each in (experiment.points, work.spare) if each is not None)
+        work.study is None
+        and all(_points_fit_1(each) for each in (experiment.points, work.spare) if each is not None)
         and all(map(_settings_fit_1, settings))
         and not any(isinstance(edit, RestorePoints) for edit in edits)
         and not (run.end.step and any(s.model == "perceptron" and s.rounds_ties for s in settings))

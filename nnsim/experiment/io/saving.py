@@ -1,8 +1,9 @@
 """Writing a .nnsim file."""
 
+import math
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary
 
 import msgspec
@@ -20,9 +21,13 @@ from nnsim.learning.arrays import Floats
 from nnsim.learning.scaling import Scaling
 from nnsim.learning.weights import Shape, layers_of
 
+if TYPE_CHECKING:
+    from nnsim.experiment.studies.study import Study
+
 _PartWriter = Callable[[Points | State, Shape], Any]
 
 _CHECKPOINT_NUMBERS = 250_000
+_STUDY_NUMBERS = 4_000_000  # about 80 MB
 _ENCODED = WeakKeyDictionary[Points | State, msgspec.Raw]()
 
 
@@ -82,7 +87,37 @@ def _experiment(work: Work, part: _PartWriter) -> schema.SavedExperiment:
         diverged=run.diverged,
         history=np.where(np.isfinite(rows), rows, np.array(None)).tolist(),
         revealed=work.revealed,
+        study=_study(work.study, part) if work.study else None,
     )
+
+
+def _study(study: "Study", part: _PartWriter) -> schema.SavedStudy:
+    """Runs past the room that a file has for them are left out, and open as not yet trained."""
+    runs, room = [], _STUDY_NUMBERS
+    for run in study.runs:
+        arrays = [each for each in (run.weights, run.curve, run.path) if each is not None]
+        room -= sum(each.size for each in arrays) + 2 * (
+            len(run.scaling.terms.center) if run.scaling else 0
+        )
+        if run.status != "waiting" and room >= 0:
+            runs.append(
+                schema.SavedStudyRun(
+                    run.number,
+                    run.status,
+                    run.epochs,
+                    None if run.weights is None else run.weights.tolist(),
+                    _scaling(run.scaling),
+                    run.loss,
+                    run.accuracy,
+                    run.validation_loss,
+                    run.validation_accuracy,
+                    [(e, a, None if math.isnan(b) else b) for e, a, b in run.curve.tolist()],
+                    [] if run.path is None else run.path.tolist(),
+                    run.error,
+                )
+            )
+    base = _experiment(Work(study.base), part)
+    return schema.SavedStudy(study.plan.options(), base, runs, study.loaded)
 
 
 def _scaling(scaling: Scaling | None) -> schema.SavedScaling | None:

@@ -1,8 +1,8 @@
 """The layout of a .nnsim file, format 2. docs/file-format.md describes it."""
 
-from typing import Annotated
+from typing import Annotated, Any, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, field
 
 from nnsim import _limits as limits
 from nnsim.data.points import Columns, Recipe
@@ -13,6 +13,8 @@ FORMAT = 2
 
 Count = Annotated[int, Meta(ge=0, le=limits.COUNT)]
 Matrix = list[list[float]]
+NotNegative = Annotated[float, Meta(ge=0)]
+Share = Annotated[float, Meta(ge=0, le=1)]
 
 
 class Header(Struct):
@@ -75,6 +77,28 @@ class SavedState(_Strict):
     pocket: SavedPocket | None
 
 
+class SavedStudyRun(_Strict):
+    number: Count
+    status: Literal["training", "stopped", "converged", "diverged"]
+    epochs: Count = 0
+    weights: list[float] | None = None
+    scaling: SavedScaling | None = None
+    loss: NotNegative | None = None
+    accuracy: Share | None = None
+    validation_loss: NotNegative | None = None
+    validation_accuracy: Share | None = None
+    curve: list[tuple[NotNegative, NotNegative, NotNegative | None]] = field(default_factory=list)
+    path: Matrix = field(default_factory=list)
+    error: Annotated[str, Meta(max_length=1000)] = ""
+
+
+class SavedStudy(_Strict):
+    plan: dict[str, Any]
+    base: "SavedExperiment"
+    runs: Annotated[list[SavedStudyRun], Meta(max_length=limits.RUNS)]
+    loaded: Count | None = None
+
+
 class SavedExperiment(_Strict, tag_field="kind", tag="experiment"):
     format: int
     points: SavedPoints
@@ -91,6 +115,7 @@ class SavedExperiment(_Strict, tag_field="kind", tag="experiment"):
     diverged: bool
     history: Annotated[list[list[float | None]], Meta(min_length=1)]
     revealed: bool = False
+    study: SavedStudy | None = None
 
 
 class SavedComparison(_Strict, tag_field="kind", tag="comparison"):

@@ -23,9 +23,10 @@ from nnsim.learning.weights import weight_count
 
 PATH_RUNS = 16
 """A study of at most this many runs keeps the path of each run's weights."""
+PATH_ROWS = 300
 
 _SEEDS = 2**32
-_PATH_ROWS, _PATH_VALUES = 300, 500_000
+_PATH_VALUES = 500_000
 _CURVE_ROWS, _CURVE_ROWS_IN_ALL = 50, 100_000
 _BYTES_PER_RUN = 1_000  # for the objects around its arrays
 
@@ -145,7 +146,7 @@ class Design:
         """The steps, after 0, at which that run's weights are kept. Empty for many runs."""
         if self.run_count > PATH_RUNS:
             return []
-        rows = min(_PATH_ROWS, _PATH_VALUES // (self.run_count * weight_count(problem.shape)))
+        rows = min(PATH_ROWS, _PATH_VALUES // (self.run_count * weight_count(problem.shape)))
         return _marks(self.plan.epochs * problem.steps_per_epoch, rows)
 
     @cached_property
@@ -166,15 +167,16 @@ class Design:
             )
 
     def uses(self, setting: str) -> bool:
-        """Whether it has an effect on the model of any cell."""
-        return any(SPECS[setting].applies(cell.problem.settings) for cell in self.cells)
+        """Whether it has an effect on the runs of any cell."""
+        spec, points = SPECS[setting], self.points_of(self.run_count - 1)
+        return spec.suits(points) and any(spec.applies(c.problem.settings) for c in self.cells)
 
     def warnings(self) -> list[str]:
         """What the plan asks for in vain."""
         every = [cell.problem.settings for cell in self.cells]
         takes_steps = any(settings.rule.takes_steps for settings in every)
         messages = [
-            f"{name.replace('_', '-')} has no effect on this model, so its values give equal runs."
+            f"{name.replace('_', '-')} has no effect here, so its values give equal runs."
             for name in self.plan.names
             if name in SPECS and not (takes_steps if name == "seed" else self.uses(name))
         ]

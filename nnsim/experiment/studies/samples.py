@@ -9,7 +9,7 @@ import numpy as np
 
 from nnsim._errors import NnsimError
 from nnsim.data.generators import can_draw, draw
-from nnsim.data.points import Points, Recipe
+from nnsim.data.points import Points, Recipe, held_out_mask
 from nnsim.experiment.changes import regenerated
 from nnsim.experiment.studies.plan import StudyPlan
 from nnsim.learning.arrays import Flags, Floats, Ints
@@ -84,18 +84,7 @@ class Sampling:
         The keys must have one value of `points`.
         """
         if self._draws_are_plain:
-            recipe = self._recipe(SampleKey(keys[0].points))
-            seeds = [recipe.seed + key.resample for key in keys]
-            arrays = []
-            for key, seed, x, y in zip(keys, seeds, *draw(recipe, seeds), strict=True):
-                held_out = (
-                    replace(self.points, y=y, ids=np.arange(len(y)))
-                    .split(self.points.share, seed)
-                    .held_out
-                )
-                self._held_out[key] = held_out.nonzero()[0] + 1
-                arrays.append((x, y, held_out))
-            return arrays
+            return self._plain_draws(keys)
         arrays = []
         for key in keys:
             points = self._split(key)
@@ -118,6 +107,17 @@ class Sampling:
         points = self.points
         plain = not (self.plan.folds or points.test_share or points.clicked.any())
         return self.draws_afresh and bool(self.plan.resamples) and plain
+
+    def _plain_draws(self, keys: Sequence[SampleKey]) -> list[tuple[Floats, Floats, Flags]]:
+        first = SampleKey(keys[0].points)
+        recipe, count = self._recipe(first), np.count_nonzero(self._source(first).held_out)
+        seeds, arrays = [recipe.seed + key.resample for key in keys], []
+        for key, seed, x, y in zip(keys, seeds, *draw(recipe, seeds), strict=True):
+            labels = y[:, 0].astype(np.int64) if self.points.columns.classes else None
+            held_out = held_out_mask(len(y), int(count), seed, labels)
+            self._held_out[key] = held_out.nonzero()[0] + 1
+            arrays.append((x, y, held_out))
+        return arrays
 
     def _picked_rows(self, points: Points, key: SampleKey) -> Ints | None:
         """For a bootstrap, or for fewer points of a table. All the held-out rows are among them."""

@@ -102,7 +102,8 @@ def _minimum_norm(r: Floats, y: Floats, sizes: Floats, rank: int) -> Floats:
     # Where float64 cannot hold the smallest weights, the norm is taken over scaled terms.
     miss = np.abs(r @ ((w - smallest_scaled) * sizes)).max(axis=(1, 2))
     fits = solvable & (miss <= 1e-7 * np.abs(y).max(axis=(1, 2)))
-    return np.where(fits[:, None, None], w, smallest_scaled)
+    smallest: Floats = np.where(fits[:, None, None], w, smallest_scaled)
+    return smallest
 
 
 def _times(matrices: Floats, vectors: Floats) -> Floats:

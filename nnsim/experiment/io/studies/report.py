@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from nnsim.data.tables.csv_text import to_csv
 from nnsim.experiment.studies.plan import value_text
 from nnsim.experiment.studies.results import SCORES, Cell, StudyRun
@@ -36,10 +38,15 @@ def run_figures(study: Study, run: StudyRun) -> dict[str, Any]:
 
 
 def weights_in_data_units(study: Study, run: StudyRun) -> list[Floats] | None:
+    """None if the run could not start, or if they overflow, which JSON has no number for."""
     if run.weights is None:
         return None
     layers = layers_of(run.weights, study.design.cell_of(run.number).problem.shape)
-    return run.scaling.to_data_units(layers) if run.scaling else layers
+    if run.scaling is None:
+        return layers
+    with np.errstate(all="ignore"):
+        layers = run.scaling.to_data_units(layers)
+    return layers if all(np.isfinite(w).all() for w in layers) else None
 
 
 def json_pieces(study: Study) -> Iterator[str]:
