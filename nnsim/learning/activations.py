@@ -32,6 +32,8 @@ class Activation:
     """θ in terms of $s. Without it, θ is written as its name."""
     slope_text: str = ""
     """θ′ in terms of $s and $x, with brackets around a sum. Without it, θ′ is one number."""
+    slope_script: str = ""
+    """θ′ from s and x, as one numpy expression. Without it, an exported script cannot train."""
     words: str = ""
     """What the debugger adds, if the text holds something that needs explaining."""
     symbol: str = ""
@@ -79,6 +81,7 @@ def _sigmoid(k: float) -> Activation:
         script=f"return 1 / (1 + np.exp(np.minimum({minus_k}s, 700)))  # exp overflows past 709",
         text=f"1 / (1 + exp(−{times_k}$s))",
         slope_text=f"{times_k}$x * (1 − $x)",
+        slope_script=f"{k!r} * " * (k != 1) + "x * (1 - x)",
         symbol="σ",
         bounds=(0, 1),
         saturates=True,
@@ -102,6 +105,7 @@ _ENTRIES = (
         np.tanh,
         lambda s, x: 1.0 - x * x,
         script="return np.tanh(s)",
+        slope_script="1 - x * x",
         slope_text="(1 − $x^{2})",
         bounds=(-1, 1),
         low=-1.0,
@@ -113,6 +117,7 @@ _ENTRIES = (
         lambda s: np.maximum(s, 0.0),
         lambda s, x: np.where(s > 0, 1.0, 0.0),
         script="return np.maximum(s, 0)",
+        slope_script="np.where(s > 0, 1.0, 0.0)",
         text="max(0, $s)",
         start_variance=2.0,  # He initialization, since relu zeroes half of the sums
         can_die=True,
@@ -124,6 +129,7 @@ _ENTRIES = (
         lambda s, x: np.where(s > 0, 1.0, LEAK),
         script=f"return np.maximum(s, {LEAK} * s)",
         text=f"max($s, {LEAK} · $s)",
+        slope_script=f"np.where(s > 0, 1.0, {LEAK})",
         start_variance=2.0,
     ),
     Activation(
@@ -133,6 +139,8 @@ _ENTRIES = (
         script="from math import erfc  # numpy has none\n\n"
         "return s * np.vectorize(erfc, otypes=[float])(-s / np.sqrt(2)) / 2",
         text="$s * Φ($s)",
+        slope_script="np.divide(x, s, out=np.full_like(s, 0.5), where=s != 0) + "
+        "s * np.exp(-s * s / 2) / np.sqrt(2 * np.pi)",
         slope_text="(Φ($s) + $s * exp(−$s^{2} / 2) / √(2 * π))",
         words="Φ is the standard normal distribution function.",
         start_variance=2.0,
@@ -142,6 +150,7 @@ _ENTRIES = (
         lambda s: np.logaddexp(0.0, s),
         lambda s, x: np.exp(-np.logaddexp(0.0, -s)),  # the sigmoid, in a form that cannot overflow
         script="return np.logaddexp(0, s)",
+        slope_script="1 - np.exp(-x)",
         text="ln(1 + exp($s))",
         slope_text="(1 / (1 + exp(−$s)))",
         start_variance=2.0,
@@ -151,6 +160,7 @@ _ENTRIES = (
         np.sin,
         lambda s, x: np.cos(s),
         script="return np.sin(s)",
+        slope_script="np.cos(s)",
         slope_text="cos($s)",
         words="Its s is in radians.",
         bounds=(-1, 1),
@@ -161,6 +171,7 @@ _ENTRIES = (
         lambda s: +s,  # a copy
         lambda s, x: np.ones_like(s),
         script="return s",
+        slope_script="np.ones_like(s)",
         low=-1.0,
         is_identity=True,
     ),
@@ -169,6 +180,7 @@ _ENTRIES = (
         lambda s: np.where(s > 0, 1.0, -1.0),
         lambda s, x: np.zeros_like(s),
         script="return np.where(s > 0, 1.0, -1.0)",
+        slope_script="np.zeros_like(s)",
         bounds=(-1, 1),
         low=-1.0,
         is_threshold=True,
@@ -178,6 +190,7 @@ _ENTRIES = (
         lambda s: np.where(s > 0, 1.0, 0.0),
         lambda s, x: np.zeros_like(s),
         script="return np.where(s > 0, 1.0, 0.0)",
+        slope_script="np.zeros_like(s)",
         bounds=(0, 1),
         is_threshold=True,
         substitute="sigmoid",

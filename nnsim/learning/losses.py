@@ -29,6 +29,9 @@ class Loss:
     """It is multiplied by θ′, so a sum needs brackets."""
     words: str
     """What the debugger says of e."""
+    script: str = ""
+    slope_script: str = ""
+    """One output's error and its slope, in numpy. Without them, an exported script cannot train."""
     factor: float = 1.0
     factor_text: str = ""
     slope_factor: float = 1.0
@@ -97,6 +100,8 @@ _SQUARED = Loss(
     text="($h − $y)^{2}",
     slope_text="($h − $y)",
     words="The miss h − y is squared, so that it counts either way.",
+    script="(h - y) ** 2",
+    slope_script="2 * (h - y)",
     slope_factor=2.0,
     is_squared=True,
 )
@@ -106,6 +111,8 @@ _ENTRIES = (
         _SQUARED,
         name="half-squared",
         label="½ (h − y)²",
+        script="(h - y) ** 2 / 2",
+        slope_script="(h - y)",
         factor=0.5,
         factor_text="½ * ",
         slope_factor=1.0,
@@ -118,6 +125,7 @@ _ENTRIES = (
         text="$y * ln($h)",
         slope_text="($h − $y)",
         words="Cross-entropy is −ln of the probability that is given to the right answer.",
+        script="-y * np.log(np.maximum(h, 1e-300))",
         factor=-1.0,
         factor_text="−",
         needs_probabilities=True,

@@ -19,6 +19,9 @@ MOMENTUM = 0.9
 BETA_1, BETA_2, EPSILON = 0.9, 0.999, 1e-8
 RMS_DECAY = 0.9
 
+_VELOCITY_SCRIPT = 'v = memory["v"] = MOMENTUM * memory.get("v", 0) + g\n'
+_OVER_ROOT_SCRIPT = f"return rate * g / (np.sqrt(r) + {EPSILON})"
+
 
 @dataclass(frozen=True)
 class Memory:
@@ -51,6 +54,9 @@ class Optimizer:
     """The largest rate that a remedy suggests for it. It is not the setting's default."""
     normalizes: bool = False
     """Whether it divides the gradient's size out, so that a steep loss needs no lower rate."""
+    script: str = ""
+    """The step in an exported script, from g, rate, t and a dict `memory`. Without it, that
+    cannot train."""
     with_momentum: Callable[[float | Floats], "Optimizer"] | None = None
     """Makes the same optimizer with another β."""
 
@@ -81,6 +87,7 @@ def _momentum(beta: float | Floats) -> Optimizer:
         memory_title="The velocity of",
         memory_words="Momentum keeps the share β of the last velocity, and adds the gradient g.",
         memory_caption="the velocities v",
+        script=_VELOCITY_SCRIPT + "return rate * v",
         with_momentum=_momentum,
     )
 
@@ -94,6 +101,7 @@ def _nesterov(beta: float | Floats) -> Optimizer:
         step_text="($g + $β * $v)",
         step_words="Nesterov looks ahead: each weight moves against the velocity that it would "
         "have next, if g stayed.",
+        script=_VELOCITY_SCRIPT + "return rate * (g + MOMENTUM * v)",
         with_momentum=_nesterov,
     )
 
@@ -118,6 +126,7 @@ _ENTRIES = (
         lambda rate, g, t: rate * g,
         step_text="$g",
         step_words="Each weight moves downhill: against its gradient, by the rate η.",
+        script="return rate * g",
         usual_rate=0.03,
     ),
     _momentum(MOMENTUM),
@@ -132,6 +141,7 @@ _ENTRIES = (
         memory_title="The sum of squares for",
         memory_words="AdaGrad adds up the square of every gradient g that a weight has had.",
         memory_caption="the sums of squares r",
+        script='r = memory["r"] = memory.get("r", 0) + g * g\n' + _OVER_ROOT_SCRIPT,
         usual_rate=0.1,
         normalizes=True,
     ),
@@ -152,6 +162,8 @@ _ENTRIES = (
         memory_title="The mean square for",
         memory_words="RMSprop keeps a running mean of the square of the gradient g.",
         memory_caption="the mean squares r",
+        script=f'r = memory["r"] = {RMS_DECAY} * memory.get("r", 0) + {1 - RMS_DECAY:g} * g * g\n'
+        + _OVER_ROOT_SCRIPT,
         normalizes=True,
     ),
     Optimizer(
@@ -177,6 +189,9 @@ _ENTRIES = (
         memory_title="Adam's moments for",
         memory_words="Adam keeps running means of the gradient g and of its square.",
         memory_caption="Adam's means m",
+        script=f'm = memory["m"] = {BETA_1} * memory.get("m", 0) + {1 - BETA_1:g} * g\n'
+        f'v = memory["v"] = {BETA_2} * memory.get("v", 0) + {1 - BETA_2:g} * g * g\n'
+        f"return rate * (m / (1 - {BETA_1}**t)) / (np.sqrt(v / (1 - {BETA_2}**t)) + {EPSILON})",
         normalizes=True,
     ),
 )

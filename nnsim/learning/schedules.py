@@ -24,6 +24,8 @@ class Schedule:
     """Empty if η stays as it is."""
     words: str = ""
     """What the debugger says of it."""
+    script: str = ""
+    """η in an exported script, from RATE, epoch and DECAY_EPOCHS. Without it, that cannot train."""
 
     def rate(self, first_rate: ArrayLike, epochs: ArrayLike, decay_epochs: ArrayLike) -> Floats:
         """η after that many whole epochs. Arrays broadcast, for many epochs or many runs."""
@@ -32,13 +34,14 @@ class Schedule:
 
 
 _ENTRIES = (
-    Schedule("constant", "Constant", np.ones_like),
+    Schedule("constant", "Constant", np.ones_like, script="RATE"),
     Schedule(
         "inverse",
         "Inverse",
         lambda u: 1 / (1 + u),
         "$η / (1 + $e / $T)",
         "The rate is a half after T epochs, and a third after 2T.",
+        "RATE / (1 + epoch / DECAY_EPOCHS)",
     ),
     Schedule(
         "exponential",
@@ -46,6 +49,7 @@ _ENTRIES = (
         lambda u: np.exp2(-u),
         "$η * 2^{−$e / $T}",
         "The rate falls smoothly, by half in every T epochs.",
+        "RATE * 2 ** (-epoch / DECAY_EPOCHS)",
     ),
     Schedule(
         "step",
@@ -53,6 +57,7 @@ _ENTRIES = (
         lambda u: np.exp2(-np.floor(u)),
         "$η * 2^{−floor($e / $T)}",
         "The rate is halved after every T epochs.",
+        "RATE * 2 ** -np.floor(epoch / DECAY_EPOCHS)",
     ),
     Schedule(
         "cosine",
@@ -60,6 +65,7 @@ _ENTRIES = (
         lambda u: (1 + np.cos(np.pi * np.minimum(u, 1))) / 2,
         "$η * (1 + cos(π * min($e / $T, 1))) / 2",
         "The rate follows half a cosine wave, and is 0 from epoch T on.",
+        "RATE * (1 + np.cos(np.pi * min(epoch / DECAY_EPOCHS, 1))) / 2",
     ),
 )
 SCHEDULES = {each.name: each for each in _ENTRIES}

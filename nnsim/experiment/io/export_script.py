@@ -12,9 +12,15 @@ import numpy as np
 from nnsim.data.points import Columns
 from nnsim.data.targets import class_values
 from nnsim.data.text_inputs import sources
+from nnsim.experiment.io.export_training import (
+    can_train,
+    function,
+    name_of,
+    training_constants,
+    training_functions,
+)
 from nnsim.experiment.run import Run
 from nnsim.experiment.training.problem import Problem
-from nnsim.learning.activations import Activation
 from nnsim.learning.arrays import Floats
 from nnsim.learning.fast.passes import output_sums
 from nnsim.learning.network import Network, predicted_classes
@@ -56,7 +62,7 @@ def numpy_script(run: Run) -> str:
     shape = shape_name(problem.shape)
     opening = _OPENING.format(model=run.settings.model, shape=shape, task=run.points.task)
     activations = {
-        theta.name: _function(f"{_name(theta)}(s)", theta.script) for theta in problem.activations
+        theta.name: function(f"{name_of(theta)}(s)", theta.script) for theta in problem.activations
     }
     return "\n\n\n".join(
         [
@@ -64,6 +70,7 @@ def numpy_script(run: Run) -> str:
             *activations.values(),
             _terms(columns, problem.terms),
             *_forward(problem, scaling),
+            *(_training(run, folded=scaling is None) if can_train(run) else []),
             _CLOSING,
         ]
     )
@@ -98,15 +105,43 @@ def _constants(columns: Columns, layers: list[Floats], scaling: Scaling | None) 
         lines.append(
             "\n# The weights are for scaled values: folding the scaling in would cost digits."
         )
-        parts = {"TERM": scaling.terms} | ({} if columns.classes else {"TARGET": scaling.targets})
-        for name, part in parts.items():
-            lines.append(_list(f"{name}_CENTER = np.array([", part.center.tolist(), "])"))
-            lines.append(_list(f"{name}_SPREAD = np.array([", part.spread.tolist(), "])"))
+        lines += _scaling_constants(columns, scaling)
     lines.append("\n# W[i, j] links unit i of the layer before to unit j. Row 0 is the bias.")
     for number, w in enumerate(layers, start=1):
-        rows = [textwrap.indent(_list("[", row, "],"), "    ") for row in w.tolist()]
-        lines += [f"W{number} = np.array([", *rows, "])"]
+        lines += [f"W{number} = np.array([", *_rows(w), "])"]
     return lines
+
+
+def _rows(w: Floats) -> list[str]:
+    return [textwrap.indent(_list("[", row, "],"), "    ") for row in w.tolist()]
+
+
+def _scaling_constants(columns: Columns, scaling: Scaling) -> list[str]:
+    parts = {"TERM": scaling.terms} | ({} if columns.classes else {"TARGET": scaling.targets})
+    return [
+        _list(f"{name}_{what} = np.array([", values.tolist(), "])")
+        for name, part in parts.items()
+        for what, values in (("CENTER", part.center), ("SPREAD", part.spread))
+    ]
+
+
+def _training(run: Run, folded: bool) -> list[str]:
+    problem, points = run.problem, run.points
+    lines = [
+        "# Predicting needs nothing below this line. train(rows, targets) repeats the training."
+    ]
+    lines += training_constants(run)
+    if np.array_equal(points.ids, np.arange(len(points))):
+        lines.append(f"IDS = np.arange({len(points)})")
+    else:
+        lines.append(_list("IDS = np.array([", points.ids.tolist(), "])"))
+    lines.append(_list("HELD_OUT = [", np.flatnonzero(points.held_out).tolist(), "]"))
+    if problem.scaling and folded:
+        lines += _scaling_constants(points.columns, problem.scaling)
+    lines.append("START = []")
+    for w in layers_of(run.experiment.weights, problem.shape):
+        lines += ["START.append(np.array([", *_rows(w), "]))"]
+    return ["\n".join(lines), *training_functions(run, folded)]
 
 
 def _terms(columns: Columns, terms: Sequence[Term]) -> str:
@@ -135,7 +170,7 @@ def _terms(columns: Columns, terms: Sequence[Term]) -> str:
         names = [f"x{i + 1}" for i in range(count)]
         body.append("x1 = x[:, 0]" if count == 1 else _wrapped("[", names, "] = x.T"))
         body.append(_wrapped("return np.column_stack([", map(_expression, terms), "])"))
-    return _function("terms(rows)", *body)
+    return function("terms(rows)", *body)
 
 
 def _expression(term: Term) -> str:
@@ -159,13 +194,13 @@ def _forward(problem: Problem, scaling: Scaling | None) -> list[str]:
     columns, last = problem.points.columns, len(problem.activations)
     sums = [
         "x = (terms(rows) - TERM_CENTER) / TERM_SPREAD" if scaling else "x = terms(rows)",
-        *(f"x = {_name(theta)}(W{n}[0] + x @ W{n}[1:])" for n, theta in enumerate(hidden, 1)),
+        *(f"x = {name_of(theta)}(W{n}[0] + x @ W{n}[1:])" for n, theta in enumerate(hidden, 1)),
     ]
     if problem.rounds_ties:
         sums += [_TIES_WITH_ZERO, "return s" if problem.shape[-1] == 1 else _TIES_OF_CLASSES]
     else:
         sums.append(f"return W{last}[0] + x @ W{last}[1:]")
-    h = f"return {_name(output)}(output_sums(rows))"
+    h = f"return {name_of(output)}(output_sums(rows))"
     if scaling and not columns.classes:
         h += " * TARGET_SPREAD + TARGET_CENTER"
     if not columns.classes:
@@ -173,22 +208,15 @@ def _forward(problem: Problem, scaling: Scaling | None) -> list[str]:
     elif len(columns.classes) == 1:
         prediction = "CLASSES.repeat(len(outputs(rows)))"
     elif problem.shape[-1] == 1:
-        prediction = "CLASSES[(output_sums(rows)[:, 0] > 0).astype(int)]"
+        above = f"{float(problem.cutoff.s) or 0!r}"
+        prediction = f"CLASSES[(output_sums(rows)[:, 0] > {above}).astype(int)]"
     else:
         prediction = "CLASSES[output_sums(rows).argmax(axis=1)]"
     return [
-        _function("output_sums(rows)", *sums),
-        _function("outputs(rows)", h),
-        _function("predict(rows)", f"return {prediction}"),
+        function("output_sums(rows)", *sums),
+        function("outputs(rows)", h),
+        function("predict(rows)", f"return {prediction}"),
     ]
-
-
-def _name(theta: Activation) -> str:
-    return theta.name.replace("-", "_")
-
-
-def _function(signature: str, *body: str) -> str:
-    return f"def {signature}:\n" + textwrap.indent("\n".join(body), "    ")
 
 
 def _list(opening: str, values: Iterable[object], closing: str) -> str:
