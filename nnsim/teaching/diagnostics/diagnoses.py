@@ -39,6 +39,9 @@ _RISE_OF_LOWEST, _RISE_OF_BASELINE = 0.25, 0.1
 _ENOUGH_HELD_OUT = 30  # with fewer points, a larger rise can be chance
 _TRAINING_FALL = 0.05
 _GAP = 0.5  # by which the held-out loss exceeds the training loss
+_JUST_PAST_ZERO = 0.05  # as a share of the points
+_SMALL_WEIGHT = 0.1
+_ENOUGH_KEPT = 4  # neurons in the narrowest layer
 
 
 @dataclass(frozen=True)
@@ -52,32 +55,53 @@ def diagnose(run: Run) -> Diagnosis | None:
     """What is wrong at the step on screen, if anything. A cause comes before its symptoms."""
     if run.scores.training is None or not run.settings.rule.takes_steps:
         return None
+    if run.returned_to_best:
+        return _out_of_patience(run)
     # Until the first update, the user may be typing in weights or wiring a network by hand.
-    if run.state.step == 0 and not (run.status == "diverged" or run.settings.init == "zero"):
+    zero_start = run.settings.init == "zero" or run.settings.init_scale == 0
+    if run.state.step == 0 and not (run.status == "diverged" or zero_start):
         return None
     checks = (
         _diverged,
         _no_slope,
         _symmetric_start,
+        _target_on_boundary,
         _dead,
         _saturated,
+        _rate_decayed,
         _tiny_rate,
+        _small_start,
         _no_line,
         _overfitting,
+        _heavy_dropout,
     )
     with np.errstate(all="ignore"):
         trend = trend_of(run)
         if not run.settings.rule.uses_gradient:
-            return _diverged(run, trend) or _cycling(run, trend)
+            return _diverged(run, trend) or _rate_decayed(run, trend) or _cycling(run, trend)
         return next(filter(None, (check(run, trend) for check in checks)), None)
+
+
+def _out_of_patience(run: Run) -> Diagnosis:
+    assert run.best
+    sentence = (
+        f"Stopped early: {counted(run.end.epoch - run.best.epoch, 'epoch')} brought no held-out "
+        f"loss below {significant(run.best.loss)}, so the run returned from epoch "
+        f"{run.end.epoch:,} to epoch {run.best.epoch:,}, which had it."
+    )
+    return Diagnosis("patience", sentence, remedies.without_patience())
 
 
 def _diverged(run: Run, trend: Trend) -> Diagnosis | None:
     if run.status != "diverged":
         return None
+    settings = run.settings
+    scaled_up = settings.init == "random" and settings.init_scale > 1
     sentence = (
         f"Diverged after step {run.end.step:,}, the last good one: "
-        f"the rate η = {significant(run.settings.learning_rate)} overshoots, so lower it."
+        f"the rate η = {significant(settings.rate_at(run.end.epoch))} overshoots"
+        + f" from a start scale of {significant(settings.init_scale)}" * scaled_up
+        + ", so lower it."
     )
     return Diagnosis("diverged", sentence, remedies.lower_rate(run, trend))
 
@@ -138,6 +162,23 @@ def _symmetric_start(run: Run, trend: Trend) -> Diagnosis | None:
 def _rows_are_equal(rows: Floats) -> bool:
     # Rounding in the matrix products can make identical neurons differ in their last digits.
     return bool(np.abs(rows - rows[0]).max() <= 1e-6 * np.abs(rows).max())
+
+
+def _target_on_boundary(run: Run, trend: Trend) -> Diagnosis | None:
+    problem, theta = run.problem, run.problem.activations[-1]
+    if len(run.points.columns.classes) != 2 or theta(np.zeros(1))[0] != theta.low:
+        return None
+    if not _has_evidence(trend) or problem.cutoff.s > 0:
+        return None
+    state = run.checkpoints.at_or_before(int(trend.ends[-1]))
+    share = health_metrics.share_just_past_zero(problem, state.weights)
+    if share < _JUST_PAST_ZERO:
+        return None
+    sentence = (
+        f"A {theta.name} output learns h = 0 for the low class, and that is the boundary s = 0 "
+        f"itself: {percent(share)} of the points lie just past it, and count as wrong."
+    )
+    return Diagnosis("target-on-boundary", sentence, remedies.usual_output())
 
 
 def _dead(run: Run, trend: Trend) -> Diagnosis | None:
@@ -204,12 +245,70 @@ def _recent_medians(
     return list(zip(medians.max(axis=0).tolist(), medians[-1].tolist(), strict=True))
 
 
+def _has_evidence(trend: Trend) -> bool:
+    return len(trend.spans) >= _EVIDENCE_EPOCHS and trend.ends[-1] - trend.since >= _EVIDENCE_STEPS
+
+
+def _has_settled(run: Run, trend: Trend) -> bool:
+    steps = run.state.step - trend.since
+    return steps >= min(_SETTLING_EPOCHS * run.problem.steps_per_epoch, _SETTLING_STEPS)
+
+
 def _fits_poorly(run: Run, trend: Trend) -> bool:
-    if len(trend.spans) < _EVIDENCE_EPOCHS or trend.ends[-1] - trend.since < _EVIDENCE_STEPS:
+    if not _has_evidence(trend):
         return False
     if run.points.task == "classification":
+        if run.problem.cutoff.s:  # the mistakes that a moved cutoff adds are not the model's
+            weights = run.checkpoints.at_or_before(int(trend.ends[-1])).weights
+            return health_metrics.error_rate(run.problem, weights) > POOR_ERROR_RATE
         return bool(1 - trend.spans[-1, ACCURACY] > POOR_ERROR_RATE)
     return bool(trend.spans[-1, LOSS] > _POOR_LOSS * health_metrics.baseline_loss(run.problem) > 0)
+
+
+def _rate_decayed(run: Run, trend: Trend) -> Diagnosis | None:
+    settings = run.settings
+    if settings.schedule == "constant" or run.state.step == trend.since:
+        return None
+    # The last whole epoch's, so that a schedule that ends with the training is not blamed.
+    rate = settings.rate_at(max(0, run.state.epoch - 1))
+    negligible = rate <= _TINY_RATE * min(settings.learning_rate, run.problem.optimizer.usual_rate)
+    if rate > 0 and not (negligible and _fits_poorly(run, trend)):
+        return None
+    effect = "before the points were fitted" if rate else "so the weights no longer move"
+    sentence = (
+        f"The {settings.schedule} schedule has lowered η to {significant(rate, 2)}, {effect}."
+    )
+    label = f"Go on with η = {significant(settings.learning_rate)}"
+    return Diagnosis("rate-decayed", sentence, remedies.without("schedule", label))
+
+
+def _small_start(run: Run, trend: Trend) -> Diagnosis | None:
+    settings = run.settings
+    small = settings.init == "random" and settings.init_scale <= _SMALL_WEIGHT and settings.hidden
+    if not (small and _fits_poorly(run, trend)):
+        return None
+    if np.abs(layers_of(run.state.weights, run.problem.shape)[-1][1:]).max() > _SMALL_WEIGHT:
+        return None
+    sentence = (
+        f"The weights started at {significant(settings.init_scale)} times their usual size and are "
+        "still tiny, so little signal goes forward and little δ comes back."
+    )
+    return Diagnosis("small-start", sentence, remedies.usual_start_scale())
+
+
+def _heavy_dropout(run: Run, trend: Trend) -> Diagnosis | None:
+    settings = run.settings
+    if not (settings.drops_neurons and _has_settled(run, trend) and _fits_poorly(run, trend)):
+        return None
+    neurons = min(settings.hidden)
+    if (left := neurons * (1 - settings.dropout)) >= _ENOUGH_KEPT:
+        return None
+    sentence = (
+        f"The fit is poor even with no neuron dropped, and dropout p = "
+        f"{significant(settings.dropout)} trains on average only {significant(left, 2)} of layer "
+        f"{settings.hidden.index(neurons) + 1}'s {neurons}, which may be too few."
+    )
+    return Diagnosis("heavy-dropout", sentence, remedies.without("dropout", "Turn dropout off"))
 
 
 def _tiny_rate(run: Run, trend: Trend) -> Diagnosis | None:
@@ -236,9 +335,7 @@ def _tiny_rate(run: Run, trend: Trend) -> Diagnosis | None:
 
 
 def _no_line(run: Run, trend: Trend) -> Diagnosis | None:
-    steps = run.state.step - trend.since
-    settled = steps >= min(_SETTLING_EPOCHS * run.problem.steps_per_epoch, _SETTLING_STEPS)
-    if not ((settled or run.settings.hidden) and _fits_poorly(run, trend)):
+    if not ((_has_settled(run, trend) or run.settings.hidden) and _fits_poorly(run, trend)):
         return None
     # Every span must be poor, or else a borderline fit would make this diagnosis flicker.
     always_poor = 1 - trend.spans[:, ACCURACY].max() > POOR_ERROR_RATE

@@ -7,7 +7,8 @@ import numpy as np
 from nnsim.experiment.training.problem import Problem, Sample
 from nnsim.learning.arrays import Floats
 from nnsim.learning.fast.passes import forward
-from nnsim.learning.optimizers import OPTIMIZERS
+from nnsim.learning.network import predicted_classes
+from nnsim.learning.optimizers import MOMENTUM, OPTIMIZERS
 from nnsim.learning.weights import weight_count
 
 _MAX_POINTS, _MIN_POINTS = 512, 64
@@ -74,6 +75,19 @@ def saturated_share(problem: Problem, layer: int, x: Floats) -> float:
     return float(errors[flat].sum() / errors.sum())
 
 
+def share_just_past_zero(problem: Problem, weights: Floats) -> float:
+    """Of points with one output: the share with target 0 and 0 < h < ½, called the high class."""
+    h, y = layer_outputs(problem, weights)[-1], sample_of(problem).y
+    return float(np.mean((y == 0) & (h > 0) & (h < 0.5)))
+
+
+def error_rate(problem: Problem, weights: Floats) -> float:
+    """The share of the points on the wrong side of s = 0, whatever the cutoff."""
+    sample = sample_of(problem)
+    s = forward(problem.network(weights), sample.x[:, 1:])[0][-1]
+    return float(np.mean(predicted_classes(s) != sample.labels))
+
+
 def dead_count(problem: Problem, layer: int, x: Floats) -> int:
     """How many of a layer's neurons no point switches on, if they are of a kind that can die."""
     return int(np.count_nonzero(~x.any(axis=0))) if problem.activations[layer].can_die else 0
@@ -87,6 +101,8 @@ def stable_rate(problem: Problem, weights: Floats) -> float:
     """
     settings, network = problem.settings, problem.network(weights)
     usual = problem.optimizer.usual_rate
+    if problem.optimizer.with_momentum:
+        usual *= min(1.0, (1 - settings.momentum) / (1 - MOMENTUM))  # v tends to g / (1 − β)
     if problem.optimizer.normalizes:
         return usual  # it divides the gradient's size out
     s, x = forward(network, sample_of(problem).x[:, 1:])

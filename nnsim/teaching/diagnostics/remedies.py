@@ -22,6 +22,7 @@ from nnsim.teaching.numbers import significant
 # The defaults are made for terms within about ±5.
 _LARGE_TERM = 15.0
 _EXPLOSION_FACTOR = 100
+_LARGE_START_SCALE = 3.0
 _KEPT_FOR_A_NETWORK = ("degree", "terms", "scale", "seed")
 
 
@@ -36,6 +37,10 @@ def lower_rate(run: Run, trend: Trend) -> Remedy:
     step = _healthy_step(run, trend)
     if _weights_exploded(run, run.checkpoints.at_or_before(step).weights):
         step = 0
+    if run.settings.init == "random" and run.settings.init_scale > _LARGE_START_SCALE:
+        rate = min(_rate_for_restart(run, {}), run.settings.learning_rate)
+        restart = partial(changes.restart_with, init_scale=None, learning_rate=rate)
+        return Remedy(f"Restart with scale 1, η = {significant(rate)}", restart)
     weights = run.checkpoints.at_or_before(step).weights
     rate = min(stable_rate(run.problem, weights), round_rate(run.settings.learning_rate / 3))
 
@@ -76,7 +81,34 @@ def raise_rate(rate: float) -> Remedy:
 
 
 def random_start() -> Remedy:
-    return Remedy("Start from random weights", changes.draw_new_weights)
+    def apply(run: Run) -> Run:
+        if run.end_problem.settings.init_scale == 0:
+            run = changes.restart_with(run, init_scale=None)
+        return changes.draw_new_weights(run)
+
+    return Remedy("Start from random weights", apply)
+
+
+def usual_start_scale() -> Remedy:
+    return Remedy("Restart with scale 1", partial(changes.restart_with, init_scale=None))
+
+
+def usual_output() -> Remedy:
+    restart = partial(changes.restart_with, output_activation=None)
+    return Remedy("Restart with the usual output", restart)
+
+
+def without(setting: str, label: str) -> Remedy:
+    """Goes on from here with a live setting back at its default."""
+    return Remedy(label, partial(changes.change_settings, **{setting: None}))
+
+
+def without_patience() -> Remedy:
+    def apply(run: Run) -> Run:
+        # Patience may have been turned on after this step. Dropping what follows undoes that too.
+        return changes.change_settings(changes.with_later_points(run).cut_short(), patience=None)
+
+    return Remedy("Go on without patience", apply)
 
 
 def smooth_thresholds(run: Run) -> Remedy:
@@ -107,6 +139,8 @@ def avoid_saturation(run: Run) -> Remedy:
         fixes.append(("scaled inputs", {"scale": "standard", "init": "random"}))
     if any(theta.steepness > 1 for theta in run.problem.activations):
         fixes.append(("steepness k = 1", {"steepness": 1.0}))
+    if settings.init == "random" and settings.init_scale > 1:
+        fixes.append(("start scale 1", {"init_scale": 1.0}))
     if settings.init == "given":
         fixes.append(("small random weights", {"init": "random"}))
     changed = {name: value for _, fix in fixes for name, value in fix.items()}
@@ -121,7 +155,7 @@ def avoid_saturation(run: Run) -> Remedy:
 
 def revive_dead_neurons(run: Run, layer: int) -> Remedy:
     settings = run.settings
-    changed: dict[str, object] = {"init": "random"}
+    changed: dict[str, object] = {"init": "random", "init_scale": None}
     swap = {name: theta.substitute for name, theta in ACTIVATIONS.items() if theta.can_die}
     if set(swap) & set(settings.activation):
         changed["activation"] = tuple(swap.get(name, name) for name in settings.activation)

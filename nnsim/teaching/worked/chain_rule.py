@@ -91,7 +91,8 @@ class _ChainRule:
         if self._theta.elementwise:
             factors = [self._error_by_x(), self._x_by_s()]
             x_name = "h" if self._is_output else "x"
-            words = f"w moves s, s moves {x_name}, and {x_name} moves e. δ is the first two slopes together."
+            words = f"w moves s, s moves {x_name}, and {x_name} moves e. "
+            words += "δ is the first two slopes together."
         else:
             factors = [self._through_softmax(f"∂e/∂{self._s}")]
             words = "w moves s, and s moves e through every output of the softmax."
