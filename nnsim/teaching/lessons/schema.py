@@ -79,11 +79,37 @@ class Reveal(_Action, frozen=True, tag="reveal"):
     """Uncovers the test set."""
 
 
+class RunStudy(_Action, frozen=True, tag="study"):
+    """Trains many runs on the stage's points and settings, while their pictures fill in."""
+
+    plan: Options
+    """`vary`, `folds`, `repeats`, `resamples` and `epochs`, as for `nnsim.study`."""
+
+
+class LoadRun(_Action, frozen=True, tag="load"):
+    """Puts one of the study's runs on the canvas, as a click on its picture does."""
+
+    run: Count
+    """From 1, in the order of the study's table."""
+
+
 class Show(_Action, frozen=True, tag="show"):
     pass
 
 
-Action = Train | Change | Add | AssignWeights | NextMistake | Walk | NewSample | Reveal | Show
+Action = (
+    Train
+    | Change
+    | Add
+    | AssignWeights
+    | NextMistake
+    | Walk
+    | NewSample
+    | Reveal
+    | RunStudy
+    | LoadRun
+    | Show
+)
 
 
 class Stage(LessonPart, frozen=True):
@@ -96,6 +122,8 @@ class Stage(LessonPart, frozen=True):
     """A captured run, in place of options and points."""
     rival: Options | None = None
     """The settings in which a second run, beside the first, differs."""
+    study: Options | None = None
+    """The plan of a study that is finished before the stage shows."""
     view: View = View()
     controls: list[Line] | None = None
     """The settings to show, and "data" for the data panel. Without it, all are shown."""

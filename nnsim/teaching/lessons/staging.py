@@ -14,6 +14,8 @@ from nnsim.experiment.io.options import prepare
 from nnsim.experiment.io.schema import Saved
 from nnsim.experiment.playback import Goal
 from nnsim.experiment.run import Run
+from nnsim.experiment.studies.plan import PLAN_OPTIONS, StudyPlan
+from nnsim.experiment.studies.study import Study
 from nnsim.experiment.training.stepper import KeepGoing
 from nnsim.experiment.work import Work
 from nnsim.learning.arrays import Floats
@@ -44,7 +46,8 @@ def load_stage(stage: Stage, keep_going: KeepGoing = raise_if_stopped) -> Work:
     if stage.rival is not None:
         rival = changes.change_settings(work.run, **_settings(stage.rival))
         work = replace(work, rival=rival).with_run(changes.restart(work.run))
-    return work.advanced(replace(job.goal, step=min(job.goal.step, _MAX_PREPARATION)), keep_going)
+    work = work.advanced(replace(job.goal, step=min(job.goal.step, _MAX_PREPARATION)), keep_going)
+    return work if stage.study is None else _with_study(work, stage.study, keep_going)
 
 
 def capture_work(work: Work) -> Saved:
@@ -79,6 +82,12 @@ def apply_action(work: Work, action: Action, keep_going: KeepGoing = raise_if_st
         )
     if isinstance(action, schema.AssignWeights):
         return work.with_run(changes.set_weights(work.run, _weights(action, work.run)))
+    if isinstance(action, schema.RunStudy):
+        return _with_study(work, action.plan, keep_going)
+    if isinstance(action, schema.LoadRun):
+        if work.study is None or not 1 <= action.run <= len(work.study.runs):
+            raise NnsimError(f"This stage has no study with a run {action.run}.")
+        return work.with_study_run(action.run - 1)
     if isinstance(action, schema.NewSample):
         return work.with_run(changes.new_sample(work.run))
     if isinstance(action, schema.Reveal):
@@ -96,6 +105,18 @@ def played_out(stage: Stage) -> list[Work]:
     for action in stage.actions:
         works.append(apply_action(works[-1], action))
     return works
+
+
+def study_plan(options: Options) -> StudyPlan:
+    if unknown := [name for name in options if name not in PLAN_OPTIONS]:
+        raise NnsimError(f"A study's plan has no “{unknown[0][:60]}”.")
+    return StudyPlan.of(**options)
+
+
+def _with_study(work: Work, plan: Options, keep_going: KeepGoing) -> Work:
+    study = Study.of(work.run, study_plan(plan)).advanced(keep_going)
+    keep_going()  # a study returns what it has when it is stopped, but a stage needs all of it
+    return work.with_study(study)
 
 
 def _settings(options: Options) -> Options:

@@ -1,11 +1,10 @@
 """The Lessons menu."""
 
 from functools import cache, partial
-from itertools import groupby
 
 from PySide6.QtWidgets import QMenu
 
-from nnsim.teaching.lessons.library import built_in
+from nnsim.teaching.lessons.library import weeks
 from nnsim.ui.dialogs.gallery import Gallery
 from nnsim.ui.widgets.controls import escape_mnemonics
 from nnsim.ui.window.main_window import MainWindow
@@ -17,7 +16,7 @@ def fill_lesson_menu(
     menu: QMenu, actions: MenuActions, window: MainWindow, presenter: Presenter
 ) -> None:
     lesson_player = window.lesson_player
-    gallery = cache(lambda: Gallery(lesson_player, window))
+    gallery = cache(lambda: Gallery(lesson_player, window, window.files.own_lessons))
 
     def make(capture: bool) -> None:
         editor = window.lesson_editor
@@ -30,9 +29,9 @@ def fill_lesson_menu(
 
     actions.add(menu, "&Gallery…", lambda: gallery().open(), "Ctrl+L")
     window.top_bar.lessons.clicked.connect(lambda: gallery().open())
-    for topic, lessons in groupby(built_in().values(), key=lambda lesson: lesson.topic):
-        submenu = menu.addMenu(topic)
-        for lesson in lessons:
+    for week in weeks():
+        submenu = menu.addMenu(week.heading)
+        for lesson in week.lessons.values():
             actions.add(
                 submenu, escape_mnemonics(lesson.title), partial(lesson_player.open, lesson)
             )
