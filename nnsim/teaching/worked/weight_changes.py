@@ -28,6 +28,11 @@ from nnsim.teaching.worked.passes import Passes, link, unit
 _RATE_NOW = "η_{now}"
 
 
+def _of_weight(letter: str, ref: ValueRef) -> str:
+    """With the weight's indices, so that a worksheet's blanks can be told apart."""
+    return link(letter, ref.layer + 1, ref.i, ref.j + 1)
+
+
 class WeightChanges:
     """The methods that return an Explanation each explain the Ref.kind of their name."""
 
@@ -54,7 +59,7 @@ class WeightChanges:
         return float(self.u.layers(flat)[ref.layer][ref.i, ref.j])
 
     def _w(self, ref: ValueRef) -> tuple[str, Operand]:
-        return link("w", ref.layer + 1, ref.i, ref.j + 1), self.passes.w_of(*ref[2:])
+        return _of_weight("w", ref), self.passes.w_of(*ref[2:])
 
     def _g(self, ref: ValueRef, penalized: bool = True) -> Operand:
         """The gradient that the optimizer gets, and the stage that made it."""
@@ -95,7 +100,9 @@ class WeightChanges:
         each, value = self.point_gradients(ref).tolist(), self._g(ref, penalized=False).value
         added = total(each, lambda p: Operand(each[p], ref._replace(kind="gradient", point=p)))
         numbers = calc("({}) / {}", lambda a, n: a / n, added, Operand(self.batch))
-        equation = Equation("g", f"Σ_{{n}} ∂e_{{n}}/∂{self._w(ref)[0]} / N", numbers, value)
+        equation = Equation(
+            _of_weight("g", ref), f"Σ_{{n}} ∂e_{{n}}/∂{self._w(ref)[0]} / N", numbers, value
+        )
         check = GradientCheck("w", float(self.u.numerical_gradients(*ref[2:]).mean()), value)
         words = f"The update follows the mean over the batch's {self.batch:,} points."
         return self._explanation("The mean gradient of", words, ref, equation, check=check)
@@ -114,7 +121,10 @@ class WeightChanges:
         words = "The penalty adds a slope that pulls the weight towards 0."
         words = words if ref.i else "Biases are never penalized."
         return self._explanation(
-            "The penalty on", words, ref, Equation("g", general, numbers, self._g(ref).value)
+            "The penalty on",
+            words,
+            ref,
+            Equation(_of_weight("g", ref), general, numbers, self._g(ref).value),
         )
 
     def memory(self, ref: ValueRef) -> Explanation:
@@ -130,7 +140,7 @@ class WeightChanges:
             general = in_symbols(each.text, **{each.letter: f"{each.letter}_{{old}}"})
             values = {"β": Operand(self.settings.momentum), each.letter: Operand(old)}
             numbers = in_numbers(each.text, update, values | {"g": self._g(ref)})
-            equations.append(Equation(each.letter, general, numbers, new))
+            equations.append(Equation(_of_weight(each.letter, ref), general, numbers, new))
         return self._explanation(optimizer.memory_title, optimizer.memory_words, ref, *equations)
 
     def _with_momentum(self, beta: Floats) -> Optimizer:

@@ -160,7 +160,7 @@ class FlowDiagram:
     ) -> list[LinkLabel]:
         """As many as find room, those of `lit` first, in the largest font that allows as many."""
         wanted, best = [*lit, *(link for link in wanted if not link.lit)], list[LinkLabel]()
-        for size in sorted({max(SMALLEST_FONT, self._size - n) for n in (1, 4, 12)}, reverse=True):
+        for size in range(min(max(SMALLEST_FONT, self._size - 1), 16), SMALLEST_FONT - 1, -1):
             labels: list[LinkLabel] = []
             for link in wanted:
                 face = font(size, link.lit, digits=False)
@@ -266,7 +266,7 @@ class FlowDiagram:
             text = texts[text_width(texts[0], face) > last.width()]
             notes.append((last.bottom() + _PILL * self._size + 4, text))
         for top, text in notes:
-            self.writing.append(box := QRectF(last.left(), top, last.width(), height))
+            self.writing.append(box := QRectF(last.left(), top, last.width(), height - 1))
             draw_text(painter, box, text, face, self._theme.muted)
 
     def _draw_error(self, painter: QPainter) -> None:

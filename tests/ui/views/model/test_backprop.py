@@ -1,13 +1,23 @@
 """Stepping through an update, probing, rewinding and curing, in the window."""
 
+from itertools import combinations
+
 import numpy as np
 import pytest
-from PySide6.QtCore import QPointF
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QImage, QPainter
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QDialog, QFileDialog
-from support import PUBLISHED, assert_same_state, run_on
+from support import PUBLISHED, assert_same_state, forward_by, run_on
 
+from nnsim.teaching.exercises.exercise import Exercise
 from nnsim.teaching.worked.notation import ValueRef
+from nnsim.teaching.worked.scene import Scene
+from nnsim.teaching.worked.update import next_update
+from nnsim.teaching.worked.working import WorkedUpdate
+from nnsim.ui.panels.settings import SettingsPanel
+from nnsim.ui.plotting.flow_diagram import FlowDiagram
+from nnsim.ui.theme import LIGHT
 
 
 def open_debugger(hands):
@@ -184,3 +194,98 @@ def test_one_click_cures_a_divergence(start):
     hands.train_to(50)
     assert hands.run.state.epoch == 50 and hands.run.scores.training.loss < 1
     assert not remedy.isVisible()
+
+
+def test_it_starts_on_the_point_with_most_to_learn_and_the_update_is_still_the_next(start):
+    run = run_on("circle", 1500)
+    while next_update(run).has_something_to_learn:
+        run = forward_by(run, 1)
+    hands = start(run)
+    update, plain = open_debugger(hands).stepping.working.update, next_update(hands.run)
+    assert plain.errors[0] < 0.0005 < update.errors[0] == plain.errors.max()
+    assert f"Point {update.rows[0] + 1}, of class" in shown_text(hands.view("backprop"))
+    assert hands.session.view.spotlight == update.sample.ids[0]
+    np.testing.assert_array_equal(update.after.weights, plain.after.weights)
+
+
+def test_skip_trains_past_the_points_that_have_nothing_to_teach(start):
+    run = run_on("circle", model="perceptron")
+    while next_update(run).has_something_to_learn:
+        run = forward_by(run, 1)
+    hands = start(run)
+    view = open_debugger(hands)
+    hands.push("Skip")
+    assert hands.run.state.step > run.state.step and hands.run.state.updates == run.state.updates
+    assert view.stepping.working.update.deltas[0].any() and not view.skip.isVisible()
+
+
+def test_unfolding_shows_the_three_factors_that_mazur_publishes(start):
+    hands = start(published_run("mazur"))
+    view = open_debugger(hands)
+    steps = view.stepping.working.steps
+    hands.push("Unfold δ")
+    assert hands.session.view.unfolded and view.stepping.working.steps == steps
+    step = view.stepping.working.explain(ValueRef("gradient", 0, 1, 1, 0))
+    assert [each.value for each in step.equations] == pytest.approx(
+        [0.74136507, 0.186815602, 0.593269992, 0.082167041]
+    )
+    click_number(hands, view.stages, ValueRef("delta", 0, 1, j=0))
+    assert "∂e/∂h" in shown_text(view) and "0.741" in shown_text(view)
+
+
+def published_run(name):
+    setup = PUBLISHED[name]["setup"]
+    theta, loss = setup["activations"][0], "half-squared" if name == "mazur" else "squared"
+    return Exercise(
+        "-".join(map(str, [len(setup["x"]), *(len(w[0]) for w in setup["weights"])])),
+        tuple(map(str, setup["weights"])),
+        " ".join(map(str, setup["x"])),
+        " ".join(map(str, setup["y"])),
+        {"activation": theta, "output_activation": theta, "loss": loss},
+    ).run()
+
+
+@pytest.mark.parametrize("size", [(515, 334), (560, 175), (350, 175), (700, 560)])
+def test_no_link_runs_through_a_label(qapp, size):
+    runs = [*map(published_run, ("mazur", "learning_from_data")), run_on("circle", 99, dropout=0.3)]
+    image = QImage(*size, QImage.Format.Format_RGB32)
+    for working in (WorkedUpdate(next_update(run)) for run in runs):
+        for step in working.steps[::3]:
+            flow = FlowDiagram(Scene(working, step, step), QRectF(image.rect()), LIGHT)
+            with QPainter(image) as painter:
+                flow.draw(painter)
+            boxes = [(box, None) for box in flow.writing] + [(n.box, n.link) for n in flow.labels]
+            assert all(QRectF(image.rect()).contains(box) for box, _ in boxes)
+            assert not any(a.intersects(b) for (a, _), (b, _) in combinations(boxes, 2))
+            for link in flow.links:
+                x, y = np.linspace(link.line.p1().toTuple(), link.line.p2().toTuple(), 200)[1:-1].T
+                for box in (box for box, own in boxes if own is not link):
+                    across = (box.left() < x) & (x < box.right())
+                    assert not (across & (box.top() < y) & (y < box.bottom())).any()
+
+
+@pytest.mark.parametrize("name", ["mazur", "learning_from_data"])
+def test_a_published_example_has_every_weight_on_its_link_when_presented(qapp, name):
+    working = WorkedUpdate(next_update(run := published_run(name)))
+    scene = Scene(working, working.steps[0], working.steps[0])
+    assert len(FlowDiagram(scene, QRectF(0, 0, 515, 334), LIGHT).labels) == len(run.state.weights)
+
+
+def test_the_settings_of_a_method_appear_only_when_they_apply(start):
+    hands = start("xor-gate")
+    hands.push("More settings")
+    fields = hands.window.findChild(SettingsPanel).fields
+    rare = "momentum", "decay_epochs", "patience", "dropout"
+    assert [name for name in rare if fields[name].isVisible()] == ["dropout"]
+    hands.pick("optimizer", "Nesterov")
+    hands.pick("schedule", "Cosine")
+    assert [name for name in rare if not fields[name].isVisible()] == ["patience"]
+
+
+def test_playing_with_patience_pauses_at_the_best_epoch_and_says_why(start):
+    hands = start("circle", patience=2, learning_rate=0.2)
+    hands.transport.set_speed(5000)
+    hands.press("Space")
+    hands.until(lambda: hands.run.returned_to_best and not hands.transport.playing)
+    hands.until(lambda: "Stopped early" in hands.status)
+    assert hands.run.end.epoch == hands.run.state.epoch + 2
