@@ -1,6 +1,11 @@
-"""Where the diagram's neurons and links go."""
+"""Where the diagram's neurons and links go.
 
-from dataclasses import dataclass
+Each layer has a lane of its own, which holds its pictures and their captions. Links run only
+between lanes, and so never through a caption.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -10,65 +15,104 @@ from nnsim.learning.weights import Shape
 from nnsim.ui.plotting.painting import around
 from nnsim.ui.session.view_state import Place, Unit
 
-CAPTION_HEIGHT = 16
-"""The height of the line of text under a picture."""
-
 _MIN_SIDE, _MAX_SIDE = 22, 150
 _MAX_LINKS = 700
+_COUNT_WIDTH = 30
+"""For the number of the neurons that are left out."""
+
+CaptionWidth = Callable[[int, int, float], float]
+"""The width of a layer's captions, given the layer, the size of their text and the room."""
 
 
 @dataclass(frozen=True)
 class LayerColumn:
     x: float
+    width: float
+    """The middle and the width of its lane."""
     boxes: list[QRectF]
     """A box for each of the first neurons. The other `omitted` ones are only counted."""
     omitted: int
-    captioned: bool
+    text_size: int
+    """Of the caption under each picture, or 0 where there is no room for one."""
 
-    def caption_box(self, index: int, width: float = 80) -> QRectF:
-        box = self.boxes[index]
-        return QRectF(self.x - width / 2, box.bottom() + 1, width, CAPTION_HEIGHT)
+    @property
+    def left(self) -> float:
+        return self.x - self.width / 2
+
+    @property
+    def right(self) -> float:
+        return self.x + self.width / 2
+
+    def caption_box(self, index: int) -> QRectF:
+        return QRectF(self.left, self.boxes[index].bottom() + 1, self.width, self.text_size + 4)
 
     def bias_box(self, index: int) -> QRectF:
         """The caption, or a dot on the picture's corner where there is no room for one."""
-        if self.captioned:
-            return self.caption_box(index, 72)
-        return around(self.boxes[index].bottomRight(), 10, 10)
+        if self.text_size:
+            return self.caption_box(index)
+        return around(self.boxes[index].bottomRight() - QPointF(3, 3), 10, 10)
+
+    def count_box(self) -> QRectF:
+        return self.caption_box(-1).adjusted(0, 0, 0, 16).translated(0, self.text_size and 8)
+
+    def moved_to(self, x: float) -> "LayerColumn":
+        shift = round(x - self.x)
+        return replace(self, x=self.x + shift, boxes=[b.translated(shift, 0) for b in self.boxes])
 
 
 class NetworkLayout:
-    def __init__(self, shape: Shape, area: QRectF) -> None:
+    def __init__(self, shape: Shape, area: QRectF, caption_width: CaptionWidth) -> None:
         self.shape, self.area = shape, area
         self.spacing = area.width() / len(shape)
         max_rows = max(2, int(area.height() / (_MIN_SIDE + 3)))
         max_rows = min(max_rows, int((_MAX_LINKS / (len(shape) - 1)) ** 0.5))
         rows = [min(count, max_rows) for count in shape]
-        self.columns = [self._column(layer, each, max(rows)) for layer, each in enumerate(rows)]
+        roomy = area.height() / max(1, *rows) >= 70 and self.spacing >= 110
+        self.text_size = 15 if roomy else 12
+        self.columns = self._spread(
+            [self._column(n, each, max(rows), caption_width) for n, each in enumerate(rows)]
+        )
         self.links: dict[Place, QLineF] = {
-            (layer, i + 1, j): QLineF(a.right(), a.center().y(), b.left(), b.center().y())
+            (layer, i + 1, j): QLineF(before.right, a.center().y(), after.left, b.center().y())
             for layer, (before, after) in enumerate(pairwise(self.columns))
             for i, a in enumerate(before.boxes)
             for j, b in enumerate(after.boxes)
         }
 
-    def _column(self, layer: int, rows: int, longest: int) -> LayerColumn:
-        count, area = self.shape[layer], self.area
+    def _column(
+        self, layer: int, rows: int, longest: int, caption_width: CaptionWidth
+    ) -> LayerColumn:
+        """With its middle at x = 0."""
+        count, area, line = self.shape[layer], self.area, self.text_size + 4
         pitch = area.height() / max(1, rows)
-        captioned = pitch >= _MIN_SIDE + CAPTION_HEIGHT + 6 and self.spacing >= 62
+        captioned = pitch >= _MIN_SIDE + line + 6 and self.spacing >= 62
         # Short columns get larger pictures than the longest, but not so large as to look odd.
-        usual = max(1.45 * (area.height() / max(1, longest) - CAPTION_HEIGHT - 5), 46)
-        room = pitch - (CAPTION_HEIGHT + 5 if captioned else 3)
-        side = max(8, round(min(room, usual, 0.45 * self.spacing, _MAX_SIDE)))
-        pitch = min(pitch, 1.5 * side + CAPTION_HEIGHT + 12)
-        spread = area.width() - min(0.72 * self.spacing, _MAX_SIDE + 8)
-        x = area.center().x() + spread * (layer / (len(self.shape) - 1) - 0.5)
-        top = area.center().y() - pitch * (rows - 1) / 2 - (CAPTION_HEIGHT / 2 if captioned else 0)
+        usual = max(1.45 * (area.height() / max(1, longest) - line - 5), 46)
+        room = pitch - (line + 5 if captioned else 3)
+        side = 2 * max(4, round(min(room, usual, 0.42 * self.spacing, _MAX_SIDE) / 2))
+        pitch = min(pitch, 1.5 * side + line + 12)
+        top = area.center().y() - pitch * (rows - 1) / 2 - (line / 2 if captioned else 0)
         shown = rows if rows == count else rows - 1
         boxes = [
-            QRectF(round(x - side / 2), round(top + pitch * i - side / 2), side, side)
-            for i in range(shown)
+            QRectF(-side / 2, round(top + pitch * i - side / 2), side, side) for i in range(shown)
         ]
-        return LayerColumn(x, boxes, count - shown, captioned)
+        width = max(side, _COUNT_WIDTH * (shown < count))
+        if captioned:
+            width = max(width, round(caption_width(layer, self.text_size, 0.5 * self.spacing)))
+        return LayerColumn(0, width, boxes, count - shown, self.text_size * captioned)
+
+    def _spread(self, columns: list[LayerColumn]) -> list[LayerColumn]:
+        """With equal gaps between the lanes."""
+        # Inputs without captions have their names to their left.
+        before = 4 if columns[0].text_size else min(36, 0.4 * self.spacing)
+        free = self.area.width() - before - 4 - sum(column.width for column in columns)
+        gap = min(free / (len(columns) - 1), 320)
+        left = self.area.left() + before + (free - gap * (len(columns) - 1)) / 2
+        placed = []
+        for column in columns:
+            placed.append(column.moved_to(left + column.width / 2))
+            left += column.width + gap
+        return placed
 
     def neuron_at(self, at: QPointF) -> Unit | None:
         for layer, column in enumerate(self.columns):

@@ -1,6 +1,7 @@
 """The diagram's links: blue or orange by a weight's sign, and thicker and darker by its size."""
 
 from collections import defaultdict
+from collections.abc import Container
 
 import numpy as np
 from PySide6.QtCore import QLineF
@@ -8,7 +9,7 @@ from PySide6.QtGui import QPainter
 
 from nnsim.learning.arrays import Floats
 from nnsim.ui.plotting.painting import is_vector, pen
-from nnsim.ui.session.view_state import ViewState
+from nnsim.ui.session.view_state import Unit, ViewState
 from nnsim.ui.theme import colors, faded
 from nnsim.ui.views.model.network.layout import NetworkLayout
 
@@ -24,6 +25,7 @@ def draw_links(
     weights: list[Floats],
     view_state: ViewState,
     scale: float,
+    dropped: Container[Unit] = (),
 ) -> float:
     """Returns the size of weight that gets the thickest line."""
     largest = max(float(np.abs(w[1:]).max(initial=0)) for w in weights)
@@ -33,7 +35,8 @@ def draw_links(
     rows = [(np.rint(w * _LEVELS) / _LEVELS if many else w).tolist() for w in shares]
     by_pen: defaultdict[tuple[float, bool, bool], list[QLineF]] = defaultdict(list)
     for (layer, i, j), line in layout.links.items():
-        dimmed = view_state.neuron not in (None, (layer, i - 1), (layer + 1, j))
+        start, end = (layer, i - 1), (layer + 1, j)
+        dimmed = view_state.neuron not in (None, start, end) or start in dropped or end in dropped
         by_pen[rows[layer][i][j], dimmed, (layer, i, j) == view_state.weight].append(line)
     for (share, dimmed, hovered), lines in by_pen.items():
         opacity = min(1.0, 0.3 + 1.6 * abs(share)) * (0.25 if dimmed else 1)

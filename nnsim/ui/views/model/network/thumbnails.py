@@ -2,7 +2,7 @@
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QImage, QPainter
 
 from nnsim.experiment.run import Run
 from nnsim.learning.arrays import Floats
@@ -24,6 +24,9 @@ class Thumbnails:
     def __init__(self, run: Run, plane: Plane, high_res: bool) -> None:
         problem, weights = run.problem, run.state.weights
         side = 56 if high_res and len(weights) < 2000 else 28 if len(weights) < 20_000 else 14
+        if high_res and any(theta.is_threshold for theta in problem.activations):
+            side = max(side, min(240, 1400 // sum(problem.shape)))  # a hard edge shows the grid
+        self._images: dict[tuple[int, int], list[QImage]] = {}
         self._curves = plane.up is None
         self._classes = bool(run.points.columns.classes)
         self._low = problem.activations[-1].low
@@ -43,11 +46,15 @@ class Thumbnails:
             for box, heights in zip(boxes, x[:, 0], strict=True):
                 _draw_curve(painter, box, heights)
         elif boxes:
-            _, height, width = x.shape
-            stacked = to_image(self._stacked_pixels(layer, x))
-            for index, box in enumerate(boxes):
-                # Cut out first, since an SVG would show the whole strip.
-                painter.drawImage(box, stacked.copy(0, index * height, width, height))
+            if (layer, len(boxes)) not in self._images:
+                _, height, width = x.shape
+                stacked = to_image(self._stacked_pixels(layer, x))
+                # Cut out, since an SVG would show the whole strip.
+                self._images[layer, len(boxes)] = [
+                    stacked.copy(0, index * height, width, height) for index in range(len(boxes))
+                ]
+            for box, image in zip(boxes, self._images[layer, len(boxes)], strict=True):
+                painter.drawImage(box, image)
 
     def _stacked_pixels(self, layer: int, x: Floats) -> Pixels:
         """The pictures, one under the other."""

@@ -1,16 +1,19 @@
 """The diagram: a picture for each neuron, and a link for each weight."""
 
+import math
 from functools import partial
+from itertools import pairwise
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, QSize, QSizeF
+from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, QSizeF
 from PySide6.QtGui import QPainter, QResizeEvent
 
 from nnsim.learning.arrays import Floats
 from nnsim.teaching.formula import formulas, term_labels
-from nnsim.teaching.numbers import compact, significant
+from nnsim.teaching.numbers import compact, fixed, significant
 from nnsim.ui.plotting.painting import (
     LEFT,
+    RIGHT,
     VIVID,
     around,
     draw_box,
@@ -19,6 +22,7 @@ from nnsim.ui.plotting.painting import (
     draw_text,
     draw_texts,
     elided,
+    pen,
     pill_box,
     signed_color,
     text_width,
@@ -26,29 +30,39 @@ from nnsim.ui.plotting.painting import (
 from nnsim.ui.plotting.weight_editor import WeightEditor
 from nnsim.ui.session.redrawing import ViewUpdater
 from nnsim.ui.session.session import Session
-from nnsim.ui.session.view_state import Place
-from nnsim.ui.theme import colors, faded, font
+from nnsim.ui.session.view_state import Place, Unit
+from nnsim.ui.theme import colors, font
+from nnsim.ui.views.model.network.buttons import DiagramButtons
 from nnsim.ui.views.model.network.layout import LayerColumn, NetworkLayout
+from nnsim.ui.views.model.network.link_numbers import number_boxes
 from nnsim.ui.views.model.network.links import draw_links
-from nnsim.ui.views.model.network.size_buttons import SizeButtons
 from nnsim.ui.views.model.network.thumbnails import Thumbnails
 from nnsim.viewmodels.canvas.probe import layer_outputs
 
-_FOOTER, _FORMULA = 25, 58
+_FOOTER, _FORMULA_LINE, _HEADING, _STEPPER = 25, 26, 22, 25
+_SHORT = 250
+"""A diagram that is less high than this does without its color bar."""
+_LONGEST_NUMBER = "−0.00"
 
 
 class NetworkView(WeightEditor):
     def __init__(self, session: Session) -> None:
         super().__init__(session, "Network diagram")
         self.setObjectName("network")
-        self.setMinimumSize(300, 200)
-        self.size_buttons = SizeButtons(self, session)
-        self.plan = NetworkLayout((1, 1), QRectF(0, 0, 100, 100))
+        self.setMinimumSize(300, 120)
+        self.buttons = DiagramButtons(self, session)
+        self.plan = NetworkLayout((1, 1), QRectF(0, 0, 100, 100), lambda *_: 0)
+        self.number_boxes: dict[Place, QRectF] = {}
         self._layout_key: tuple[object, ...] = ()
+        self._numbers_key: tuple[object, ...] = ()
+        self._buttons_key: tuple[object, ...] = ()
         self._thumbnails_key: tuple[object, ...] = ()
         self._thumbnails: Thumbnails | None = None
         self.probed: list[Floats] | None = None
         """Each layer's x for the input under the probe."""
+        self.dropped: set[Unit] = set()
+        self._texts: dict[Place, tuple[str, float]] = {}
+        """For each link that may get a number, its text and value."""
         ViewUpdater(self, session, self._refresh, interval=0.045)
 
     def sizeHint(self) -> QSize:
@@ -62,7 +76,8 @@ class NetworkView(WeightEditor):
         self.update()
 
     def weight_at(self, at: QPointF) -> Place | None:
-        return self.plan.weight_at(at)
+        numbered = (place for place, box in self.number_boxes.items() if box.contains(at))
+        return next(numbered, None) or self.plan.weight_at(at)
 
     def hover(self, at: QPointF | None) -> None:
         weight = None if at is None else self.weight_at(at)
@@ -75,55 +90,134 @@ class NetworkView(WeightEditor):
         )
 
     def _lay_out(self) -> None:
+        run, view_state = self.session.run, self.session.view
+        bare = view_state.presenting or view_state.figure
+        layout_key = run.problem.shape, run.problem.terms, run.points.columns, run.settings.model
+        key = *layout_key, self.size(), bare, view_state.thresholds
+        if key != self._layout_key:
+            self._layout_key, top = key, _HEADING
+            if run.settings.hidden:
+                top += 0 if bare else _STEPPER
+            elif run.problem.shape[1:] == (1,):
+                top += _FORMULA_LINE * self._formula_lines + 6
+            bottom = 2 if bare and self.height() < _SHORT else _FOOTER
+            area = QRectF(self.rect()).adjusted(0, top, 0, -bottom)
+            self.plan = NetworkLayout(run.problem.shape, area, self._caption_width)
+            self.labels.invalidate()
+        self.probed = layer_outputs(run, view_state.probe) if view_state.probe else None
+        self._place_numbers()
+        numbered = len(self.number_boxes)
+        buttons_key = self.plan, run.problem, numbered, view_state.pointing, view_state.figure
+        if buttons_key != self._buttons_key:
+            self._buttons_key = buttons_key
+            self.buttons.place(self.plan, numbered)
+
+    @property
+    def _formula_lines(self) -> int:
+        """The one in symbols goes first when room is short."""
+        return 1 if self.height() < _SHORT else 2
+
+    def _caption_width(self, layer: int, size: int, room: float) -> float:
+        if layer == 0:
+            names, face = term_labels(self.session.run)[:30], font(size + 1, digits=False)
+            widest = max((text_width(name, face) for name in names), default=0)
+            return min(widest + 4, max(1.4 * room, 40))
+        return text_width(self._bias_text(_LONGEST_NUMBER, size, room), font(size)) + 4
+
+    def _bias_text(self, number: str, size: int, room: float) -> str:
+        """With the longest name for the bias that fits."""
+        names = ("threshold", "t") if self.session.view.thresholds else ("bias", "b")
+        fitting = (f"{n} {number}" for n in names if text_width(f"{n} {number}", font(size)) < room)
+        return next(fitting, number)
+
+    def _number(self, value: float) -> str:
+        """Weights that were wired by hand need no trailing zeros."""
         run = self.session.run
-        layout_key = run.problem.shape, run.settings.model, self.size()
-        if layout_key != self._layout_key:
-            self._layout_key, shape = layout_key, run.problem.shape
-            top = 47 if run.settings.hidden else 24 + (_FORMULA if shape[1:] == (1,) else 0)
-            self.plan = NetworkLayout(shape, QRectF(self.rect()).adjusted(0, top, 0, -_FOOTER))
-            self.size_buttons.place(self.plan, 21, self.width() - 2, self.height() - 1)
+        if run.settings.init == "given" and not run.state.step and abs(value) < 100:
+            rounded = round(value, 2)
+            if math.isclose(value, rounded, abs_tol=1e-9):
+                return significant(rounded, 4)
+        # In play, a weight that passes through 0 must not make its label wider.
+        return fixed(value) if self.session.transport.playing and abs(value) < 1 else compact(value)
+
+    def _place_numbers(self) -> None:
+        """Unasked, a single layer has them, and so has a network whose weights were given."""
+        run, choice, plan = self.session.run, self.session.view.link_numbers, self.plan
+        usual = run.settings.init == "given" or not run.settings.hidden
+        if choice == "off" or (choice == "auto" and not usual) or len(plan.links) > 120:
+            self.number_boxes, self._texts, self._numbers_key = {}, {}, ()
+            return
+        layers = self._link_values(self.shown_weights())
+        values = {place: float(layers[place[0]][place[1:]]) for place in plan.links}
+        self._texts = {place: (self._number(value), value) for place, value in values.items()}
+        texts, face = [text for text, _ in self._texts.values()], font(plan.text_size, bold=True)
+        longest = max([*texts, _LONGEST_NUMBER if run.state.step else ""], key=len)
+        width = text_width("0" * len(longest), face) + (4 if "." in longest else 8)
+        key = plan, width, choice
+        if key != self._numbers_key:
+            self._numbers_key = key
+            self.number_boxes = number_boxes(plan, width, plan.text_size + 4, choice == "on")
 
     def draw(self, painter: QPainter) -> None:
         super().draw(painter)
         self._lay_out()
-        run, session = self.session.run, self.session
-        thumbnails_key = run.state, run.problem, session.view.plane, session.transport.playing
+        run, session, playing = self.session.run, self.session, self.session.transport.playing
+        thumbnails_key = run.state, run.problem, session.view.plane, playing, colors()
         if thumbnails_key != self._thumbnails_key or self._thumbnails is None:
             self._thumbnails_key = thumbnails_key
-            self._thumbnails = Thumbnails(
-                run, session.view.plane, high_res=not session.transport.playing
-            )
-        self.probed = layer_outputs(run, session.view.probe) if session.view.probe else None
+            self._thumbnails = Thumbnails(run, session.view.plane, high_res=not playing)
+        # The probe and the debugger's next update do not use the last step's dropout.
+        masks = [] if playing or self.probed or session.view.preview else run.dropped
+        self.dropped = {
+            (layer, int(j)) for layer, mask in enumerate(masks, 1) for j in np.flatnonzero(mask)
+        }
         weights = self.shown_weights()
         link_values = self._link_values(weights)
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-        limit = draw_links(
-            painter, self.plan, link_values, session.view, max(1, self.height() / 520)
-        )
+        thickness = max(1, self.height() / 520)
+        limit = draw_links(painter, self.plan, link_values, session.view, thickness, self.dropped)
         for layer, column in enumerate(self.plan.columns):
             self._thumbnails.draw(painter, layer, column.boxes)
         draw_labels = partial(self._draw_labels, limit=limit)
-        self.labels.draw(painter, QSizeF(self.size()), draw_labels, limit)
+        self.labels.draw(painter, QSizeF(self.size()), draw_labels, limit, self.dropped)
         for layer, column in enumerate(self.plan.columns):
             if self.probed:
                 self._draw_probed(painter, column, self.probed[layer].tolist())
             elif layer and not run.settings.no_bias:
                 self._draw_biases(painter, column, weights[layer - 1][0].tolist())
-        self._draw_values(painter, link_values)
+        self._draw_values(painter)
         self._draw_formula(painter)
 
     def _draw_labels(self, painter: QPainter, limit: float) -> None:
         for layer, column in enumerate(self.plan.columns):
-            self._draw_heading(painter, layer, column)
             self._draw_frames(painter, layer, column)
-        if not self.probed:
+        self._draw_headings(painter)
+        if not (self.probed and self.plan.columns[0].text_size):
             self._draw_term_names(painter, self.plan.columns[0])
-        footer, face = QRectF(2, self.height() - 23, 60, 22), font(12, digits=False)
+        if self.plan.area.bottom() <= self.height() - _FOOTER:
+            self._draw_footer(painter, limit)
+
+    def _draw_footer(self, painter: QPainter, limit: float) -> None:
+        room, face = self.buttons.footer_room, font(12, digits=False)
+        footer = QRectF(2, self.height() - 23, room, 22)
+        if self.dropped:
+            text = elided("Gray: dropped for the last point", face, room)
+            draw_text(painter, footer, text, face, colors().ink, LEFT)
+            return
         name = "w · x" if self.probed else "weight"
         name += ", scaled" * bool(self.session.run.problem.scaling)
-        draw_text(painter, footer, name, face, colors().muted, LEFT)
-        footer = QRectF(text_width(name, face) + 10, footer.top(), 130, 22)
-        draw_color_bar(painter, footer, significant(-limit), significant(limit), 1)
+        left = text_width(name, face) + 10
+        if room - left >= 70:
+            draw_text(painter, footer, name, face, colors().muted, LEFT)
+            bar = QRectF(left, footer.top(), min(130, room - left - 4), 22)
+            draw_color_bar(painter, bar, significant(-limit), significant(limit), 1)
+        bias = "threshold" if self.session.view.thresholds else "bias"
+        note = f"under a neuron: {'its output' if self.probed else 'its ' + bias}"
+        columns = [column for column in self.plan.columns[1:] if column.text_size]
+        unnamed = any(self._bias_text(_LONGEST_NUMBER, c.text_size, c.width)[0] == "−" for c in columns)
+        shown = self.probed or (unnamed and not self.session.run.settings.no_bias)
+        if columns and shown and left + 136 + text_width(note, face) < room:
+            draw_text(painter, footer.adjusted(0, 0, -4, 0), note, face, colors().muted, RIGHT)
 
     def _link_values(self, weights: list[Floats]) -> list[Floats]:
         """What the links show: their weights, or under the probe what each one passes on."""
@@ -135,76 +229,93 @@ class NetworkView(WeightEditor):
         ]
 
     def _draw_probed(self, painter: QPainter, column: LayerColumn, values: list[float]) -> None:
+        face = font(column.text_size or 12, bold=True)
         for index, picture in enumerate(column.boxes):
-            text, face = compact(values[index]), font(13, bold=True)
-            below = column.caption_box(index) if column.captioned else picture
-            box = around(below.center(), text_width(text, face) + 12, 18)
-            draw_box(painter, box, colors().accent, radius=9)
+            text = self._number(values[index])
+            below = column.caption_box(index) if column.text_size else picture
+            box = around(below.center(), text_width(text, face) + 10, face.pixelSize() + 4)
+            draw_box(painter, box, colors().accent, radius=8)
             draw_text(painter, box, text, face, colors().card)
 
-    def _draw_heading(self, painter: QPainter, layer: int, column: LayerColumn) -> None:
-        run, last = self.session.run, len(self.plan.columns) - 1
-        face, room = font(12, bold=True, digits=False), self.plan.spacing
-        if layer == 0:
-            choices = ["Inputs" if run.settings.degree == 1 and not run.settings.terms else "Terms"]
-        else:
-            name = "Output" if layer == last else f"Layer {layer}"
-            activation = run.problem.activations[layer - 1].name
-            choices = [f"{name} · {activation}", name, "Out" if layer == last else f"L{layer}"]
-        text = next((each for each in choices if text_width(each, face) < room), choices[-1])
-        width = text_width(text, face)
-        middle = min(max(column.x, width / 2), self.width() - width / 2)
+    def _draw_headings(self, painter: QPainter) -> None:
+        """All in the longest form in which no two meet."""
+        run, columns, face = self.session.run, self.plan.columns, font(12, bold=True, digits=False)
+        first = "Inputs" if run.settings.degree == 1 and not run.settings.terms else "Terms"
+        hidden = range(1, len(columns) - 1)
+        names = [*(f"Layer {layer}" for layer in hidden), "Output"]
+        activations = [theta.name for theta in run.problem.activations]
         top = 10 if run.settings.hidden else self.plan.area.top() - 12
-        draw_text(painter, around(QPointF(middle, top), width, 16), text, face, colors().ink)
+        for texts in (
+            [first, *map(" · ".join, zip(names, activations, strict=True))],
+            [first, *activations] if len(columns) < 5 else [first, *names],
+            ["In", *(f"L{layer}" for layer in hidden), "Out"],
+        ):
+            boxes = []
+            for column, text in zip(columns, texts, strict=True):
+                width = text_width(text, face)
+                middle = min(max(column.x, width / 2 + 1), self.width() - width / 2 - 1)
+                boxes.append(around(QPointF(middle, top), width, 16))
+            if all(a.right() + 6 < b.left() for a, b in pairwise(boxes)):
+                break
+        draw_texts(painter, zip(boxes, texts, strict=True), face, colors().ink)
 
     def _draw_frames(self, painter: QPainter, layer: int, column: LayerColumn) -> None:
         theme = colors()
         for index, box in enumerate(column.boxes):
-            hovered = self.session.view.neuron == (layer, index)
-            draw_box(
-                painter, box, "", theme.accent if hovered else theme.ink, 3 if hovered else 1.5, 2
-            )
+            hovered, edge = self.session.view.neuron == (layer, index), theme.ink
+            if (layer, index) in self.dropped:
+                painter.fillRect(box, theme.line)
+                edge = theme.muted
+            # A lead joins the picture to the edge of its lane, where the links meet.
+            painter.setPen(pen(edge, 2))
+            y = box.center().y()
+            if layer:
+                painter.drawLine(QLineF(column.left, y, box.left(), y))
+            if layer < len(self.plan.columns) - 1:
+                painter.drawLine(QLineF(box.right(), y, column.right, y))
+            draw_box(painter, box, "", theme.accent if hovered else edge, 4 if hovered else 1.5, 2)
         if column.omitted and column.boxes:
-            below = QPointF(column.x, column.boxes[-1].bottom() + 14 + 14 * column.captioned)
-            text = f"+{column.omitted}" + (" more" if self.plan.spacing > 70 else "")
-            draw_pill(painter, pill_box(below, text, font(12)), text, font(12), theme.muted)
+            draw_text(painter, column.count_box(), f"+{column.omitted}", font(12), theme.muted)
 
     def _draw_term_names(self, painter: QPainter, column: LayerColumn) -> None:
-        names, face = term_labels(self.session.run), font(12 + column.captioned, digits=False)
+        names = term_labels(self.session.run)
+        face = font(column.text_size + 1 if column.text_size else 12, digits=False)
         for index, box in enumerate(column.boxes):
             beside = QRectF(0, box.top(), box.left() - 2, box.height())
-            place = column.caption_box(index, 2 * column.x) if column.captioned else beside
+            place = column.caption_box(index) if column.text_size else beside
             draw_text(painter, place, elided(names[index], face, place.width()), face, colors().ink)
 
     def _draw_biases(self, painter: QPainter, column: LayerColumn, biases: list[float]) -> None:
         theme, places = colors(), [column.bias_box(n) for n in range(len(column.boxes))]
-        if not column.captioned:
+        if not column.text_size:
             for place, bias in zip(places, biases, strict=False):
                 painter.fillRect(place.adjusted(1, 1, -1, -1), theme.ink)
                 painter.fillRect(place.adjusted(2, 2, -2, -2), signed_color(bias, VIVID))
             return
-        threshold = "threshold" if self.plan.spacing > 150 else "t"
-        word = threshold if self.session.view.thresholds else "bias"
-        for place in places:
-            painter.fillRect(place.adjusted(4, 1, -4, -1), faded(theme.card, 0.92))
-        texts = (f"{word} {compact(bias)}" for bias in biases)
-        draw_texts(painter, zip(places, texts, strict=False), font(12), theme.muted)
+        numbers = [self._number(bias) for bias in biases[: len(places)]]
+        # The whole column takes the name that suits its longest number.
+        longest = max([*numbers, _LONGEST_NUMBER if self.session.run.state.step else ""], key=len)
+        name = self._bias_text(longest, column.text_size, column.width).removesuffix(longest)
+        texts = zip(places, (name + number for number in numbers), strict=True)
+        color = theme.ink if self.session.view.presenting else theme.muted
+        draw_texts(painter, texts, font(column.text_size), color)
 
-    def _draw_values(self, painter: QPainter, weights: list[Floats]) -> None:
-        """On every link if there are few, and on the weight under the pointer."""
-        theme, links, face = colors(), self.plan.links, font(13, bold=True)
-        if len(weights) == 1 and len(links) <= 9:
-            for (_, i, j), line in links.items():
-                value = float(weights[0][i, j])
-                at = line.pointAt(0.3 if len(links) > 4 else 0.5)
-                text = compact(value)
-                draw_pill(painter, pill_box(at, text, face), text, face, theme.text_of_sign(value))
-        place = self.session.view.weight
+    def _draw_values(self, painter: QPainter) -> None:
+        """On the links that have room, and on the weight under the pointer."""
+        theme, face = colors(), font(self.plan.text_size, bold=True)
+        for numbered, box in self.number_boxes.items():
+            text, value = self._texts[numbered]
+            draw_box(painter, box, theme.card, theme.line)
+            draw_text(painter, box, text, face, theme.text_of_sign(value) if value else theme.muted)
+        place, face = self.session.view.weight, font(max(13, self.plan.text_size), bold=True)
         hovered, middle = self.value_of(place), place and self.plan.middle_of(place)
         if place and middle and hovered is not None:
+            if place in self.number_boxes:
+                middle = self.number_boxes[place].center()
             text = self.weight_text(place, hovered)
             box = pill_box(middle, text, face)
             box.moveRight(min(box.right(), self.width() - 2))
+            draw_box(painter, box, theme.card)
             draw_pill(painter, box, text, face, edge=theme.accent)
 
     def _draw_formula(self, painter: QPainter) -> None:
@@ -214,8 +325,9 @@ class NetworkView(WeightEditor):
             size = next(
                 (n for n in sizes if text_width(written[1], font(n, True, False)) < room), 12
             )
-            for line, text in enumerate(written):
-                face = font(size, bold=bool(line), digits=False)
-                box = QRectF(4, 2 + 26 * line, room, 26)
-                color = colors().ink if line else colors().muted
+            for line, text in enumerate(written[-self._formula_lines :]):
+                has_numbers = line == self._formula_lines - 1
+                face = font(size, bold=has_numbers, digits=False)
+                box = QRectF(4, 2 + _FORMULA_LINE * line, room, _FORMULA_LINE)
+                color = colors().ink if has_numbers else colors().muted
                 draw_text(painter, box, elided(text, face, room), face, color)
