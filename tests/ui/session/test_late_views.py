@@ -72,6 +72,7 @@ def test_a_removed_point_cannot_be_selected_among_the_predictions(start):
 def test_a_removed_digit_cannot_be_selected(start):
     run = changes.new_run(real_points("digits").only(np.arange(40)), model="neuron")
     hands, view = showing(start, "digits", run)
+    hands.push("Examples")
     remove_unseen(hands, run.points.ids)
     QTest.mouseClick(view.misread, LEFT, pos=view.misread.boxes()[0].center().toPoint())
     assert hands.session.view.selection == ()

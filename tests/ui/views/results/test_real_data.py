@@ -118,7 +118,7 @@ def test_a_click_on_a_misread_example_selects_it_and_shows_its_outputs(start, re
     draw(hands, view.pad, 0)
     assert view.outputs.reading == "0" and not hands.session.view.selection
     before = view.weights.tile(0).image
-    hands.push("Change")
+    hands.push("Now")
     assert view.weights.tile(0).image != before
 
 

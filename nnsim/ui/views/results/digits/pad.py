@@ -49,7 +49,9 @@ class DrawingPad(PaintedWidget):
         draw_box(painter, box, theme.window, theme.line, radius=8)
         if not self.strokes:
             draw_paragraph(painter, box, "Draw a digit\nhere")
-        round_pen = QPen(QColor(theme.ink), self.height() / 16, c=Qt.PenCapStyle.RoundCap)
+        round_pen = QPen(
+            QColor(theme.ink), min(self.size().toTuple()) / 16, c=Qt.PenCapStyle.RoundCap
+        )
         round_pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
         painter.setPen(round_pen)
         for x, y in (stroke.T * self.height() for stroke in self.strokes):
