@@ -4,37 +4,33 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QGridLayout, QWidget
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QGridLayout, QLayout, QSizePolicy, QWidget
 
 from nnsim.experiment import changes
 from nnsim.experiment.run import Run
-from nnsim.learning.network import predicted_classes
-from nnsim.teaching.exercises.gates import INPUTS, is_truth_table, with_gate_inputs
+from nnsim.teaching.exercises.gates import INPUTS, change_gate, is_truth_table, is_zero_one
 from nnsim.teaching.names import class_names, input_name
-from nnsim.teaching.numbers import counted, significant
+from nnsim.teaching.numbers import compact, counted, significant
 from nnsim.ui.plotting.symbols import class_icon
 from nnsim.ui.session.redrawing import ViewUpdater
 from nnsim.ui.session.session import Session
 from nnsim.ui.theme import colors, font
+from nnsim.ui.widgets.coding_switch import CodingSwitch
+from nnsim.ui.widgets.control_row import ControlRow
 from nnsim.ui.widgets.controls import (
     PlusMinus,
-    Segment,
-    Segments,
     button,
     column,
     escape_mnemonics,
     label,
     restyle,
-    row,
     shortened,
 )
 
 _ROWS, _MAX_INPUTS = 2 ** max(INPUTS), max(INPUTS)
-_CODINGS = [
-    Segment("signed", "±1", "False is −1 and true is +1."),
-    Segment("bits", "0/1", "False is 0 and true is 1."),
-]
+_HEADING_HEIGHT, _MIN_ROW_HEIGHT = 22, 18
 
 
 class TruthTable(QWidget):
@@ -42,10 +38,7 @@ class TruthTable(QWidget):
         super().__init__()
         self._session, self._shown, grid = session, session.run.points, QGridLayout()
         self.inputs = PlusMinus("input", self._change_inputs)
-        self.coding = Segments("Coding", _CODINGS)
-        self.coding.chosen.connect(
-            lambda key: self._change_gate(self._shown.x.shape[1], key == "bits")
-        )
+        self.coding, self.more = CodingSwitch(session), label(variant="muted", size=12)
         self.headings = [label(variant="muted", size=14, bold=True) for _ in range(_MAX_INPUTS + 4)]
         self.cells = [[label() for _ in range(_MAX_INPUTS + 3)] for _ in range(_ROWS)]
         self.targets = [
@@ -62,24 +55,24 @@ class TruthTable(QWidget):
                 widget.setMinimumHeight(1)
                 grid.addWidget(widget, n, j, Qt.AlignmentFlag.AlignCenter)
         grid.setVerticalSpacing(0)
+        grid.setHorizontalSpacing(10)
         self._grid = grid
-        self.setLayout(column(row(self.inputs, self.coding, None), grid))
+        controls = ControlRow(session, self.inputs, self.coding, None)
+        layout = column(controls, grid, self.more, gap=2)
+        layout.setSizeConstraint(QLayout.SizeConstraint.SetNoConstraint)
+        self.setLayout(layout)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         ViewUpdater(self, session, self._refresh, interval=0.1)
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        QTimer.singleShot(0, self, self._refresh)  # not in the middle of a layout
+
     def _change_inputs(self, by: int) -> None:
-        self._change_gate(self._shown.x.shape[1] + by, bool(self._shown.x.min() == 0))
-
-    def _change_gate(self, inputs: int, zero_one: bool) -> None:
-        def change(run: Run) -> Run:
-            changed = changes.replace_points(run, with_gate_inputs(run.points, inputs, zero_one))
-            if run.settings.model != "perceptron":
-                return changed
-            return changes.change_settings(
-                changed, output_activation="step" if zero_one else "sign"
-            )
-
+        inputs = self._shown.x.shape[1] + by
         if inputs in INPUTS:
-            self._change("Change the gate", change)
+            self._change(
+                "Change the gate", lambda run: change_gate(run, inputs, is_zero_one(run.points))
+            )
         else:
             self._session.show_error(
                 f"A truth table has from {min(INPUTS)} to {max(INPUTS)} inputs."
@@ -108,13 +101,25 @@ class TruthTable(QWidget):
         inputs, s = points.x.shape[1], run.problem.output_sums(run.state.weights, points.x)
         h, right, names = (
             run.problem.outputs(s),
-            predicted_classes(s) == points.labels,
+            run.problem.labels(s) == points.labels,
             class_names(run),
         )
         self.inputs.show_count(counted(inputs, "input"))
-        self.coding.show_choice("bits" if points.x.min() == 0 else "signed")
+        self.coding.show_coding(points)
         unused = [""] * (_MAX_INPUTS - inputs)
-        face = font({2: 19, 3: 16, 4: 13}[inputs], digits=False)
+        view_state = self._session.view
+        room = self.height() - _HEADING_HEIGHT - 28 * (not view_state.presenting)
+        fitting = len(points)
+        if fitting * _MIN_ROW_HEIGHT > room:
+            fitting = max(1, room // _MIN_ROW_HEIGHT - 1)
+        self.more.setText(f"and {counted(len(points) - fitting, 'more row')}")
+        self.more.setVisible(fitting < len(points))
+        size = min(room / fitting * 0.6, self.width() / (inputs + 4) / 3.2, 26)
+        face = font(max(12, int(size)), digits=False)
+        # Sums that are not round get two decimals each, so that they line up.
+        results = np.append(s, h)
+        write = significant if np.allclose(results, results.round(2), 0, 1e-9) else compact
+        chosen = points.among(() if view_state.figure else view_state.selection)
         titles = [
             *(shortened(input_name(points, i), 9) for i in range(inputs)),
             *unused,
@@ -124,26 +129,29 @@ class TruthTable(QWidget):
             " ",
         ]
         for j, (heading, title) in enumerate(zip(self.headings, titles, strict=True)):
-            heading.setText(title)
+            heading.setText("y" if title == "target y" and self.width() < 420 else title)
+            heading.setFont(font(max(14, face.pixelSize() - 5), bold=True, digits=False))
             self._grid.setColumnStretch(
                 j, 0 if not title else 2 if j < _MAX_INPUTS or title == " " else 3
             )
         for n, (cells, target) in enumerate(zip(self.cells, self.targets, strict=True)):
-            self._grid.setRowStretch(n + 1, int(n < len(points)))
+            self._grid.setRowStretch(n + 1, int(n < fitting))
             for widget in (*cells, target):
-                widget.setVisible(n < len(points))
+                widget.setVisible(n < fitting)
                 widget.setFont(face)
-            if n < len(points):
+            if n < fitting:
                 texts = [
                     *map(significant, points.x[n]),
                     *unused,
-                    *map(significant, np.append(s[n], h[n])),
+                    *map(write, np.append(s[n], h[n])),
                     "✓" if right[n] else "✗",
                 ]
                 for cell, text in zip(cells, texts, strict=True):
                     cell.setText(text)
+                for cell in cells[:-1]:
+                    restyle(cell, "chosen" if chosen[n] and cell.text() else "")
                 restyle(cells[-1], "good" if right[n] else "bad")
-                cells[-1].setFont(font(face.pixelSize() + 5, bold=True, digits=False))
+                cells[-1].setFont(font(face.pixelSize() * 5 // 4, bold=True, digits=False))
                 target.setText(escape_mnemonics(shortened(names[points.labels[n]], 9)))
                 target.setIcon(class_icon(int(points.labels[n]), colors()))
                 target.setAccessibleName(f"Target of row {n + 1}")

@@ -73,6 +73,16 @@ class CellGrid(QTableView):
         points.modelReset.connect(self._size_columns)
         self._size_columns()
 
+    def set_presenting(self, presenting: bool) -> None:
+        """Then numbers are short, and there is no column of ticks if no point is held out."""
+        points = self._points
+        if presenting != points.short_numbers:
+            points.short_numbers = presenting
+            self._size_columns()
+        unused = presenting and not points.run.points.held_out.any()
+        for j in range(points.columnCount()):
+            self.setColumnHidden(j, unused and j == points.flag)
+
     def _size_columns(self) -> None:
         header, modes, points = self.horizontalHeader(), QHeaderView.ResizeMode, self._points
         few = len(points.titles) <= MAX_STRETCHED

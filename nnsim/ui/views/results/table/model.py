@@ -42,6 +42,7 @@ class PointsModel(QAbstractTableModel):
         self._set_run(run)
         self.selected = np.zeros(len(run.points), dtype=bool)
         self._selection: tuple[int, ...] = ()
+        self.short_numbers = False
 
     def show(self, run: Run, selection: tuple[int, ...]) -> None:
         points, old = run.points, self.run.points
@@ -128,7 +129,8 @@ class PointsModel(QAbstractTableModel):
             return NO_NUMBER
         if is_class:
             return self._classes[int(value)] + "  ✗" * self._is_wrong(i, j)
-        return number_name(value) if exact else significant(value, 5 if j > self.flag else 8)
+        digits = 3 if self.short_numbers else 5 if j > self.flag else 8
+        return number_name(value) if exact else significant(value, digits)
 
     def _is_wrong(self, i: int, j: int) -> bool:
         return j > self.flag and self._value(i, j) != self._value(i, self._inputs)

@@ -14,7 +14,8 @@ from nnsim.ui.session.redrawing import ViewUpdater
 from nnsim.ui.session.session import Session
 from nnsim.ui.views.results.table.cells import CellGrid
 from nnsim.ui.views.results.table.model import PointsModel
-from nnsim.ui.widgets.controls import button, column, label, row, set_accessible
+from nnsim.ui.widgets.control_row import ControlRow
+from nnsim.ui.widgets.controls import button, column, label, set_accessible
 from nnsim.viewmodels.tabs.point_cells import cells_of, write_cells
 
 
@@ -27,15 +28,15 @@ class TableView(QWidget):
         self.model.setParent(self)
         self.cells = CellGrid(self.model)
         self.count = set_accessible(label(variant="muted", size=12), "Number of points")
-        self.count.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.count.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        self.count.setMinimumWidth(1)
         add = button("Add a point", "Type a new point into the last row.", self._start_row, "flat")
         self.remove = button("Delete", "Remove the selected points (Del).", self._remove, "flat")
         tip = "Copy the selected cells, or with no selection the whole table."
         copy = button("Copy", tip, self._copy, "flat")
         tip = "Paste over the cells from the selected one on, or with no selection as new points."
         paste = button("Paste", tip, self._paste, "flat")
-        tools = row(self.count, add, self.remove, copy, paste)
-        tools.setStretch(0, 1)
+        tools = ControlRow(session, self.count, add, self.remove, copy, paste)
         self.setLayout(column(self.cells, tools, gap=3))
         self.model.edit_requested.connect(self._write_typed)
         self.cells.copy_requested.connect(self._copy)
@@ -57,6 +58,7 @@ class TableView(QWidget):
             self._selection = selection
             self._go_to_selection()
         self._refreshing = False
+        self.cells.set_presenting(self._session.view.presenting or self._session.view.figure)
         self.remove.setEnabled(bool(selection))
         chosen = f", {len(selection):,} selected" if selection else ""
         self.count.setText(counted(len(run.points), "point") + chosen)
