@@ -159,9 +159,8 @@ def _set_style_sheet(app: QApplication, theme: Colors) -> None:
 def _restore_font() -> None:
     app, ours = QApplication.instance(), font(_TEXT_SIZE, digits=False)
     assert isinstance(app, QApplication)
-    in_use = {
-        (face.family(), face.pixelSize()) for face in map(app.font, _CLASSES_WITH_DESKTOP_FONTS)
-    }
+    faces = [app.font(name) for name in _CLASSES_WITH_DESKTOP_FONTS]
+    in_use = {(face.family(), face.pixelSize()) for face in faces}
     if in_use != {(ours.family(), _TEXT_SIZE)}:
         app.setFont(ours)  # which also drops the desktop's font for each class of widget
         app.setStyleSheet(app.styleSheet())  # a styled widget keeps the font it was styled with

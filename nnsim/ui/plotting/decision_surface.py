@@ -4,19 +4,28 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 from PySide6.QtCore import QRectF
+from PySide6.QtGui import QColor, QPainter, QPainterPath
 
 from nnsim.data.points import Points
 from nnsim.experiment.training.problem import Problem
 from nnsim.learning.arrays import Floats
-from nnsim.ui.plotting.painting import PALE, Color, Pixels, class_pixels, signed_pixels
+from nnsim.learning.network import forward
+from nnsim.ui.plotting.painting import PALE, Color, Pixels, class_pixels, polyline, signed_pixels
 from nnsim.ui.plotting.plot import PlotBox, Scale
 from nnsim.ui.plotting.plot_items import Stroke, SurfaceItem
 from nnsim.ui.session.view_state import Unit
 from nnsim.ui.theme import colors
+from nnsim.viewmodels.canvas.hard_edges import (
+    Regions,
+    cut_regions,
+    has_straight_edges,
+    traced_regions,
+)
 from nnsim.viewmodels.canvas.model_grid import (
     color_limits,
     neuron_values,
     output_grid,
+    output_row,
     target_span,
     zero_lines,
 )
@@ -24,6 +33,7 @@ from nnsim.viewmodels.canvas.plane import Plane, has_plain_axes
 
 REGRESSION_STRENGTH = 0.7
 """The strength of the color map in regression, where the color is the prediction."""
+_MAX_TRACED_COST = 2000
 
 
 @dataclass
@@ -35,8 +45,22 @@ class DecisionSurface:
     """Each has a row (u, v) for each vertex."""
     high_res: bool = True
     """False while the picture moves, when a coarser grid looks the same."""
+    patches: list[tuple[int, list[Floats]]] = field(default_factory=list)
+    """In place of the image: packed colors, each with the rings of (u, v) that it fills."""
 
-    def stroke(self, scale: Scale, color: Color = "", dashed: bool = False) -> Stroke:
+    def draw_patches(self, painter: QPainter, scale: Scale) -> None:
+        painter.save()
+        # Where two smoothed edges meet, the background would show between them.
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        painter.fillRect(scale.area, colors().card)
+        for color, rings in self.patches:
+            path = QPainterPath()
+            for ring in rings:
+                path.addPolygon(polyline(*scale.pixels(ring[:, 0], ring[:, 1])))
+            painter.fillPath(path, QColor.fromRgba(color))
+        painter.restore()
+
+    def stroke(self, scale: Scale, color: Color = "", dashed: int = 0) -> Stroke:
         width = max(2.5, min(scale.width, scale.height) / 190)
         return Stroke(self.lines, color or colors().ink, width, dashed)
 
@@ -73,6 +97,41 @@ def model_surface(
     return DecisionSurface(plane, signed_pixels(shades, REGRESSION_STRENGTH), [], high_res)
 
 
+def sharp_surface(
+    problem: Problem, weights: Floats, plane: Plane, high_res: bool
+) -> DecisionSurface:
+    """As `model_surface`, but the regions of hard thresholds are patches, with true edges."""
+    hard = any(theta.is_threshold for theta in problem.activations)
+    classes = problem.points.task == "classification"
+
+    def pixels(x: Floats) -> Floats:
+        row = output_row(problem, weights, x)
+        if classes:
+            packed = class_pixels(*row.regions(), PALE)[0]
+        else:
+            low, high = target_span(problem.points)
+            packed = signed_pixels(
+                (row.h[0, :, 0] - low) / (high - low) * 2 - 1, REGRESSION_STRENGTH
+            )
+        return np.where(np.isfinite(row.s[0]).all(axis=1), packed, np.nan)
+
+    def labels(x: Floats) -> Floats:
+        """In regression all are alike, so that there are no borders."""
+        return (problem.decisions(problem.output_sums(weights, x)) * classes).astype(np.float64)
+
+    if hard and plane.up is not None:
+        if has_straight_edges(problem):
+            return _patched(plane, cut_regions(problem, weights, plane, pixels, labels))
+        if classes and problem.activations[-1].is_threshold and problem.cost < _MAX_TRACED_COST:
+            return _patched(plane, traced_regions(plane, 160 if high_res else 56, pixels))
+    return model_surface(problem, weights, plane, high_res)
+
+
+def _patched(plane: Plane, regions: Regions) -> DecisionSurface:
+    patches = [(int(c), rings) for c, rings in regions.outlines.items() if np.isfinite(c)]
+    return DecisionSurface(plane, None, regions.borders, patches=patches)
+
+
 def neuron_surface(
     problem: Problem, weights: Floats, plane: Plane, neuron: Unit
 ) -> DecisionSurface:
@@ -86,6 +145,22 @@ def neuron_surface(
     limit = color_limits(values, activation)[index]
     x = values[..., index] / limit
     midpoint = sum(activation.bounds) / 2 / limit if activation and activation.bounds else 0.0
+
+    def shares(inputs: Floats) -> Floats:
+        with np.errstate(all="ignore"):
+            outputs = forward(problem.network(weights), problem.scaled_terms(inputs))[1]
+        return np.nan_to_num(outputs[layer][:, index]) / float(limit)
+
+    def pixels(inputs: Floats) -> Floats:
+        return signed_pixels(shares(inputs), REGRESSION_STRENGTH).astype(np.float64)
+
+    def sides(inputs: Floats) -> Floats:
+        return (shares(inputs) > midpoint).astype(np.float64)
+
+    if layer and len(problem.shape) > 2 and has_straight_edges(problem):
+        return _patched(plane, cut_regions(problem, weights, plane, pixels, sides))
+    if activation and activation.is_threshold:
+        return _patched(plane, traced_regions(plane, side, pixels))
     return DecisionSurface(
         plane, signed_pixels(x, REGRESSION_STRENGTH), zero_lines(us, vs, x - midpoint)
     )

@@ -19,12 +19,13 @@ from nnsim.viewmodels.canvas.plane import Plane
 
 MAX_DRAWN = 10_000
 _SHADES = 8
+_RINGS = PointStyle.SMALL_RING, PointStyle.RING, PointStyle.CHOSEN
 
 
 def symbol_size(count: int, side: float) -> float:
     """In pixels: large for a few points on a large canvas, and small for many."""
     crowding = float(np.interp(count, [4, 40, 400, 2000, MAX_DRAWN], [1.7, 1.15, 1, 0.7, 0.4]))
-    return round(crowding * min(max(side / 36, 11), 24))
+    return round(crowding * min(max(side / 36, min(11, max(7, side / 20))), 24))
 
 
 class PointsItem(DrawnInPixels):
@@ -78,7 +79,7 @@ def point_rows(
 
 def restyled(rows: Floats, style: PointStyle) -> Floats:
     """The same points in another style. A ring is round, whatever the class."""
-    label = ROUND if style in (PointStyle.SMALL_RING, PointStyle.RING) else rows[:, 2]
+    label = ROUND if style in _RINGS else rows[:, 2]
     return point_rows(rows[:, 0], rows[:, 1], label, style)
 
 
@@ -97,6 +98,13 @@ def problem_rows(problem: Problem, plane: Plane, max_count: int = MAX_DRAWN) -> 
     shaded = points.task == "regression" and plane.up is not None
     shades = shades_of(points, problem.points) if shaded else -1
     return point_rows(*plane.places(points, problem), labels_of(points), points.held_out, shades)
+
+
+def rows_of_test(test: Points, problem: Problem, plane: Plane) -> Floats:
+    points = test.only(_sampled_rows(test, MAX_DRAWN))
+    shaded = points.task == "regression" and plane.up is not None
+    shades = shades_of(points, problem.points).clip(0, 2 * _SHADES) if shaded else -1
+    return point_rows(*plane.places(points, problem), labels_of(points), PointStyle.TEST, shades)
 
 
 def _sampled_rows(points: Points, max_count: int) -> Ints:

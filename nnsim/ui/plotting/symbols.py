@@ -15,7 +15,7 @@ from nnsim.ui.theme import Colors, colors, faded
 
 
 class PointStyle(IntEnum):
-    """0 and 1 equal a point's `held_out` flag. The last three are drawn over another point."""
+    """0 and 1 equal a point's `held_out` flag. Outlines and rings go over another point."""
 
     SOLID = 0
     HOLLOW = 1
@@ -23,6 +23,9 @@ class PointStyle(IntEnum):
     OUTLINE = 3
     SMALL_RING = 4
     RING = 5
+    TEST = 6
+    CHOSEN = 7
+    """A ring that can be seen from the back of a hall."""
 
 
 SymbolKey = tuple[int, int, str]
@@ -97,10 +100,18 @@ class SymbolPainter:
         theme, clear = self._theme, "transparent"
         if shade:
             hole = (size * 0.45, theme.card, theme.ink, 1.0)
+            if style == PointStyle.TEST:
+                return ((size * 1.2, theme.card, theme.ink, 1.5), (size * 0.7, shade, clear, 1.0))
             return ((size, shade, theme.ink, 1.0), hole)[: 2 if style == PointStyle.HOLLOW else 1]
         match style:
             case PointStyle.HOLLOW:
                 return ((size * 0.9, theme.card, theme.of_class(label), size / 6),)
+            case PointStyle.TEST:
+                color = theme.of_class(label)
+                return ((size * 1.15, theme.card, color, size / 9), (size * 0.5, color, clear, 1.0))
+            case PointStyle.CHOSEN:
+                ring = max(30.0, size * 2.6)
+                return ((ring, clear, theme.card, 8.0), (ring, clear, theme.accent, 4.5))
             case PointStyle.FADED:
                 pale = faded(theme.of_class(label), 0.3).name(QColor.NameFormat.HexArgb)
                 return ((size, pale, clear, 1.0),)

@@ -93,9 +93,15 @@ class ScrollForwarder(QObject):
             return False
         if isinstance(event, QWheelEvent):
             event = QWheelEvent(
-                *(target.mapFromGlobal(on_screen), on_screen),
-                *(event.pixelDelta(), event.angleDelta(), event.buttons(), event.modifiers()),
-                *(event.phase(), event.inverted(), event.source(), event.pointingDevice()),
+                target.mapFromGlobal(on_screen),
+                on_screen,
+                event.pixelDelta(),
+                event.angleDelta(),
+                event.buttons(),
+                event.modifiers(),
+                event.phase(),
+                event.inverted(),
+                device=event.pointingDevice(),
             )
         return QApplication.sendEvent(target, event) and event.isAccepted()
 

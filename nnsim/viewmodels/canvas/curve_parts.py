@@ -1,14 +1,16 @@
 """A fitted curve, taken apart and set beside other curves."""
 
-from dataclasses import replace
+from collections.abc import Callable
 
 import numpy as np
 
-from nnsim.data.generators import generate
+from nnsim.data.generators import data_set_of
 from nnsim.data.points import Points
 from nnsim.experiment.run import Run
 from nnsim.experiment.training import exact_fit
 from nnsim.learning.arrays import Floats
+from nnsim.viewmodels.canvas.model_grid import zero_lines
+from nnsim.viewmodels.canvas.plane import Plane
 from nnsim.viewmodels.canvas.predictions import forward_pass
 
 
@@ -26,11 +28,22 @@ def weighted_parts(run: Run, x: Floats) -> tuple[Floats, float]:
         return last_inputs * last[1:], float(last[0])
 
 
-def true_curve(points: Points) -> Floats:
-    """Rows (x, y) of the curve that generated the points."""
-    assert points.recipe is not None
-    clean = generate(replace(points.recipe, count=300, noise=0.0))
-    return np.column_stack([clean.x[:, 0], clean.y[:, 0]])
+def true_function(points: Points) -> Callable[[Floats], Floats] | None:
+    """What generated the points, for rows of any inputs. For classes, its sign is the class."""
+    truth = data_set_of(points.recipe).truth if points.recipe else None
+    return truth.f if truth else None
+
+
+def true_lines(points: Points, plane: Plane) -> list[Floats]:
+    """Its curve across the plane. With classes or more inputs, the lines on which it is 0."""
+    f = true_function(points)
+    assert f is not None
+    us, vs, x = plane.grid(400 if plane.up is None else 120)
+    with np.errstate(all="ignore"):
+        y = f(x)
+    if plane.up is None and points.task == "regression":
+        return [np.column_stack([us, np.where(np.isfinite(y), y, np.nan)])]
+    return zero_lines(us, vs, y.reshape(len(vs), len(us)))
 
 
 def has_exact_optimum(run: Run) -> bool:

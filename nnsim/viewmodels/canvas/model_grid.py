@@ -18,7 +18,7 @@ from nnsim.learning.terms import Term, evaluate
 from nnsim.viewmodels.canvas.plane import CANVAS, Plane, Span, span_of
 
 # A hard threshold is equally sure everywhere. It is drawn at this strength.
-_THRESHOLD_CONFIDENCE = 0.8
+THRESHOLD_CONFIDENCE = 0.8
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,13 +33,18 @@ class OutputGrid:
     h: Floats
     """The outputs, in the data's units."""
     output: Activation
+    cutoff: float = 0.0
+    """The s above which a single output calls a point positive."""
 
     def regions(self) -> tuple[Ints, Floats]:
         """Each cell's class, and how sure the model is of it, from 0 to 1."""
         s, h = _finite(self.s), _finite(self.h)
+        if self.cutoff:  # the colors fade out at the boundary, wherever it lies
+            s = s - self.cutoff
+            h = self.output(s)
         labels = predicted_classes(s.reshape(-1, s.shape[2])).reshape(s.shape[:2])
         if self.output.is_threshold:
-            confidence = np.full(labels.shape, _THRESHOLD_CONFIDENCE)
+            confidence = np.full(labels.shape, THRESHOLD_CONFIDENCE)
         elif s.shape[2] > 1:
             second, first = np.moveaxis(np.sort(h, axis=2)[..., -2:], 2, 0)
             confidence = first - second
@@ -51,7 +56,7 @@ class OutputGrid:
         """Lines of (u, v) along which the winning class changes."""
         s = self.s
         if s.shape[2] == 1:
-            return zero_lines(self.us, self.vs, s[..., 0])
+            return zero_lines(self.us, self.vs, s[..., 0] - self.cutoff)
         best, runner_up = _finite(s).argmax(axis=2), np.sort(s, axis=2)[..., -2]
         top = s.max(axis=2)
         # The last class's border is already drawn as the others' borders.
@@ -79,7 +84,15 @@ def output_grid(problem: Problem, weights: Floats, plane: Plane, high_res: bool)
         s[~np.isfinite(s).all(axis=1)] = np.nan
     shape = len(vs), len(us), -1
     h = problem.outputs(s)
-    return OutputGrid(us, vs, s.reshape(shape), h.reshape(shape), problem.activations[-1])
+    cutoff = problem.cutoff.s if problem.cutoff else 0.0
+    return OutputGrid(us, vs, s.reshape(shape), h.reshape(shape), problem.activations[-1], cutoff)
+
+
+def output_row(problem: Problem, weights: Floats, x: Floats) -> OutputGrid:
+    """The outputs at any rows of inputs, as a grid of one row that has no places."""
+    s, cutoff = problem.output_sums(weights, x), problem.cutoff.s if problem.cutoff else 0.0
+    h, nowhere = problem.outputs(s), np.zeros(0)
+    return OutputGrid(nowhere, nowhere, s[None], h[None], problem.activations[-1], cutoff)
 
 
 def zero_lines(us: Floats, vs: Floats, z: Floats) -> list[Floats]:

@@ -37,7 +37,7 @@ class Plane:
         return len(self.others) > 2
 
     def inputs_at(self, u: ArrayLike, v: ArrayLike) -> Floats:
-        x = np.tile(np.array(self.others), (np.size(u), 1))
+        x = np.tile(np.array(self.others, dtype=np.float64), (np.size(u), 1))
         x[:, self.across] = np.ravel(u)
         if self.up is not None:
             x[:, self.up] = np.ravel(v)
@@ -75,7 +75,7 @@ def subsample(points: Points, max_count: int) -> Points:
 def view_key(points: Points) -> tuple[object, ...]:
     """A key that differs between data sets, and stays the same while one is edited."""
     recipe, columns = points.recipe, points.columns
-    source = (recipe.name, recipe.zero_one) if recipe else None
+    source = (recipe.name, recipe.zero_one, recipe.formula) if recipe else None
     return (
         columns.inputs,
         columns.targets,
@@ -98,7 +98,8 @@ def home_plane(points: Points) -> Plane:
     across, up = varied[:2] if len(varied) > 1 else (0, 1)
     plane = Plane(across, up if inputs > 1 else None, CANVAS, CANVAS, tuple(others.tolist()))
     on_canvas = np.abs(points.x).max(initial=0) <= CANVAS[1]
-    if on_canvas and has_plain_axes(points) and not is_gate:
+    own_range = is_gate or (points.recipe and points.recipe.formula)
+    if on_canvas and has_plain_axes(points) and not own_range:
         return plane
     return fitted(plane, points, margin=0.4 if is_gate else 0.08)
 

@@ -3,7 +3,8 @@ import pytest
 from support import run_on
 
 from nnsim.experiment.io import report
-from nnsim.viewmodels.canvas.curve_parts import true_curve, weighted_parts
+from nnsim.viewmodels.canvas.curve_parts import true_lines, weighted_parts
+from nnsim.viewmodels.canvas.plane import Plane
 from nnsim.viewmodels.canvas.probe import probe_lines
 from nnsim.viewmodels.tabs.landscape import compute_landscape, default_pair
 from nnsim.viewmodels.tabs.least_squares_by_hand import normal_equations
@@ -20,7 +21,9 @@ def test_the_weighted_parts_add_up_to_the_prediction(choices, scale):
 
 
 def test_the_true_function_has_no_noise():
-    x, y = true_curve(run_on("sine").points).T
+    (curve,) = true_lines(run_on("sine").points, Plane(0, None, (-20, 20), (-5, 5), (0,)))
+    x, y = curve.T
+    assert (x.min(), x.max()) == (-20, 20)
     np.testing.assert_allclose(y, 3 * np.sin(0.8 * x))
 
 

@@ -43,7 +43,8 @@ def handles_of(session: Session, scale: Scale) -> list[Handle]:
         handles = _fitted_line_handles(line_of(run), scale, run.settings.trains_biases)
     elif len(run.points) and is_boundary_line(run):
         arrow = "arrow" in session.view.overlays and not run.points.measured
-        handles = _boundary_handles(line_of(run), scale, run.settings.trains_biases, arrow)
+        cutoff = run.problem.cutoff.s if run.problem.cutoff else 0.0
+        handles = _boundary_handles(line_of(run), cutoff, scale, run.settings.trains_biases, arrow)
     return [handle for handle in handles if scale.area.contains(handle.at)]
 
 
@@ -75,7 +76,9 @@ def _fitted_line_handles(line: Floats, scale: Scale, trains_bias: bool) -> list[
     return [rotating(left, right), rotating(right, left)]
 
 
-def _boundary_handles(line: Floats, scale: Scale, trains_bias: bool, arrow: bool) -> list[Handle]:
+def _boundary_handles(
+    line: Floats, cutoff: float, scale: Scale, trains_bias: bool, arrow: bool
+) -> list[Handle]:
     """The arrow's tip sets the weights, and a handle on the line slides it by the bias."""
     bias, w, factor = line[0], line[1:], arrow_scale(line[1:], scale)
     handles = []
@@ -90,8 +93,12 @@ def _boundary_handles(line: Floats, scale: Scale, trains_bias: bool, arrow: bool
         size = np.array([np.ptp(scale.u), np.ptp(scale.v)])
         normal = w * size
         sideways = np.array([-normal[1], normal[0]]) / np.linalg.norm(normal) * 0.3
-        on_line = middle + size * (sideways - normal * (bias + w @ middle) / (normal @ normal))
-        handles.append(Handle(scale.point(*on_line), lambda u, v: np.append(-w @ [u, v], w)))
+        on_line = middle + size * (
+            sideways - normal * (bias - cutoff + w @ middle) / (normal @ normal)
+        )
+        handles.append(
+            Handle(scale.point(*on_line), lambda u, v: np.append(cutoff - w @ [u, v], w))
+        )
     return handles
 
 

@@ -7,21 +7,30 @@ from functools import lru_cache
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF
 
+from nnsim.data.points import Points
 from nnsim.experiment.run import Run
 from nnsim.learning.arrays import Floats
+from nnsim.teaching.formula import term_labels
 from nnsim.teaching.numbers import counted, significant
 from nnsim.ui.plotting.decision_surface import DecisionSurface, model_surface
+from nnsim.ui.plotting.key import KeyEntry
+from nnsim.ui.plotting.painting import curve_look
 from nnsim.ui.plotting.plot import Scale
 from nnsim.ui.plotting.plot_items import Stroke
 from nnsim.ui.theme import colors, faded
 from nnsim.ui.views.canvas.handles import arrow_scale
 from nnsim.viewmodels.canvas import curve_parts
-from nnsim.viewmodels.canvas.model_grid import zero_lines
+from nnsim.viewmodels.canvas.model_grid import output_grid, zero_lines
 from nnsim.viewmodels.canvas.plane import Plane
 from nnsim.viewmodels.canvas.predictions import outputs_at
 from nnsim.viewmodels.canvas.straight_line import before_correction, is_boundary_line, line_of
 
-_MAX_RESIDUALS, _MAX_CURVES = 500, 32
+POINTS_ONLY = "points-only"
+"""The overlay that hides the model, so that a question can be asked before its answer shows."""
+
+_MAX_RESIDUALS, _MAX_CURVES, _MAX_NUMBERED = 500, 32, 8
+_PART_LOOKS = (2, 3, 4, 1, 6)
+"""Of `curve_look`: those that no other line on the canvas has."""
 
 
 @dataclass(frozen=True)
@@ -37,15 +46,12 @@ class OverlayContext:
     """Each text with its position in the view box's pixels."""
 
 
-LegendEntry = tuple[str, str]
-"""A line of the canvas's legend: its text and color."""
-
-
 @dataclass(frozen=True)
 class Overlay:
     title: str
     applies: Callable[[Run], bool]
-    draw: Callable[[OverlayContext], LegendEntry | None]
+    draw: Callable[[OverlayContext], list[KeyEntry]]
+    """Returns the name of each line that it adds."""
     above_points: bool = False
     """Whether it is drawn over the points."""
 
@@ -61,17 +67,18 @@ def _residual_lines(context: OverlayContext) -> list[Floats]:
     return list(np.column_stack([x, y, x, h]).reshape(-1, 2, 2))
 
 
-def _sum_of_squares(run: Run) -> LegendEntry | None:
+def _sum_of_squares(run: Run) -> list[KeyEntry]:
     score = run.scores.training
-    return (f"Σ (h − y)² = {significant(score.sse or 0, 4)}", colors().bad) if score else None
+    text = f"residuals: Σ (h − y)² = {significant(score.sse or 0, 4)}" if score else ""
+    return [KeyEntry(text, colors().bad)] if text else []
 
 
-def _residuals(context: OverlayContext) -> LegendEntry | None:
+def _residuals(context: OverlayContext) -> list[KeyEntry]:
     context.strokes.append(Stroke(_residual_lines(context), colors().bad, 2))
     return _sum_of_squares(context.run)
 
 
-def _squares(context: OverlayContext) -> LegendEntry | None:
+def _squares(context: OverlayContext) -> list[KeyEntry]:
     context.strokes.append(
         Stroke(_residual_lines(context), faded(colors().bad, 0.7), 1.5, style="square")
     )
@@ -83,44 +90,87 @@ def _best_surface(run: Run, plane: Plane) -> DecisionSurface:
     return model_surface(run.problem, curve_parts.optimum(run), plane, high_res=False)
 
 
-def _best_fit(context: OverlayContext) -> LegendEntry:
+def _best_fit(context: OverlayContext) -> list[KeyEntry]:
     best = _best_surface(context.run, context.plane)
     context.strokes.append(best.stroke(context.scale, colors().good, dashed=True))
-    return "the best fit", colors().good
+    return [KeyEntry("the best fit", colors().good, dashed=1)]
 
 
-def _true_function(context: OverlayContext) -> LegendEntry:
-    curve = curve_parts.true_curve(context.run.points)
-    context.strokes.append(Stroke([curve], colors().negative, dashed=True))
-    return "the true function", colors().negative_text
+@lru_cache(maxsize=2)
+def _true_lines(points: Points, plane: Plane) -> list[Floats]:
+    return curve_parts.true_lines(points, plane)
 
 
-def _weighted_parts(context: OverlayContext) -> LegendEntry:
-    us, _, x = context.plane.grid(160)
-    curves, bias = curve_parts.weighted_parts(context.run, x)
-    for index, curve in enumerate(curves.T[:_MAX_CURVES]):
-        color = faded(colors().of_class(index), 0.8)
-        context.strokes.append(Stroke([np.column_stack([us, curve])], color, 2))
+def _true_function(context: OverlayContext) -> list[KeyEntry]:
+    run, plane, color = context.run, context.plane, colors().negative_text
+    context.strokes.append(Stroke(_true_lines(run.points, plane), color, dashed=True))
+    if run.points.task == "classification":
+        return [KeyEntry("the true boundary", color, dashed=1)]
+    if plane.up is None:
+        return [KeyEntry("the true function", color, dashed=1)]
+    # The fit is a color here, so it needs a line to be compared by.
+    grid = output_grid(run.problem, run.state.weights, plane, high_res=False)
+    context.strokes.insert(0, Stroke(zero_lines(grid.us, grid.vs, grid.h[..., 0]), colors().ink))
+    return [KeyEntry("the fit = 0"), KeyEntry("the true function = 0", color, dashed=1)]
+
+
+def _weighted_parts(context: OverlayContext) -> list[KeyEntry]:
+    run, (us, _, x), theme = context.run, context.plane.grid(160), colors()
+    curves, bias = curve_parts.weighted_parts(run, x)
+    lines = [np.column_stack([us, curve]) for curve in curves.T[:_MAX_CURVES]]
+    if len(lines) <= len(_PART_LOOKS):
+        neurons = [f"neuron {j + 1}" for j in range(len(lines))]
+        entries = []
+        for line, name, look in zip(
+            lines, neurons if run.settings.hidden else term_labels(run), _PART_LOOKS, strict=False
+        ):
+            entries.append(KeyEntry(f"{name} × its weight", curve_look(look)[0]))
+            context.strokes.append(Stroke([line], entries[-1].color, 2))
+    else:
+        each = "neuron" if run.settings.hidden else "term"
+        entries = [KeyEntry(f"each {each} × its weight", theme.accent)]
+        context.strokes.append(Stroke(lines, faded(theme.accent, 0.6), 2))
     level = np.column_stack([us, np.full(len(us), bias)])
-    context.strokes.append(Stroke([level], colors().muted, 2, dashed=True))
-    each = "neuron" if context.run.settings.hidden else "term"
-    return f"each {each} times its weight, and the bias", colors().muted
+    context.strokes.append(Stroke([level], theme.muted, 2, dashed=2))
+    return [*entries, KeyEntry("the bias", theme.muted, dashed=2)]
 
 
-def _first_layer_lines(context: OverlayContext) -> LegendEntry:
+def _first_layer_lines(context: OverlayContext) -> list[KeyEntry]:
     run, (us, vs, x) = context.run, context.plane.grid(48)
     w = run.problem.network(run.state.weights).weights[0][:, :_MAX_CURVES]
     with np.errstate(all="ignore"):
         sums = (w[0] + run.problem.scaled_terms(x) @ w[1:]).reshape(len(vs), len(us), -1)
-    lines = [line for s in np.moveaxis(sums, 2, 0) for line in zero_lines(us, vs, s)]
-    context.strokes.append(Stroke(lines, faded(colors().accent, 0.7), 2, dashed=True))
-    return "s = 0 for each neuron of layer 1", colors().accent
+    lines = [zero_lines(us, vs, s) for s in np.moveaxis(sums, 2, 0)]
+    every = [line for own in lines for line in own]
+    context.strokes.append(Stroke(every, faded(colors().accent, 0.7), 2, dashed=True))
+    if len(lines) > _MAX_NUMBERED:
+        return [KeyEntry("s = 0 for each neuron of layer 1", colors().accent, dashed=1)]
+    for number, own in enumerate(lines, start=1):
+        if own and (at := _free_place(context, own[0])):
+            context.labels.append((at, str(number)))
+    return [KeyEntry("s = 0, by neuron of layer 1", colors().accent, dashed=1)]
 
 
-def _weight_vector(context: OverlayContext) -> LegendEntry | None:
+def _free_place(context: OverlayContext, line: Floats) -> QPointF | None:
+    """Near the lower end of a line, inside the plot and clear of the other labels."""
+    scale = context.scale
+    x, y = scale.pixels(line[:, 0], line[:, 1])
+    if len(line) == 2:
+        y = y.clip(0, scale.height)  # an upright line is endless
+        x, y = np.linspace(x[0], x[1], 24), np.linspace(y[0], y[1], 24)
+    free = (x > 14) & (x < scale.width - 14) & (y > 14) & (y < scale.height - 14)
+    for at, _ in context.labels:
+        free &= np.hypot(x - at.x(), y - at.y()) > 28
+    if not free.any():
+        return None
+    best = np.flatnonzero(free)[(y - x / 100)[free].argmax()]
+    return QPointF(x[best], y[best])
+
+
+def _weight_vector(context: OverlayContext) -> list[KeyEntry]:
     run, scale, strokes, theme = context.run, context.scale, context.strokes, colors()
     w, origin = line_of(run)[1:], np.zeros(2)
-    factor, entry = arrow_scale(w, scale), None
+    factor, entries = arrow_scale(w, scale), []
     tip = w * factor
     # Replaying a step for every frame would slow fast play, in which no one could follow it.
     before = None if context.playing_fast else before_correction(run)
@@ -130,7 +180,12 @@ def _weight_vector(context: OverlayContext) -> LegendEntry | None:
         strokes.append(previous.stroke(scale, theme.muted, dashed=True))
         strokes.append(Stroke([np.array([origin, old])], theme.muted, style="arrow"))
         strokes.append(Stroke([np.array([old, tip])], theme.accent, 3.5, style="arrow"))
-        entry = "η y x of the wrong point, added to the old w", theme.accent
+        if old.any():
+            entries = [
+                KeyEntry("the old boundary", theme.muted, 1),
+                KeyEntry("the old w", theme.muted),
+            ]
+        entries.append(KeyEntry("η y x of the wrong point", theme.accent))
     strokes.append(Stroke([np.array([origin, tip])], faded(theme.card, 0.8), 7))
     strokes.append(Stroke([np.array([origin, tip])], theme.ink, 3.5, style="arrow"))
     if w.any():
@@ -138,16 +193,17 @@ def _weight_vector(context: OverlayContext) -> LegendEntry | None:
         to_label.setLength(to_label.length() + 28)
         name = "w" if factor == 1 else f"{factor:g} w" if factor > 1 else f"w / {1 / factor:g}"
         context.labels.append((to_label.p2(), name))
-    return entry
+    return entries
 
 
-def _pocket(context: OverlayContext) -> LegendEntry | None:
+def _pocket(context: OverlayContext) -> list[KeyEntry]:
     run, pocket = context.run, context.run.state.pocket
     if pocket is None or pocket.fewest_wrong == pocket.wrong_now or not pocket.best_weights.any():
-        return None
+        return []
     best = model_surface(run.problem, pocket.best_weights, context.plane, high_res=False)
     context.strokes.append(best.stroke(context.scale, colors().good, dashed=True))
-    return f"the best so far: {counted(pocket.fewest_wrong, 'point')} wrong", colors().good
+    text = f"the best so far: {counted(pocket.fewest_wrong, 'point')} wrong"
+    return [KeyEntry(text, colors().good, dashed=1)]
 
 
 OVERLAYS = {
@@ -161,7 +217,9 @@ OVERLAYS = {
         _best_fit,
     ),
     "truth": Overlay(
-        "The true function", lambda run: _is_curve(run) and bool(run.points.recipe), _true_function
+        "The true function",
+        lambda run: curve_parts.true_function(run.points) is not None,
+        _true_function,
     ),
     "parts": Overlay(
         "The parts of the sum",
@@ -180,4 +238,5 @@ OVERLAYS = {
     "pocket": Overlay(
         "The pocket's best line", lambda run: run.settings.rule.corrects_mistakes, _pocket
     ),
+    POINTS_ONLY: Overlay("The points without the model", lambda run: True, lambda context: []),
 }

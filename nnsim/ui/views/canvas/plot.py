@@ -15,10 +15,11 @@ from nnsim.ui.plotting import painting
 from nnsim.ui.plotting.decision_surface import (
     REGRESSION_STRENGTH,
     DecisionSurface,
-    model_surface,
     neuron_surface,
+    sharp_surface,
     show_plane,
 )
+from nnsim.ui.plotting.key import Key, KeyEntry
 from nnsim.ui.plotting.painting import draw_pill, pen, pill_box
 from nnsim.ui.plotting.plot import Annotation, Plot, Scale
 from nnsim.ui.plotting.plot_items import CurveGroup, SurfaceItem
@@ -29,14 +30,16 @@ from nnsim.ui.plotting.scatter import (
     point_rows,
     problem_rows,
     restyled,
+    rows_of_test,
     symbol_size,
 )
 from nnsim.ui.plotting.symbols import PointStyle
 from nnsim.ui.session.redrawing import ViewUpdater
 from nnsim.ui.session.session import Session
 from nnsim.ui.theme import colors, faded, font
+from nnsim.ui.views.canvas import keys
 from nnsim.ui.views.canvas.handles import HandleDrag, handle_near, handles_of
-from nnsim.ui.views.canvas.overlays import OVERLAYS, OverlayContext
+from nnsim.ui.views.canvas.overlays import OVERLAYS, POINTS_ONLY, OverlayContext
 from nnsim.ui.views.canvas.probe import draw_probe
 from nnsim.ui.views.canvas.tools import TOOLS, MoveTool, ProbeTool, Tool, points_near
 from nnsim.viewmodels.canvas.model_grid import target_span
@@ -46,6 +49,8 @@ from nnsim.viewmodels.canvas.probe import probe_lines
 from nnsim.viewmodels.panels.choices import differing_settings
 
 _MAX_RINGS = 600
+_LOW = 240
+"""On a canvas that is less high than this, a key would cover too much."""
 
 
 class Canvas(Plot):
@@ -66,8 +71,14 @@ class Canvas(Plot):
         self._probing = False
         """Whether the probe follows the pointer. One set by a lesson stays until a click."""
         self._labels: list[tuple[QPointF, str]] = []
-        self.legend: list[tuple[str, str]] = []
-        """The text and color of each line of the legend."""
+        self.legend: list[KeyEntry] = []
+        """The name of each curve."""
+        self.key = Key(self.axes)
+        """Above the plot: the kinds of point, and the curves too if they cannot lie over it."""
+        self._inner_key: list[KeyEntry] = []
+        self._corner, self._key_lines = keys.CORNERS[0], 0
+        self._corner_for: tuple[object, ...] = ()
+        self._drawn_count = 0
         self._grid_background = Annotation(self.box, self._draw_background, under=True)
         self.surface_item = SurfaceItem()
         self._lines_under, self._lines_over = CurveGroup(), CurveGroup()
@@ -91,9 +102,27 @@ class Canvas(Plot):
 
     @property
     def _has_handles(self) -> bool:
+        view_state = self.session.view
         return issubclass(self._chosen_tool, MoveTool) and not (
-            self._picks_only or self._of_rival or self.previous_surface
+            self._picks_only
+            or self._of_rival
+            or self.previous_surface
+            or self._hides_model
+            or view_state.figure
+            or (view_state.presenting and not view_state.pointing and self._tool is None)
         )
+
+    @property
+    def _hides_model(self) -> bool:
+        return POINTS_ONLY in self.session.view.overlays and not self._picks_only
+
+    @property
+    def _is_shaded(self) -> bool:
+        return self.run.points.task == "regression" and self.session.view.plane.up is not None
+
+    @property
+    def _test(self) -> Points | None:
+        return self.session.document.work.shown_test
 
     def refresh(self) -> None:
         run, view_state = self.run, self.session.view
@@ -104,17 +133,27 @@ class Canvas(Plot):
             axis.set_title(name)
         high_res = not self.session.transport.playing and self._tool is None
         neuron, preview = view_state.neuron, view_state.preview
-        drawn = run.state, run.problem, plane, neuron, preview, high_res, colors()
+        drawn = (
+            run.state,
+            run.problem,
+            plane,
+            neuron,
+            preview,
+            high_res,
+            colors(),
+            self._hides_model,
+        )
         if drawn != self._drawn:
             self._drawn = drawn
             self.surface, self.previous_surface = self._surface(plane, high_res), None
             if preview and not (neuron or self._of_rival):
-                after = model_surface(run.problem, preview.weights, plane, high_res)
+                after = sharp_surface(run.problem, preview.weights, plane, high_res)
                 self.previous_surface, self.surface = self.surface, after
             self.surface.show_on(self.surface_item)
             self._grid_background.setVisible(self.surface.image is None)
         self._plot_lines(scale)
         self._plot_points(symbol_size(len(run.points), min(scale.width, scale.height)))
+        self._show_keys(scale)
         self.redraw(self.box)
 
     def _store_ranges(self) -> None:
@@ -129,9 +168,9 @@ class Canvas(Plot):
         run, neuron = self.run, self.session.view.neuron
         if neuron and not self._of_rival:
             return neuron_surface(run.problem, run.state.weights, plane, neuron)
-        if not len(run.points) and run.settings.init != "given":
+        if self._hides_model or (not len(run.points) and run.settings.init != "given"):
             return DecisionSurface(plane)
-        return model_surface(run.problem, run.state.weights, plane, high_res)
+        return sharp_surface(run.problem, run.state.weights, plane, high_res)
 
     def _plot_lines(self, scale: Scale) -> None:
         """The boundary or curve, and the overlays."""
@@ -143,60 +182,122 @@ class Canvas(Plot):
         under.strokes.append(
             self.surface.stroke(scale, theme.accent if session.view.neuron else "")
         )
-        entries = []
+        entries: list[KeyEntry] = []
         if self.previous_surface:
-            under.strokes.append(
-                self.previous_surface.stroke(scale, faded(theme.accent, 0.8), dashed=True)
-            )
+            before = self.previous_surface.stroke(scale, faded(theme.accent, 0.8), dashed=True)
+            under.strokes.append(before)
+            if before.lines:
+                entries = [KeyEntry("before the update", theme.accent, 1), KeyEntry("after it")]
         elif len(run.points) and not session.view.neuron:
             chosen = (each for key, each in OVERLAYS.items() if key in session.view.overlays)
             wanted = [each for each in chosen if each.applies(run)]
-            wanted.sort(key=lambda each: not each.above_points)
-            entries = [each.draw(over if each.above_points else under) for each in wanted]
+            if self._hides_model:
+                wanted = [each for each in wanted if each is OVERLAYS["truth"]]
+            for each in sorted(wanted, key=lambda each: not each.above_points):
+                entries += each.draw(over if each.above_points else under)
+            model = keys.model_entry(run, self.surface.plane)
+            # A lone boundary between two colors explains itself to someone at the window.
+            plain = model.text == "the boundary" and not (entries or self._stands_alone)
+            if self.surface.lines and not plain:
+                entries.insert(0, model)
         self._lines_under.show_strokes(under.strokes)
         self._lines_over.show_strokes(over.strokes)
-        self.legend, self._labels = list(dict.fromkeys(filter(None, entries))), over.labels
+        self.legend, self._labels = list(dict.fromkeys(entries)), under.labels + over.labels
         if session.rival:
             other = session.run if self._of_rival else session.rival
             ink = theme.negative_text if self._of_rival else theme.ink
-            self.legend = [(text, ink) for text in differing_settings(run, other)] + self.legend
+            differences = differing_settings(run, other)
+            self.legend[:0] = [KeyEntry(text, ink, sample="title") for text in differences]
+
+    @property
+    def _stands_alone(self) -> bool:
+        """Whether it is seen without the window's panels and tooltips."""
+        return self.session.view.presenting or self.session.view.figure
+
+    def _show_keys(self, scale: Scale) -> None:
+        run, view_state, test = self.run, self.session.view, self._test
+        outside = view_state.figure or self.height() < _LOW
+        self._inner_key = [] if outside else self.legend
+        # The key moves only when the points or the view do, or when it outgrows its place.
+        corner_for = run.points, scale
+        lines = len(self._inner_key)
+        if lines and not self._tool and (corner_for != self._corner_for or lines > self._key_lines):
+            self._corner_for, self._key_lines = corner_for, lines
+            corners = keys.CORNERS[: 3 if self._is_shaded else 4]
+            size = keys.key_size(self._inner_key)
+            self._corner = keys.emptiest_corner(scale, self._all_rows, size, corners)
+        needed, extra = self.legend * outside, []
+        if self._stands_alone or test:
+            # On screen, wrong points come and go, and the key must not move the plot.
+            wrong = view_state.figure and len(self._wrong_ids()) > 0
+            needed += keys.point_entries(run, test is not None, wrong)
+        if self._stands_alone:
+            needed += keys.slice_entries(run, view_state.plane)
+            extra = keys.class_entries(run)
+        if view_state.figure:
+            needed, extra = extra + needed, []
+        self.key.show_entries(needed, extra)
 
     def _plot_points(self, size: float) -> None:
-        run, view_state, rows = self.run, self.session.view, self._points.rows
+        run, view_state, rows, test = self.run, self.session.view, self._points.rows, self._test
         plane = view_state.plane
-        plotted = run.points, plane.across, plane.up, run.problem.activations[-1].low
+        plotted = run.points, test, plane.across, plane.up, run.problem.activations[-1].low
         if plotted != self._plotted:
             self._plotted, rows = plotted, problem_rows(run.problem, plane)
+            self._drawn_count = len(rows)
             self._all_rows = self._rows(run.points, PointStyle.SOLID)
+            if test:
+                rows = np.concatenate([rows, rows_of_test(test, run.problem, plane)])
         self._points.show_rows(rows, size)
-        rings = (
-            (view_state.selection, PointStyle.SMALL_RING),
-            (self.session.highlighted_point.ids, PointStyle.RING),
-        )
         highlights = [rows[:0]]
-        if run.rewound:
+        if run.rewound and not view_state.figure:
             highlights.append(self._rows(run.later_points, PointStyle.FADED)[:_MAX_RINGS])
-        for ids, style in ((self._wrong_ids(), PointStyle.OUTLINE), *rings):
+        for ids, style in ((self._wrong_ids(), PointStyle.OUTLINE), *self._rings()):
             if len(ids):
                 chosen = self._all_rows[np.flatnonzero(run.points.among(ids))[:_MAX_RINGS]]
                 highlights.append(restyled(chosen, style))
+        if test and test.columns.classes and self._marks_wrong and len(test) <= MAX_DRAWN:
+            called = run.problem.labels(run.problem.output_sums(run.state.weights, test.x))
+            if len(wrong := test.only(called != test.labels)) <= _MAX_RINGS:
+                highlights.append(self._rows(wrong, PointStyle.OUTLINE))
         self._highlights.show_rows(np.concatenate(highlights), size)
+
+    def _rings(self) -> list[tuple[Ints | tuple[int, ...], PointStyle]]:
+        view_state, point = self.session.view, self.session.highlighted_point.ids
+        if view_state.figure:
+            return []
+        if view_state.selection or view_state.spotlight is not None:
+            others = tuple(set(view_state.selection).difference(point.tolist()))
+            return [(others, PointStyle.SMALL_RING), (point, PointStyle.CHOSEN)]
+        # The latest point trained on is ringed for the sake of its δ, or of its correction.
+        views = view_state.views
+        shows_delta = "weights" in views if views else not view_state.presenting
+        corrects = self.run.settings.rule.corrects_mistakes
+        return [(point, PointStyle.RING)] if shows_delta or corrects else []
 
     def _rows(self, points: Points, style: PointStyle) -> Floats:
         places = self.session.view.plane.places(points, self.run.problem)
         return point_rows(*places, labels_of(points), style)
 
-    def _wrong_ids(self) -> Ints | tuple[()]:
-        """The points to outline: all wrong ones or none, since the rest would look right."""
+    @property
+    def _marks_wrong(self) -> bool:
         run = self.run
         # Before any training, half the points are wrong by chance, and outlines would be clutter.
         untrained = run.settings.rule.takes_steps and not run.state.step
-        if (untrained and run.settings.init != "given") or len(run.points) > MAX_DRAWN:
+        return not (self._hides_model or (untrained and run.settings.init != "given"))
+
+    def _wrong_ids(self) -> Ints | tuple[()]:
+        """The points to outline: all wrong ones or none, since the rest would look right."""
+        run = self.run
+        if not self._marks_wrong or len(run.points) > MAX_DRAWN:
             return ()
         wrong = misclassified_ids(run)
         return wrong if len(wrong) <= _MAX_RINGS else ()
 
     def _draw_background(self, painter: QPainter, scale: Scale) -> None:
+        if self.surface.patches:
+            self.surface.draw_patches(painter, scale)
+            return
         painter.fillRect(scale.area, faded(colors().window, 0.55))
         self.axes.draw_gridlines(painter, scale)
         for _, places in self.x_axis.tickValues(*scale.u, scale.width):
@@ -204,23 +305,28 @@ class Canvas(Plot):
                 painter.drawLine(QPointF(x, 0), QPointF(x, scale.height))
 
     def _draw_annotations(self, painter: QPainter, scale: Scale) -> None:
-        session, run, face = self.session, self.run, font(15, bold=True)
+        session, run, face = (
+            self.session,
+            self.run,
+            font(15 if scale.height > 200 else 12, bold=True),
+        )
         for at, text in self._labels:
             draw_pill(painter, pill_box(at, text, face), text, face)
         if self._has_handles:
             for handle in handles_of(session, scale):
                 handle.draw(painter)
-        painting.draw_legend(painter, self.legend)
+        keys.draw_inner_key(painter, scale, self._inner_key, self._corner)
         if self._tool:
             self._tool.draw(painter)
-        if self._pointer and (radius := self._chosen_tool.radius):
+        if self._pointer and not session.view.figure and (radius := self._chosen_tool.radius):
             painter.setPen(pen(colors().ink, 1.5, dashed=True))
             painter.drawEllipse(self._pointer, radius, radius)
         self._draw_notes(painter, scale)
         if (probe := session.view.probe) and not self._picks_only:
             at = (self._probing and self._pointer) or self._probe_position(probe, scale)
             if scale.area.contains(at):
-                draw_probe(painter, scale, at, probe_lines(run, probe))
+                lines = probe_lines(run, probe)
+                draw_probe(painter, scale, at, lines[:1] if self._hides_model else lines)
 
     def _probe_position(self, probe: tuple[float, ...], scale: Scale) -> QPointF:
         """With one input, the probe sits on the model's curve."""
@@ -231,24 +337,27 @@ class Canvas(Plot):
 
     def _draw_notes(self, painter: QPainter, scale: Scale) -> None:
         run, view_state, face = self.run, self.session.view, font(13, digits=False)
-        if not len(run.points) and not len(run.later_points):
+        hints = not (view_state.presenting or view_state.figure)
+        if hints and not len(run.points) and not len(run.later_points):
             more = "Right-click for the other class." if run.points.columns.classes else ""
             hint = f"Click anywhere to add a point.\n{more}\nThen press Space to train."
             painting.draw_paragraph(painter, scale.area, hint.replace("\n\n", "\n"), 17)
         note = ""
         if view_state.neuron:
             note = f"What {neuron_name(self.session.run, view_state.neuron)} computes"
-        elif self.previous_surface and self.previous_surface.lines:
-            note = "Dashed: before the update. Solid: after it."
-        elif self._picks_only:
+        elif self._picks_only and hints and not self.previous_surface:
             note = "Click another point to see what it would do."
-        elif len(self._points.rows) < len(run.points):
-            note = f"{len(self._points.rows):,} of the {len(run.points):,} points are drawn"
+        elif self._drawn_count < len(run.points):
+            note = f"{self._drawn_count:,} of the {len(run.points):,} points are drawn"
         if note:
-            box = pill_box(QPointF(scale.width / 2, 18), note, face)
+            note = painting.elided(note, face, scale.width - 16)
+            # Clear of the key.
+            on_top = not self._inner_key or self._corner.bottom
+            box = pill_box(
+                QPointF(scale.width / 2, 18 if on_top else scale.height - 44), note, face
+            )
             draw_pill(painter, box, note, face)
-        shaded = run.points.task == "regression" and view_state.plane.up is not None
-        if shaded and not view_state.neuron:
+        if self._is_shaded and not view_state.neuron:
             low, high = (significant(end) for end in target_span(run.points))
             width = 120 + 7 * len(low + high)
             painting.draw_corner_color_bar(

@@ -3,7 +3,13 @@
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
-from nnsim.ui.plotting.painting import LEFT, around, draw_box, draw_text, text_width
+from nnsim.ui.plotting.painting import (
+    LEFT,
+    around,
+    draw_box,
+    draw_text,
+    text_width,
+)
 from nnsim.ui.plotting.plot import Scale
 from nnsim.ui.plotting.symbols import draw_symbol
 from nnsim.ui.theme import colors, font
@@ -22,7 +28,7 @@ def draw_probe(
     if box.right() > scale.width:
         box.moveLeft(max(1, at.x() - 14 - width))
     if box.bottom() > scale.height:
-        box.moveBottom(at.y() - 14)
+        box.moveTop(max(1, at.y() - 14 - box.height()))
     draw_box(painter, around(at, 12, 12), theme.accent, theme.card, 2, radius=6)
     draw_box(painter, box, theme.card, theme.accent, 2)
     for row, (label, text) in enumerate(lines):

@@ -14,6 +14,7 @@ from nnsim.teaching.names import input_name
 from nnsim.teaching.numbers import significant
 from nnsim.ui.session.session import Session
 from nnsim.ui.theme import font
+from nnsim.ui.widgets.control_row import ControlRow
 from nnsim.ui.widgets.controls import button, column, label, row, set_accessible, shortened
 from nnsim.ui.widgets.fields import ChoiceField, Slider, TextField
 from nnsim.viewmodels.canvas.plane import fitted, home_plane, span_of
@@ -21,9 +22,10 @@ from nnsim.viewmodels.canvas.plane import fitted, home_plane, span_of
 _MAX_STOPS = 100
 
 
-class Slicer(QWidget):
+class Slicer(ControlRow):
     def __init__(self, session: Session) -> None:
-        super().__init__()
+        self.panel = QWidget()
+        super().__init__(session, self.panel)
         self._session, self._adjusted = session, -1
         self._shown: tuple[object, ...] = ()
         tip = (
@@ -53,7 +55,7 @@ class Slicer(QWidget):
         )
         for line, index, share in ((first, 1, 1), (first, 3, 1), (second, 1, 3), (second, 4, 2)):
             line.setStretch(index, share)
-        self.setLayout(column(first, second, gap=3))
+        self.panel.setLayout(column(first, second, gap=3))
         self.across.value_requested.connect(
             lambda key: self._set_axes(int(key), self._session.view.plane.up)
         )
@@ -66,7 +68,7 @@ class Slicer(QWidget):
 
     def refresh(self) -> None:
         points, plane = self._session.run.points, self._session.view.plane
-        self.setVisible(plane.is_slice)
+        self.panel.setVisible(plane.is_slice)
         self._at_point.setEnabled(bool(self._session.view.selection))
         if not plane.is_slice or (points, plane, self._adjusted) == self._shown:
             return

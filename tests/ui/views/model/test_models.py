@@ -32,7 +32,7 @@ def pull(hands, index, to):
 
 def key_of(hands):
     hands.canvas.viewport().repaint()
-    return " ".join(text for text, _ in hands.canvas.legend)
+    return " ".join(entry.text for entry in hands.canvas.legend)
 
 
 def test_a_line_fitted_by_hand_has_a_larger_sum_of_squares_until_the_optimum_is_revealed(start):

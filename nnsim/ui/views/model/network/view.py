@@ -214,7 +214,9 @@ class NetworkView(WeightEditor):
         bias = "threshold" if self.session.view.thresholds else "bias"
         note = f"under a neuron: {'its output' if self.probed else 'its ' + bias}"
         columns = [column for column in self.plan.columns[1:] if column.text_size]
-        unnamed = any(self._bias_text(_LONGEST_NUMBER, c.text_size, c.width)[0] == "−" for c in columns)
+        unnamed = any(
+            self._bias_text(_LONGEST_NUMBER, c.text_size, c.width)[0] == "−" for c in columns
+        )
         shown = self.probed or (unnamed and not self.session.run.settings.no_bias)
         if columns and shown and left + 136 + text_width(note, face) < room:
             draw_text(painter, footer.adjusted(0, 0, -4, 0), note, face, colors().muted, RIGHT)

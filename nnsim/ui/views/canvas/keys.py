@@ -1,0 +1,128 @@
+"""The canvas's keys: what each kind of point is, and the name of each curve."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, QSizeF
+from PySide6.QtGui import QPainter
+
+from nnsim.experiment.run import Run
+from nnsim.learning.arrays import Floats
+from nnsim.teaching.names import class_names, class_order, input_name
+from nnsim.teaching.numbers import significant
+from nnsim.ui.plotting.key import LINE_HEIGHT, KeyEntry
+from nnsim.ui.plotting.painting import LEFT, around, draw_box, draw_text
+from nnsim.ui.plotting.plot import Scale
+from nnsim.ui.plotting.symbols import PointStyle
+from nnsim.ui.theme import colors, faded
+from nnsim.ui.widgets.controls import shortened
+from nnsim.viewmodels.canvas.plane import Plane
+
+_MARGIN, _PADDING = 5, 4
+
+
+class Corner(NamedTuple):
+    right: bool
+    bottom: bool
+
+
+CORNERS = Corner(False, False), Corner(True, False), Corner(True, True), Corner(False, True)
+"""The last is where a color bar goes."""
+
+
+@dataclass(frozen=True)
+class StyleEntry(KeyEntry):
+    """Its sample is a point in one `PointStyle`."""
+
+    style: PointStyle = PointStyle.SOLID
+
+    def draw(self, painter: QPainter, box: QRectF) -> None:
+        # In gray, which is no class's color.
+        at, theme = QPointF(box.left() + 6, box.center().y()), colors()
+        is_open = self.style in (PointStyle.HOLLOW, PointStyle.TEST)
+        side, wrong = 12 if self.style == PointStyle.TEST else 9, self.style == PointStyle.OUTLINE
+        fill = theme.card if is_open else theme.line if wrong else theme.muted
+        edge = theme.ink if wrong else theme.muted
+        draw_box(painter, around(at, side, side), fill, edge, 2.2 if wrong else 1.6, side / 2)
+        if self.style == PointStyle.TEST:
+            draw_box(painter, around(at, 5, 5), theme.muted, radius=2.5)
+        draw_text(painter, box.adjusted(15, 0, 0, 0), self.text, self.face, colors().ink, LEFT)
+
+
+def point_entries(run: Run, with_test: bool, with_wrong: bool) -> list[KeyEntry]:
+    styles = {
+        "held out": PointStyle.HOLLOW if run.points.held_out.any() else None,
+        "test": PointStyle.TEST if with_test else None,
+        "wrong": PointStyle.OUTLINE if with_wrong else None,
+    }
+    entries = [StyleEntry(text, sample="dot", style=s) for text, s in styles.items() if s]
+    return [StyleEntry("training", sample="dot"), *entries] if entries else []
+
+
+def class_entries(run: Run) -> list[KeyEntry]:
+    names = class_names(run)
+    return [
+        KeyEntry(shortened(names[label], 18), sample="class", number=label)
+        for label in class_order(run.points)
+    ]
+
+
+def slice_entries(run: Run, plane: Plane) -> list[KeyEntry]:
+    """Where the inputs that are on no axis are held."""
+    held = [i for i in range(len(plane.others)) if i not in (plane.across, plane.up)]
+    values = (
+        f"{shortened(input_name(run.points, i), 18)} = {significant(plane.others[i])}" for i in held
+    )
+    text = f"at {', '.join(values)}" if len(held) <= 2 else f"{len(held)} other inputs held still"
+    return [KeyEntry(text, sample="note")] if held else []
+
+
+def model_entry(run: Run, plane: Plane) -> KeyEntry:
+    """For the model's own line."""
+    if run.points.task == "regression":
+        return KeyEntry("the fit")
+    name = "the boundary" if plane.up is not None else "h, and the boundary"
+    cutoff = run.problem.cutoff
+    return KeyEntry(f"{name} at cutoff {cutoff.probability:.3g}" if cutoff and cutoff.s else name)
+
+
+def key_size(entries: Sequence[KeyEntry]) -> QSizeF:
+    width = max((entry.width for entry in entries), default=0)
+    return QSizeF(width + 2 * _PADDING, len(entries) * LINE_HEIGHT + _PADDING)
+
+
+def emptiest_corner(scale: Scale, rows: Floats, size: QSizeF, corners: Sequence[Corner]) -> Corner:
+    """The first in which a key of that size covers the fewest points. `rows` are `point_rows`."""
+    x, y = scale.pixels(rows[:, 0], rows[:, 1])
+
+    def covered(corner: Corner) -> int:
+        box = _key_box(scale, size, corner).adjusted(-8, -8, 8, 8)
+        inside = (x > box.left()) & (x < box.right()) & (y > box.top()) & (y < box.bottom())
+        return int(np.count_nonzero(inside))
+
+    return min(corners, key=covered)
+
+
+def _key_box(scale: Scale, size: QSizeF, corner: Corner) -> QRectF:
+    box = QRectF(_MARGIN, _MARGIN, min(size.width(), scale.width - 2 * _MARGIN), size.height())
+    if corner.right:
+        box.moveRight(scale.width - _MARGIN)
+    if corner.bottom:
+        box.moveBottom(scale.height - _MARGIN)
+    return box
+
+
+def draw_inner_key(
+    painter: QPainter, scale: Scale, entries: Sequence[KeyEntry], corner: Corner
+) -> None:
+    """Over the plot, so that an entry can come and go without moving it."""
+    if not entries:
+        return
+    box = _key_box(scale, key_size(entries), corner)
+    width = box.width() - 2 * _PADDING
+    draw_box(painter, box, faded(colors().card, 0.85))
+    line = QRectF(box.left() + _PADDING, box.top() + _PADDING / 2, width, LINE_HEIGHT)
+    for n, entry in enumerate(entries):
+        entry.draw(painter, line.translated(0, n * LINE_HEIGHT))
