@@ -10,7 +10,10 @@ from nnsim.ui.qt.requirements import require_qt
 
 
 def open_window(
-    work: Work, path: Path | None = None, stage: tuple[Lesson, int] | None = None
+    work: Work,
+    path: Path | None = None,
+    stage: tuple[Lesson, int] | None = None,
+    lesson_file: Path | None = None,
 ) -> bool:
     """Returns once the window is closed: True if that was by Ctrl+C in the terminal."""
     document, collecting = Document.of(work, path), gc.isenabled()
@@ -19,7 +22,7 @@ def open_window(
     try:
         from nnsim.ui.app.main import run_window
 
-        return run_window(document, stage)
+        return run_window(document, stage, lesson_file)
     finally:
         if collecting:
             gc.enable()

@@ -41,7 +41,9 @@ def make_window(
     return window
 
 
-def run_window(document: Document, stage: tuple[Lesson, int] | None = None) -> bool:
+def run_window(
+    document: Document, stage: tuple[Lesson, int] | None = None, lesson_file: Path | None = None
+) -> bool:
     """Returns True if the window was closed by Ctrl+C in the terminal."""
     app = application()
     home = Path(
@@ -57,6 +59,8 @@ def run_window(document: Document, stage: tuple[Lesson, int] | None = None) -> b
         surviving_errors(window, home / "nnsim.log"),
         closing_on_interrupt(window) as closes,
     ):
+        if stage and lesson_file:
+            window.files.remember_lesson(stage[0], lesson_file)
         _show(window, stage)
         app.exec()
     remember_placement(window, window.preferences)
