@@ -5,6 +5,7 @@ The key has room of its own, above the plot or beside it, so it never covers a c
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 from typing import Literal
 
 import pyqtgraph as pg
@@ -37,6 +38,8 @@ class KeyEntry:
     parts, either side of a tab."""
     number: float = 0
     """For a class, its label. For a ramp, the strength of its colors."""
+    continues: bool = False
+    """Whether it belongs on the same line as the entry before it."""
 
     @property
     def face(self) -> QFont:
@@ -80,9 +83,10 @@ def class_entries(run: Run) -> list[KeyEntry]:
 def flowed(entries: Sequence[KeyEntry], width: float) -> list[QRectF]:
     """A box for each entry, in as many lines as they need."""
     boxes, left, top = [], 0.0, 0.0
-    for entry in entries:
+    for entry, after in zip_longest(entries, entries[1:]):
         needed = min(entry.width, width)
-        if left and left + needed > width:
+        kept_with = _GAP + after.width if after and after.continues else 0
+        if left and left + needed + kept_with > width:
             left, top = 0.0, top + LINE_HEIGHT
         boxes.append(QRectF(left, top, needed, LINE_HEIGHT))
         left += needed + _GAP

@@ -89,7 +89,7 @@ class DegreePlot(Plot):
                     line = np.column_stack([rows[:, 0], as_plotted(rows[:, column], log)])
                     strokes.append(Stroke([line], color, 2.2, dashed=column == 2))
                     text = with_score(name, score.loss) if score and shown.name else name
-                    entries.append(KeyEntry(text, color, column == 2))
+                    entries.append(KeyEntry(text, color, column == 2, continues=column == 2))
         self.key.show_entries(entries)
         self.box.childGroup.setVisible(bool(strokes))
         if strokes:

@@ -247,7 +247,7 @@ class LossPlot(Plot):
                     labels.append((entry, max(low, float(np.nan_to_num(as_plotted(value, log))))))
                 else:
                     text = with_score(curve.name, value, measure) if compared else curve.name
-                    entries.append(replace(entry, text=text))
+                    entries.append(replace(entry, text=text, continues=curve.name == "held out"))
             entries += [KeyEntry(c.name, c.color, c.dashed) for c in self.rates if c.of == index]
             if self._blew_up(shown):
                 entries.append(KeyEntry("↑ blew up", theme.bad, sample="title"))
