@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from msgspec import Meta, structs
+from msgspec import Meta
 
 from nnsim.teaching.lessons.parts import Count, LessonPart, Line
 
@@ -13,11 +13,6 @@ Runs = Literal["first", "second", "both"]
 DigitPart = Literal["pixels", "pad", "outputs", "weights", "misread"]
 StudySummary = Literal["", "none", "values", "grid", "errors", "runs", "histogram", "epochs"]
 Degrees = Annotated[float, Meta(ge=-360, le=360)]
-
-_FORMAT_1_KEYS = {
-    *("tab", "enlarged", "overlays", "measure", "thresholds"),
-    *("tool", "decimals", "point", "window", "probe"),
-}
 
 
 class View(LessonPart, frozen=True):
@@ -44,6 +39,8 @@ class View(LessonPart, frozen=True):
     """The canvas's left, right, bottom and top."""
     probe: list[float] | None = None
     """A value for each input, which the network's diagram follows through its layers."""
+    mark: list[float] | None = None
+    """A value for each input: a place that the canvas rings and names, without the answer there."""
     axes: tuple[Count, Count] | None = None
     """The inputs that run across and up the canvas."""
     held: list[float] | None = None
@@ -66,7 +63,7 @@ class View(LessonPart, frozen=True):
     landscape_window: Annotated[list[float], Meta(max_length=4)] | None = None
     landscape_side: bool | None = None
     formula_part: Literal["all", "fit", "sums", "matrices"] | None = None
-    counted: Literal["training", "held-out"] | None = None
+    counted: Literal["training", "held-out", "test"] | None = None
     target: Count | None = None
     angle: tuple[Degrees, Degrees] | None = None
     digit_parts: Annotated[list[DigitPart], Meta(max_length=5)] | None = None
@@ -77,9 +74,3 @@ class View(LessonPart, frozen=True):
     study_picture: Literal["", "tiles", "bundle"] | None = None
     study_summary: StudySummary | None = None
     study_score: Literal["loss", "accuracy"] | None = None
-
-    @property
-    def format(self) -> int:
-        """The first file format that has all of the keys that this view uses."""
-        used = {key for key, value in structs.asdict(self).items() if value is not None}
-        return 1 if used <= _FORMAT_1_KEYS and self.measure != "weights" else 2

@@ -20,8 +20,18 @@ _SHARED_FIELDS = [
     field.name
     for field in fields(ViewState)
     if field.name in View.__struct_fields__
-    and field.name not in ("overlays", "probe", "neuron", "weight")
+    and field.name not in ("overlays", "probe", "mark", "neuron", "weight")
 ]
+_ALWAYS_CAPTURED = (
+    "tab",
+    "enlarged",
+    "overlays",
+    "measure",
+    "thresholds",
+    "tool",
+    "decimals",
+    "window",
+)
 
 
 def show_view(session: Session, view: View) -> None:
@@ -39,6 +49,8 @@ def show_view(session: Session, view: View) -> None:
     if view.probe is not None:
         fits = len(view.probe) == len(points.columns.inputs)
         changed["probe"] = tuple(view.probe) if fits else None
+    if view.mark is not None:
+        changed["mark"] = tuple(view.mark) if len(view.mark) == len(points.columns.inputs) else ()
     if view.neuron is not None:
         changed["neuron"] = _neuron(view.neuron, session.run.problem.shape)
     if view.weight is not None:
@@ -54,15 +66,14 @@ def captured_view(session: Session, complete: bool = False) -> View:
     now, points = _view_of(session.view, session.run.points), session.run.points
     if complete:
         return View(**now)
-    usual = _view_of(ViewState(home_plane(points)), points)
-    now |= {"point": now["point"] or None, "probe": now["probe"] or None}
-    return View(
-        **{
-            key: value
-            for key, value in now.items()
-            if value != usual[key] or View(**{key: value}).format == 1
-        }
-    )
+    usual = usual_view(points)
+    changed = (key for key, value in now.items() if value != getattr(usual, key))
+    return View(**{key: now[key] for key in (*_ALWAYS_CAPTURED, *changed)})
+
+
+def usual_view(points: Points) -> View:
+    """The complete view at the start of a stage that says nothing."""
+    return View(**_view_of(ViewState(home_plane(points)), points))
 
 
 def _view_of(state: ViewState, points: Points) -> dict[str, Any]:
@@ -77,6 +88,7 @@ def _view_of(state: ViewState, points: Points) -> dict[str, Any]:
         "point": points.ids.tolist().index(state.selection[-1]) + 1 if state.selection else 0,
         "window": (*plane.u, *plane.v),
         "probe": list(state.probe or ()),
+        "mark": list(state.mark),
         "axes": None if plane.up is None else (plane.across + 1, plane.up + 1),
         "held": list(plane.others) if plane.is_slice else None,
         "neuron": [neuron[0], neuron[1] + 1] if neuron else [],

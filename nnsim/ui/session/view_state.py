@@ -35,6 +35,8 @@ class ViewState:
     weight: Place | None = None
     probe: tuple[float, ...] | None = None
     """These three are under the pointer. The probe is a value for every input."""
+    mark: tuple[float, ...] = ()
+    """A place that a lesson asks about, as a value for every input."""
     spotlight: int | None = None
     """The id of the point that the debugger is explaining."""
     preview: State | None = None
@@ -80,7 +82,7 @@ class ViewState:
     formula_part: str = "all"
     """The fit alone, or with the sums or the matrices that lead to it, or with all that fits."""
     counted: str = "training"
-    """The points that the confusion table counts."""
+    """The points that a classifier's results count: training, held-out or test."""
     target: int = 0
     """The target whose predictions are plotted."""
     angle: tuple[float, float] = (34.0, 22.0)
@@ -100,7 +102,9 @@ class ViewState:
 
     def reset_for(self, points: Points) -> "ViewState":
         """Forgets what was selected and zoomed to, as suits other data."""
-        return replace(self, plane=home_plane(points), selection=(), neuron=None, probe=None)
+        return replace(
+            self, plane=home_plane(points), selection=(), neuron=None, probe=None, mark=()
+        )
 
     def valid_for(self, run: Run) -> "ViewState":
         """Without any point, neuron or class that the run no longer has."""

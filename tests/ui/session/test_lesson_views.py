@@ -13,6 +13,7 @@ CHOSEN = {
     "views": ["loss"],
     "axes": [3, 4],
     "held": [5, 3, 4, 1],
+    "mark": [6, 3, 4, 1],
     "neuron": [1, 2],
     "weight": [2, 0, 1],
     "runs": "second",
@@ -47,14 +48,13 @@ def test_a_captured_view_brings_back_what_was_shown(session_on_iris):
     assert (first.view.plane.across, first.view.neuron, first.view.weight) == (2, (1, 1), (1, 0, 0))
 
 
-def test_a_view_that_uses_nothing_new_is_captured_in_format_1(session_on_iris):
+def test_a_view_that_uses_nothing_new_writes_no_new_key(session_on_iris):
     session = session_on_iris()
     assert set(msgspec.to_builtins(captured_view(session))) == {
         *("tab", "enlarged", "overlays", "measure", "thresholds", "tool", "decimals", "window")
     }
-    assert captured_view(session).format == 1
     session.set_view(log=False)
-    assert captured_view(session).format == 2
+    assert captured_view(session).log is False
 
 
 def test_a_complete_view_undoes_any_other(session_on_iris):

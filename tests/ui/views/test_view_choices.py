@@ -1,12 +1,16 @@
 """What a view shows is in the view state: its pickers write it, and a lesson can too."""
 
+
 import numpy as np
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, QRect, QSize, Qt
 from PySide6.QtTest import QTest
+from sklearn.metrics import confusion_matrix
+from support import forward_by, run_on
 from support.comparisons import show_comparison
 from support.texts import faults_of, painted_texts
 
+from nnsim.experiment.changes import new_run
 from nnsim.teaching.lessons.view import View
 from nnsim.ui.files import figures
 from nnsim.ui.session.lesson_views import captured_view, show_view
@@ -98,8 +102,24 @@ def test_every_view_can_show_a_second_run_of_another_model(start):
 def test_small_views_keep_their_text_large_whole_and_apart(start, source, choices, rival, views):
     hands = show_comparison(start(source), source, 20, rival, **choices)
     hands.session.set_view(views=tuple(views), presenting=True, measure="deltas")
+    hands.settle()
+    hands.window.area.setFixedSize(1200, 400)
+    figures.settle(hands.session)
     for size in ((350, 350), (350, 160)):
-        for name in views:
-            hands.view(name).setMaximumSize(*size)
+        for index, (name, card) in enumerate(hands.window.area.shown.items()):
+            frame = card.size() - hands.view(name).size()
+            card.setGeometry(QRect(QPoint(380 * index, 0), QSize(*size) + frame))
         figures.settle(hands.session)
+        assert {hands.view(name).size().toTuple() for name in views} == {size}
         assert faults_of(painted_texts(hands.window.area), 12) == []
+
+
+def test_the_confusion_table_counts_the_test_points_only_once_they_are_revealed(start):
+    hands = start(forward_by(new_run(run_on("moons").points.split_test(0.25, 0)), 30))
+    view, test = shown(hands, "confusion", counted="test"), hands.run.points.test
+    assert "training points" in view.caption()
+    hands.queue.change_work("Reveal", lambda work: work.with_test_revealed())
+    hands.settle()
+    answers = hands.run.problem.output_sums(hands.run.state.weights, test.x)[:, 0] > 0
+    np.testing.assert_array_equal(view.counts(), confusion_matrix(test.labels, answers))
+    assert view.caption().startswith(f"{len(test)} test points")

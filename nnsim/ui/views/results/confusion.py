@@ -18,14 +18,10 @@ from nnsim.ui.session.redrawing import ViewUpdater
 from nnsim.ui.session.session import Session
 from nnsim.ui.theme import colors, font
 from nnsim.ui.widgets.control_row import ControlRow
-from nnsim.ui.widgets.controls import Segment, Segments, column
+from nnsim.ui.widgets.controls import column
+from nnsim.ui.widgets.counted_picker import CountedPicker
 from nnsim.ui.widgets.painted import PaintedWidget
 from nnsim.ui.widgets.run_picker import RunPicker, shown_runs
-
-_SETS = [
-    Segment("training", "Training", "Count the points that are trained on."),
-    Segment("held-out", "Held out", "Count the held-out points."),
-]
 
 
 class ConfusionView(PaintedWidget):
@@ -34,8 +30,7 @@ class ConfusionView(PaintedWidget):
     def __init__(self, session: Session) -> None:
         super().__init__("Confusion matrix")
         self._session, self.runs = session, RunPicker(session, both=False)
-        self.sets = Segments("Points to count", _SETS)
-        self.sets.chosen.connect(lambda key: session.set_view(counted=key))
+        self.sets = CountedPicker(session)
         self._controls = ControlRow(session, self.runs, self.sets, None)
         self.setLayout(column(self._controls, None))
         ViewUpdater(self, session, self._refresh, interval=0.15)
@@ -44,33 +39,29 @@ class ConfusionView(PaintedWidget):
     def _run(self) -> Run:
         return shown_runs(self._session)[0].run
 
-    @property
-    def _held_out(self) -> bool:
-        return self._session.view.counted == "held-out" and self._run.scores.held_out is not None
-
     def caption(self) -> str:
-        score = self._run.scores.held_out if self._held_out else self._run.scores.training
-        points = counted(score.count if score else 0, f"{_SETS[self._held_out].key} point")
-        title = shown_runs(self._session)[0].titled(points)
-        if score is None or score.accuracy is None:
+        name, sample = self.sets.choice(self._run)
+        title = shown_runs(self._session)[0].titled(counted(len(sample), f"{name} point"))
+        if not (len(sample) and self._run.points.columns.classes):
             return title
-        return f"{title} · {percent(score.accuracy)} right"
+        return f"{title} · {percent(float(self.counts().trace()) / len(sample))} right"
 
     def _refresh(self) -> None:
         self.runs.refresh()
-        self.sets.setVisible(self._run.scores.held_out is not None)
-        self.sets.show_choice(_SETS[self._held_out].key)
+        self.sets.refresh(self._run)
         self.update()
 
     def counts(self) -> Ints:
         """A row for each true class, and a column for each answer."""
         run, classes = self._run, len(self._run.points.columns.classes)
-        sample = run.problem.held_out if self._held_out else run.problem.training
-        score = run.scores.held_out if self._held_out else run.scores.training
+        name, sample = self.sets.choice(run)
+        score = {"training": run.scores.training, "held-out": run.scores.held_out}.get(name)
         answers = sample.labels.copy()
-        # Only the wrong points go through the network again: a large table would stall the window.
-        if score and score.wrong is not None:
-            rows = np.searchsorted(sample.ids, score.wrong)
+        # If the wrong points are known, only they go through the network again: a large table
+        # would stall the window.
+        known = score.wrong if score else None
+        rows = np.arange(len(sample)) if known is None else np.searchsorted(sample.ids, known)
+        if len(rows):
             network = run.problem.network(run.state.weights)
             with np.errstate(all="ignore"):
                 answers[rows] = run.problem.labels(output_sums(network, sample.x[rows, 1:]))

@@ -112,7 +112,14 @@ class HeatMap(PlotBox):
                 if all(_fits(text, size, width - _GAP) for text in texts):
                     self._text_size = size
                     return texts
-        return [_text(value, self._text_size, width) for value in values]
+        # Most weights have two decimals, and whether those fit need be asked only once.
+        usual = _fits("0.00", self._text_size, width)
+        return [
+            fixed(value)
+            if usual and 0.005 <= abs(value) < 9.995
+            else _text(value, self._text_size, width)
+            for value in values
+        ]
 
 
 class DeltaRow(HeatMap):
