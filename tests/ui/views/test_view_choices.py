@@ -1,6 +1,5 @@
 """What a view shows is in the view state: its pickers write it, and a lesson can too."""
 
-
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, QRect, QSize, Qt
@@ -111,7 +110,9 @@ def test_small_views_keep_their_text_large_whole_and_apart(start, source, choice
             card.setGeometry(QRect(QPoint(380 * index, 0), QSize(*size) + frame))
         figures.settle(hands.session)
         assert {hands.view(name).size().toTuple() for name in views} == {size}
-        assert faults_of(painted_texts(hands.window.area), 12) == []
+        top = card.caption_line.geometry().bottom()  # the captions are the cards' own
+        texts = [text for text in painted_texts(hands.window.area) if text.room.top() > top]
+        assert len(texts) > 20 and faults_of(texts, 12) == []
 
 
 def test_the_confusion_table_counts_the_test_points_only_once_they_are_revealed(start):

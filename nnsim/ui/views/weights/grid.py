@@ -99,9 +99,11 @@ class MatrixGrid(PlotGrid):
         narrowest = max(1.4, sum(shape[1:]) / 14)
         shares = [rows] if transposed else [max(count, narrowest) for count in shape[1:]]
         left = 22 if transposed else min(17.0 if layers > 1 else 46.0, width / 5 / layers) * zoom
-        unit = min((width - 2 - left * layers) / sum(shares), (84 if layers == 1 else 60) * zoom)
-        layout.setContentsMargins(left, _TITLE_HEIGHT + 22 * zoom * transposed, 2, 2)
-        layout.setHorizontalSpacing(min((width - 2 - unit * sum(shares)) / layers, 56 * zoom))
+        margin = max(left, 14)  # for the δ beside the first layer
+        spare = width - 2 - (margin - left)
+        unit = min((spare - left * layers) / sum(shares), (84 if layers == 1 else 60) * zoom)
+        layout.setContentsMargins(margin, _TITLE_HEIGHT + 22 * zoom * transposed, 2, 2)
+        layout.setHorizontalSpacing(min((spare - unit * sum(shares)) / layers, 56 * zoom))
         layout.setVerticalSpacing(14 if transposed else 5)
         row_height = min(max((height - _TITLE_HEIGHT) / (rows + 1.3), 18), 28 * zoom)
         for column, (matrix, share) in enumerate(zip(self.matrices, shares, strict=True)):
