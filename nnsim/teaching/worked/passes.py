@@ -190,8 +190,9 @@ class Passes:
         source = ValueRef("dropout", ref.point)
         m = Operand(self.u.mask(ref.layer)[ref.point, ref.j], source)
         p = Operand(self.settings.dropout, source)
-        numbers = calc("{} · {} / (1 − {})", lambda m, v, p: m * v / (1 - p), m, value, p)
-        return f"{unit('m', ref.layer + 1, ref.j + 1)} {symbol} / (1 − p)", numbers
+        # Without spaces, so that a line never breaks within 1−p.
+        numbers = calc("{} · {} / (1−{})", lambda m, v, p: m * v / (1 - p), m, value, p)
+        return f"{unit('m', ref.layer + 1, ref.j + 1)} {symbol} / (1−p)", numbers
 
     def neuron(self, ref: ValueRef) -> Explanation:
         _, p, layer, _, j = ref

@@ -7,8 +7,9 @@ import pytest
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QImage, QPainter
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QDialog, QFileDialog
+from PySide6.QtWidgets import QDialog, QFileDialog, QWidget
 from support import PUBLISHED, assert_same_state, forward_by, run_on
+from support.texts import faults_of, painted_texts
 
 from nnsim.teaching.exercises.exercise import Exercise
 from nnsim.teaching.worked.notation import ValueRef
@@ -18,6 +19,8 @@ from nnsim.teaching.worked.working import WorkedUpdate
 from nnsim.ui.panels.settings import SettingsPanel
 from nnsim.ui.plotting.flow_diagram import FlowDiagram
 from nnsim.ui.theme import LIGHT
+from nnsim.ui.views.model.backprop.view import BackpropView
+from nnsim.ui.widgets.control_row import ControlRow
 
 
 def open_debugger(hands):
@@ -289,3 +292,19 @@ def test_playing_with_patience_pauses_at_the_best_epoch_and_says_why(start):
     hands.until(lambda: hands.run.returned_to_best and not hands.transport.playing)
     hands.until(lambda: "Stopped early" in hands.status)
     assert hands.run.end.epoch == hands.run.state.epoch + 2
+
+
+@pytest.mark.parametrize("size", [(925, 350), (560, 350), (350, 350)])
+def test_every_step_is_readable_and_whole_at_the_sizes_of_a_presentation(start, size):
+    hands = start("circle", steps=99, dropout=0.3, optimizer="adam", schedule="cosine")
+    hands.session.set_view(unfolded=True)
+    view = BackpropView(hands.session, QWidget(), lambda: None)
+    hands.qtbot.addWidget(view)
+    view.findChild(ControlRow).hide()  # it floats while presenting
+    view.resize(*size)
+    view.show()
+    for stage in view.stepping.working.stages:
+        view.stepping.go_to(view.stepping.working.steps.index(stage.steps[-1]))
+        hands.settle()
+        assert view.size().toTuple() == size
+        assert faults_of(painted_texts(view), 12) == [], stage.title

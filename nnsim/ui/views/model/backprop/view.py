@@ -24,10 +24,10 @@ from nnsim.ui.widgets.controls import (
     set_accessible,
 )
 
-_SIDE_BY_SIDE, _ALL_BUTTONS, _WIDE = 700, 520, 860
-"""Widths: for the formula beside the diagram; for the rarer buttons; for the canvas."""
-_STAGES_HEIGHT, _DIAGRAM_HEIGHT = 420, 150
-"""The least heights at which the list of stages and the diagram are shown."""
+_MORE_BUTTONS, _ALL_BUTTONS, _SIDE_BY_SIDE, _WIDE = 430, 540, 700, 860
+"""Widths: for the rarer buttons; for the formula beside the diagram; for the canvas."""
+_DIAGRAM_HEIGHT, _TWO_ROWS_HEIGHT, _STAGES_HEIGHT = 135, 170, 420
+"""Heights: for the diagram at all; for two neurons of each layer; for the list of stages."""
 _MAX_DECIMALS = 10
 
 
@@ -62,6 +62,8 @@ class BackpropView(QWidget):
         buttons = ControlRow(
             session, *moves, None, self.unfold, self.decimals, self.worksheet, gap=5
         )
+        if layout := buttons.bar.layout():
+            layout.setAlignment(self.decimals, Qt.AlignmentFlag.AlignVCenter)
         # The row follows the view's width, and must not set a least one.
         buttons.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Maximum)
         self._separator = set_accessible(QFrame(), "", variant="bar")
@@ -130,8 +132,8 @@ class BackpropView(QWidget):
         picture, text = 57, 43
         if not beside:
             # The formula takes the diagram's room if it cannot do without.
-            needed = self.formula.typeset(scene, width, height / 2).height
-            text = max(height // 2, math.ceil(needed) + 2)
+            usual = min(height // 2, height - _TWO_ROWS_HEIGHT)
+            text = max(usual, math.ceil(self.formula.typeset(scene, width, usual).height))
             picture = height - text if height - text >= _DIAGRAM_HEIGHT else 0
         for index, share in enumerate((picture, picture, text)):
             self._panes.setStretch(index, share)
@@ -142,14 +144,15 @@ class BackpropView(QWidget):
 
     def _show_buttons(self) -> None:
         stepping, session = self.stepping, self._session
-        working, roomy = stepping.working is not None, self.width() >= _ALL_BUTTONS
+        working = stepping.working is not None
+        room = self.width() - self.skip.sizeHint().width() * stepping.can_skip
         for each in (self.back, self.next):
             each.setVisible(working)
         self.skip.setVisible(stepping.can_skip)
-        self.auto.setVisible(working and (roomy or not stepping.can_skip))
+        self.auto.setVisible(working and (self.width() >= _MORE_BUTTONS or not stepping.can_skip))
         self.unfold.setVisible(working and session.run.settings.rule.uses_gradient)
-        self.decimals.setVisible(working and roomy)
-        self.worksheet.setVisible(working and self.width() >= _ALL_BUTTONS + 60 * stepping.can_skip)
+        self.decimals.setVisible(working and room >= _MORE_BUTTONS)
+        self.worksheet.setVisible(working and room >= _ALL_BUTTONS)
         self.back.setEnabled(bool(stepping.index or stepping.traced_ref or session.run.state.step))
         self.next.setText(
             "Return" if stepping.traced_ref else "Apply →" if stepping.at_end else "Next →"
