@@ -20,6 +20,8 @@ def test_a_copied_canvas_has_each_point_in_its_place_and_color(start):
     image, points = QApplication.clipboard().image(), hands.run.points
     QApplication.clipboard().clear()
     assert image.size() == hands.canvas.size() * 2
+    hands.session.set_view(figure=True)  # a figure's key moves the points down
+    hands.settle()
     for x, label in zip(points.x, points.labels, strict=True):
         at = (hands.canvas.widget_point(*x) * 2).toPoint()
         assert image.pixelColor(at).name() == theme.LIGHT.of_class(label)

@@ -8,6 +8,7 @@ from support.comparisons import show_comparison
 
 from nnsim.learning.weights import layers_of
 from nnsim.teaching.numbers import compact, significant
+from nnsim.teaching.worked.update import next_update
 from nnsim.ui.plotting.painting import text_width
 
 
@@ -64,3 +65,12 @@ def test_either_run_or_both_can_be_shown_and_only_the_first_edited(start):
     hands.click_in(view, first.matrices[0].cell(1, 1).center() + QPointF(first.pos()))
     hands.type(view.field, "3")
     assert hands.run.state.weights[3] == 3
+
+
+def test_while_the_debugger_explains_a_point_a_dropped_neuron_has_no_delta(start):
+    hands = start(steps=5, dropout=0.5)
+    point = int(hands.run.problem.training.ids[0])
+    hands.session.set_view(spotlight=point)
+    kept, delta = next_update(hands.run, point).mask(0)[0], hands.view("weights").deltas()[0]
+    assert 0 < kept.sum() < len(kept)
+    np.testing.assert_array_equal(delta != 0, kept != 0)

@@ -8,6 +8,7 @@ from nnsim.experiment.run import Run
 from nnsim.experiment.training.scores import deltas_of
 from nnsim.learning.arrays import Floats
 from nnsim.teaching.numbers import significant
+from nnsim.teaching.worked.update import next_update
 from nnsim.ui.plotting import painting
 from nnsim.ui.plotting.key import LINE_HEIGHT, KeyEntry
 from nnsim.ui.plotting.painting import draw_box, draw_pill, pill_box
@@ -72,6 +73,9 @@ class WeightsView(WeightEditor):
         run, point = run or self.session.run, self.session.highlighted_point
         if not len(point) or not run.settings.rule.takes_steps:
             return None
+        is_explained = run is self.session.run and self.session.view.spotlight in point.ids.tolist()
+        if is_explained and run.settings.drops_neurons:  # as the debugger has it, with its mask
+            return [d[0] for d in next_update(run, int(point.ids[0])).deltas]
         return [d[0] for d in deltas_of(run.problem, run.state.weights, run.problem.sample(point))]
 
     def weight_at(self, at: QPointF) -> Place | None:
