@@ -1,5 +1,6 @@
 """The line at the bottom: one sentence on what is happening."""
 
+import time
 from collections.abc import Callable
 
 from PySide6.QtCore import QTimer, Signal
@@ -8,6 +9,7 @@ from PySide6.QtWidgets import QProgressBar, QSizePolicy, QWidget
 
 from nnsim._progress import Monitor
 from nnsim.experiment.run import Run
+from nnsim.experiment.studies.study import Study
 from nnsim.teaching.diagnostics.data_warnings import data_warning
 from nnsim.teaching.diagnostics.diagnoses import Diagnosis, diagnose
 from nnsim.teaching.fit_summary import fit_sentence
@@ -19,6 +21,8 @@ from nnsim.ui.theme import font
 from nnsim.ui.widgets.controls import button, label, restyle, row, set_accessible
 
 _NOTICE_MILLISECONDS = 9000
+_STUDY_SECONDS = 0.1
+"""Between two readings of a running study."""
 
 
 class StatusLine(QWidget):
@@ -51,6 +55,7 @@ class StatusLine(QWidget):
         self._notice: tuple[str, bool, object] | None = None
         self._data_warning: tuple[object, str | None] = (None, None)
         self._urgent = False
+        self._study_due = 0.0
         self._timer = QTimer(self, singleShot=True, interval=_NOTICE_MILLISECONDS)
         self._timer.timeout.connect(self._drop_notice)
         self._offer: tuple[str, Callable[[], object]] | None = None
@@ -58,6 +63,7 @@ class StatusLine(QWidget):
         session.action_offered.connect(self._make_offer)
         session.queue.noticed.connect(self._add_notice)
         session.queue.progressed.connect(self._refresh)
+        session.studies.moved.connect(self._follow_study)
         ViewUpdater(self, session, self._refresh, interval=0.2)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -87,6 +93,11 @@ class StatusLine(QWidget):
         self._notice = None
         self._refresh()
 
+    def _follow_study(self) -> None:
+        if time.perf_counter() >= self._study_due:
+            self._study_due = time.perf_counter() + _STUDY_SECONDS
+            self._refresh()
+
     def _refresh(self) -> None:
         run = self._session.run
         if self._notice and self._notice[2] != self._notice_key():
@@ -96,7 +107,9 @@ class StatusLine(QWidget):
         if self._diagnosed_run is not run:
             self._diagnosed_run, self._diagnosis = run, diagnose(run)
         hint = remedy = ""
-        self._show_progress(monitor := self._session.queue.progress)
+        monitor, studies = self._session.queue.progress, self._session.studies
+        study = studies.study if studies.training else None
+        self._show_progress(monitor, study)
         if (urgent := bool(monitor or (self._notice and not self._offer))) != self._urgent:
             self._urgent = urgent
             self.urgency_changed.emit(urgent)
@@ -105,6 +118,9 @@ class StatusLine(QWidget):
         elif self._notice:
             self.text, bad, _ = self._notice
             remedy = self._offer[0] if self._offer else ""
+        elif study:
+            done = f"{study.finished_runs:,} of {counted(len(study.runs), 'run')}"
+            self.text, bad, hint = f"Studying: {done} finished.", False, "Esc stops it."
         elif self._diagnosis:
             whose = "Left: " if self._session.rival else ""
             self.text, bad = whose + self._diagnosis.sentence, True
@@ -128,10 +144,10 @@ class StatusLine(QWidget):
         set_accessible(self.sentence, "Status", self.text)
         self.hint.setText(hint if text_width(self.text + hint, face) < self.width() - 40 else "")
 
-    def _show_progress(self, monitor: Monitor | None) -> None:
-        self.progress.setVisible(monitor is not None)
-        if monitor:
-            fraction = monitor.fraction
+    def _show_progress(self, monitor: Monitor | None, study: Study | None) -> None:
+        self.progress.setVisible(bool(monitor or study))
+        if monitor or study:
+            fraction = monitor.fraction if monitor else study and study.progress
             self.progress.setMaximum(0 if fraction is None else 100)  # 0 makes the bar sway
             self.progress.setValue(round(100 * (fraction or 0)))
 

@@ -35,8 +35,13 @@ class Priority(Enum):
     """The user is waiting for it, so it cuts a burst of training short."""
     TRAINING = auto()
     """A burst of training between two frames."""
+    STUDY = auto()
+    """A slice of a study. It is cut short like a burst, and changes nothing but the study."""
     BACKGROUND = auto()
     """Housekeeping, which waits its turn and shows no progress."""
+
+
+_BURSTS = Priority.TRAINING, Priority.STUDY
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +63,8 @@ class _Answer:
 class CommandQueue(QObject):
     finished = Signal(bool)
     """`document` is new. Carries True if nothing but training made it so."""
+    studied = Signal()
+    """Takes the place of `finished` when only the study has come further."""
     training_failed = Signal()
     refused = Signal(str)
     failed = Signal(Exception)
@@ -176,7 +183,7 @@ class CommandQueue(QObject):
     def stop_training(self) -> None:
         """Ends the burst that is under way, if any."""
         for request in self._sent + self._waiting:
-            if request.priority is Priority.TRAINING:
+            if request.priority in _BURSTS:
                 request.monitor.stop()
 
     def stop_all(self) -> None:
@@ -244,7 +251,7 @@ class CommandQueue(QObject):
         for request in requests:
             self._running = request
             try:
-                if request.priority is not Priority.TRAINING:
+                if request.priority not in _BURSTS:
                     document = with_fresh_scores(document)
                 with monitored(request.monitor):
                     document = request.command(document)
@@ -269,7 +276,11 @@ class CommandQueue(QObject):
             self.progress = None
             self.progressed.emit()
         (self._on_screen.show_soon if self._worker else self._on_screen.show_at_once)(document)
-        self.finished.emit(all(each.request.priority is Priority.TRAINING for each in answers))
+        priorities = {each.request.priority for each in answers}
+        if priorities == {Priority.STUDY}:
+            self.studied.emit()
+        else:
+            self.finished.emit(priorities.issubset(_BURSTS))
         for answer in answers:
             self._pass_on(answer, progress_shown)
         self._dispatch()

@@ -12,6 +12,7 @@ from nnsim.experiment.run import Run
 from nnsim.teaching.lessons.view import MAX_VIEWS
 from nnsim.ui.session.command_queue import CommandQueue
 from nnsim.ui.session.redrawing import RedrawScheduler
+from nnsim.ui.session.study_runner import StudyRunner
 from nnsim.ui.session.transport import Transport
 from nnsim.ui.session.view_state import ViewState
 from nnsim.viewmodels.canvas.plane import home_plane, view_key
@@ -30,7 +31,8 @@ class Debugger(Protocol):
 
 
 class Session(QObject):
-    """Views read `run` and `view`, edit through `queue`, and play through `transport`."""
+    """Views read `run` and `view`, edit through `queue`, and train through `transport` and
+    `studies`."""
 
     message_posted = Signal(str, bool)
     """A message for the status line, and whether it is bad news."""
@@ -46,12 +48,15 @@ class Session(QObject):
         self.redraws = RedrawScheduler(self.transport.frames, self._layout_key)
         self.changed, self.trained = self.redraws.changed, self.redraws.trained
         self.view = ViewState(home_plane(self.run.points))
+        self.studies = StudyRunner(self.queue, self.transport, lambda: self.shows("landscape"))
         self.debugger: Debugger | None = None
         """While the debugger is shown, the arrow keys move it rather than the run."""
         self._data_key = view_key(self.run.points)
         self._controls_key: object = None
         self.transport.changed.connect(self._on_changed)
         self.transport.trained.connect(self._on_trained)
+        self.studies.changed.connect(self.redraws.notify)
+        self.studies.remarked.connect(self.show_message)
         self.work_replaced.connect(self.reset_view)
         self.queue.refused.connect(self.show_error)
         self.queue.failed.connect(self.report_bug)
@@ -74,6 +79,13 @@ class Session(QObject):
         run = self.run
         ids = [self.view.spotlight, *self.view.selection[-1:], run.state.latest]
         return run.points.only(run.points.among([each for each in ids if each is not None][:1]))
+
+    def shows(self, tab: str) -> bool:
+        """Whether that tab is on screen, given that it applies."""
+        view = self.view
+        if view.enlarged or not view.views:
+            return view.tab == tab and view.enlarged in ("", "explanation")
+        return tab in view.views
 
     def set_view(self, **changed: Any) -> None:
         view = replace(self.view, **(_implied(self.view, changed) | changed))
@@ -110,6 +122,7 @@ class Session(QObject):
     def close(self) -> None:
         self.transport.pause()
         self.transport.stop_moves()
+        self.studies.stop()
         self.queue.close()
 
     def _layout_key(self) -> object:

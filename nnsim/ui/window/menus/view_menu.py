@@ -95,7 +95,10 @@ def _escape(window: MainWindow, presenter: Presenter) -> None:
     session.transport.stop_moves()
     if session.queue.progress:
         session.transport.pause()
+        session.studies.stop()
         session.queue.stop_all()
+    elif session.studies.running:
+        session.studies.stop()
     elif presenter.escape_shrinks:
         session.set_view(**({"enlarged": ""} if session.view.enlarged else {"views": ()}))
     else:
