@@ -28,7 +28,7 @@ def stall(watch, title, act):
 
 def tabs(watch, name):
     for tab in TABS:
-        if not tab.needs_rival and tab.applies(watch.session.run):
+        if tab.is_offered(watch.session.document.work):
             stall(
                 watch, f"{name}: the {tab.title} tab", lambda t=tab: watch.session.show_tab(t.key)
             )

@@ -36,7 +36,7 @@ from PySide6.QtWidgets import (
 from shiboken6 import isValid
 
 from nnsim import _limits as limits
-from nnsim.viewmodels.tabs.sweep import TITLES
+from nnsim.viewmodels.studies.focus import summaries_of
 
 KEYS = [
     "Space",
@@ -110,8 +110,6 @@ TEXTS = [
     "1 2 3",
 ]
 NOT_A_NUMBER = re.compile(r"\b(nan|inf)\b", re.IGNORECASE)
-# A tile of “Try several” is named after what was typed for it.
-TYPED_TITLE = re.compile(f"^({'|'.join(TITLES.values())}) \\w+$")
 # Past this, a setting is refused as too large. The app's own limit would strain a small machine.
 MEMORY_BYTES = 500_000_000
 HANG_SECONDS = 45
@@ -137,7 +135,7 @@ class Monkey:
         draw_text = QPainter.drawText
 
         def checked(painter, *arguments):
-            text = TYPED_TITLE.sub("", arguments[-1])
+            text = arguments[-1]
             self.require(not NOT_A_NUMBER.search(text), f"“{text}” was drawn")
             return draw_text(painter, *arguments)
 
@@ -150,6 +148,7 @@ class Monkey:
             mock.patch.object(QMessageBox, "question", lambda *_: QMessageBox.Cancel),
         ):
             moves = [self.key] * 5 + [self.mouse] * 6 + [self.control] * 5 + [self.menu] * 4
+            moves.append(self.study)
             for count in range(actions):
                 if self.stopped:
                     break
@@ -298,6 +297,29 @@ class Monkey:
             control.activated.emit(index)
         elif isinstance(control, QAbstractButton) and control not in self.menu_buttons():
             QTest.mouseClick(control, Qt.LeftButton)
+
+    def study(self):
+        """Asks a question, or clicks on a picture of the answer. Other moves go on meanwhile."""
+        self.close_dialogs()
+        studies = self.session.studies
+        self.session.show_tab("sweep")
+        view = self.window.area.tab_views.get("sweep")
+        if view is None or not view.isVisible():
+            return
+        if studies.study and self.random.random() < 0.6:
+            self.session.set_view(study_summary=self.random.choice([*summaries_of(studies.study)]))
+            self.session.show_tab(tab := self.random.choice(["sweep", "scores"]))
+            self.trail.append(f"click in {tab}")
+            view = self.window.area.tab_views[tab]
+            if (widget := view.childAt(self.spot(view))) and not self.pops_up(widget):
+                QTest.mouseClick(widget, Qt.LeftButton, Qt.NoModifier, self.spot(widget))
+            return
+        form = view.form
+        form.question.activated.emit(self.random.randrange(form.question.count()))
+        form.counts["epochs"].value_requested.emit(self.random.choice(["0", "1", "3"]))
+        self.trail.append(f"study {form.typed}")
+        studies.stop()
+        form.go.click()
 
     def type_in(self, field):
         self.trail.append(text := self.random.choice(TEXTS))

@@ -16,7 +16,7 @@ from nnsim.ui.app.main import make_window
 from nnsim.ui.files import figures
 from nnsim.ui.files.standalone import can_show_rival, standing_alone
 from nnsim.ui.session.lesson_views import show_view
-from nnsim.ui.views.results.sweep import SweepView
+from nnsim.ui.views.studies.sweep import SweepView
 from nnsim.ui.window.main_window import MainWindow
 from nnsim.ui.window.tabs import offered_tabs
 
@@ -63,13 +63,13 @@ def render(
 
 
 def finish_sweep(window: MainWindow) -> None:
-    """Tries the usual values in the tab on show, which would else be drawn empty."""
-    view = window.explanations.view
+    """Without a study, the tab on show would be drawn empty. So it tries the usual values."""
+    view, studies = window.explanations.view, window.session.studies
     assert isinstance(view, SweepView)
-    view.go.click()
-    while view.running:
-        figures.settle(window.session)
-    figures.settle(window.session)  # the button's text has just changed, and so will its width
+    if studies.study is None:
+        view.form.start()
+        studies.finish()
+    figures.settle(window.session)
 
 
 def _picture(

@@ -4,6 +4,7 @@ The study itself is part of the work, so it is saved and undone with it. Only wh
 running is kept here.
 """
 
+import math
 import time
 from collections.abc import Callable
 from dataclasses import replace
@@ -11,6 +12,7 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
+from nnsim._errors import NnsimError
 from nnsim._progress import Monitor
 from nnsim.experiment.document import Document
 from nnsim.experiment.studies.design import PATH_RUNS
@@ -65,6 +67,10 @@ class StudyRunner(QObject):
     def training(self) -> bool:
         return self.running and self._race_began is None
 
+    def is_current(self, study: Study) -> bool:
+        """Whether that is the work's study, however far it has come since."""
+        return _is_same_study(study, self.study)
+
     def start(self, plan: StudyPlan, then: Callable[[], object] | None = None) -> None:
         """Studies the run on screen, in place of any earlier study, which Undo brings back.
 
@@ -98,6 +104,7 @@ class StudyRunner(QObject):
         if self.study and not self.running:
             self._transport.pause()
             self._furthest = self.study
+            self._hurried = False
             self._hold_race()
             self._set_running()
 
@@ -122,19 +129,23 @@ class StudyRunner(QObject):
     def finish(self) -> None:
         """Blocks until the study is finished. This is for a window that nobody is watching."""
         self._queue.flush()
-        self.resume()
-        self.hurry()
-        while self.running:
-            self._next_frame()
-            self._queue.flush()
+        self._queue.submit(partial(_advanced, math.inf))
+        self._queue.flush()
+        self.stop()
 
     def load(self, number: int, then: Callable[[], object] | None = None) -> None:
         """Puts that run of the study on screen, with its history."""
         seen = self.study
 
         def command(document: Document) -> Document:
-            if not _is_same_study(seen, document.work.study):
-                return document
+            study = document.work.study
+            if study is None or not _is_same_study(seen, study):
+                raise NnsimError("That study is no longer there.")
+            if study.mismatch(document.run) == "data":
+                raise NnsimError(
+                    "That run is of other points, and loading it would replace yours. "
+                    "Try again with these."
+                )
             return document.changed("Load a run", lambda work: work.with_study_run(number))
 
         self._transport.pause()

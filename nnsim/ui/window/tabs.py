@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
@@ -9,6 +10,7 @@ from nnsim.experiment.run import Run
 from nnsim.experiment.work import Work
 from nnsim.teaching.exercises.gates import is_truth_table
 from nnsim.ui.files.file_actions import FileActions
+from nnsim.ui.files.study_table import export_study
 from nnsim.ui.session.session import Session
 from nnsim.ui.views.canvas.plot import Canvas
 from nnsim.ui.views.model.activation import ActivationView
@@ -23,9 +25,10 @@ from nnsim.ui.views.results.confusion import ConfusionView
 from nnsim.ui.views.results.digits.view import DigitsView
 from nnsim.ui.views.results.predicted import PredictedView
 from nnsim.ui.views.results.roc.view import RocView
-from nnsim.ui.views.results.sweep import SweepView
 from nnsim.ui.views.results.table.view import TableView
 from nnsim.ui.views.results.truth_table import TruthTable
+from nnsim.ui.views.studies.scores import ScoresView
+from nnsim.ui.views.studies.sweep import SweepView
 from nnsim.viewmodels.tabs.digits import are_digits
 from nnsim.viewmodels.tabs.scene_3d import has_3d_scene
 
@@ -39,9 +42,11 @@ class Tab:
     make: Callable[[Session, FileActions], QWidget]
     applies: Callable[[Run], bool] = lambda run: True
     needs_rival: bool = False
+    needs_study: bool = False
 
     def is_offered(self, work: Work) -> bool:
-        return self.applies(work.run) and (work.rival is not None or not self.needs_rival)
+        lacks = (self.needs_rival and not work.rival) or (self.needs_study and not work.study)
+        return not lacks and self.applies(work.run)
 
 
 # In order of priority: tabs that do not fit in the row go under "More".
@@ -157,9 +162,16 @@ TABS = [
     Tab(
         "sweep",
         "Try several",
-        "Train with several values of one setting, such as η, side by side.",
-        lambda session, files: SweepView(session),
+        "Train many runs at once: several values of a setting such as η, folds, samples or starts.",
+        lambda session, files: SweepView(session, partial(export_study, session, files)),
         lambda run: run.problem.training_count > 0,
+    ),
+    Tab(
+        "scores",
+        "Scores",
+        "The runs of “Try several” summed up: as curves, bars, a heat map or a histogram.",
+        lambda session, files: ScoresView(session, partial(export_study, session, files)),
+        needs_study=True,
     ),
 ]
 

@@ -50,12 +50,12 @@ def test_a_truth_table_that_has_lost_a_row_changes_nothing(start, row):
 
 def test_a_run_on_the_points_of_before_is_not_adopted(start):
     hands, sweep = showing(start, "sweep", "xor-gate", steps=3)
-    hands.type(sweep.values, "0.1")
-    hands.type(sweep.epochs, "1")
+    hands.type(sweep.form.values, "0.1")
+    hands.type(sweep.form.counts["epochs"], "1")
     hands.push("Try")
-    hands.until(lambda: not sweep.running)
+    hands.until(lambda: not hands.session.studies.running)
     remove_unseen(hands, hands.run.points.ids[:1])
-    sweep.tiles[0].click()
+    sweep.grid.tiles[0].click()
     assert len(hands.run.points) == 3
 
 

@@ -14,7 +14,7 @@ ENDLESS = StudyPlan.of(RATES, epochs=1_000_000)
 def running(hands, plan=ENDLESS):
     studies = hands.session.studies
     studies.start(plan)
-    hands.until(lambda: studies.study and studies.study.progress > 0)
+    hands.until(lambda: studies.study is not None and studies.study.progress > 0)
     return studies
 
 

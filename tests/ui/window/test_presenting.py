@@ -62,7 +62,7 @@ def test_escape_closes_an_open_list_and_goes_on_presenting(start):
     hands.choose("View", "Try several")
     press(hands, "F5")
     hands.window.magnifier.magnify(1.2)  # the test's screen is too small to need it
-    choice = hands.view("sweep").setting
+    choice = hands.view("sweep").form.setting
     choice.showPopup()
     assert choice.view().isVisible()
     hands.choose("View", "Show all views")

@@ -33,6 +33,7 @@ _CHECKS: dict[str, _Check] = {
     "typesets formulas": view_checks.typesets,
     "loads every data set": view_checks.loads_data_sets,
     "draws every view": view_checks.draws_views,
+    "runs a study": view_checks.runs_a_study,
     "opens every lesson": view_checks.opens_lessons,
     "shows the credits and licences": view_checks.shows_notices,
 }

@@ -14,6 +14,8 @@ from nnsim.data.generators import DATA_SETS, default_recipe, generate
 from nnsim.data.points import Points
 from nnsim.data.real import REAL_DATA, real_points
 from nnsim.experiment.changes import new_run
+from nnsim.experiment.studies.plan import StudyPlan
+from nnsim.experiment.studies.study import Study
 from nnsim.experiment.work import Work
 from nnsim.teaching.lessons.library import built_in
 from nnsim.ui.dialogs.about import About, notices_in
@@ -80,9 +82,27 @@ def draws_views(window: MainWindow, folder: Path) -> Iterator[str]:
         _work_on("and-gate", model="perceptron"),
         _work_on("digits"),
     ]
+    study = Study.of(circle.run, StudyPlan.of({"hidden": "2 3"}, epochs=1)).advanced()
+    works.append(Work(circle.run, study=study))
     for tab in TABS:
         _show(window, next(filter(tab.is_offered, works)), tab.key)
         yield from _blankness(window.explanations.views[tab.key], f"The tab “{tab.title}”")
+
+
+def runs_a_study(window: MainWindow, folder: Path) -> Iterator[str]:
+    session, studies = window.session, window.session.studies
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    _show(window, _work_on("anscombe-2", model="polynomial"), "sweep")
+    studies.start(StudyPlan.of({"degree": "1 2"}, folds="all"))
+    while studies.running and time.monotonic() < deadline:
+        QCoreApplication.processEvents()
+        time.sleep(0.002)
+    settle(session)
+    # Anscombe's second set is a parabola, but for the rounding of its values.
+    loss = studies.study.cells[1].validation_loss if studies.study else None
+    if studies.running or loss is None or loss > 1e-4:
+        yield f"Leaving one out of Anscombe's parabola gives a loss of {loss}."
+    yield from _blankness(window.explanations.view, "The study")
 
 
 def opens_lessons(window: MainWindow, folder: Path) -> Iterator[str]:

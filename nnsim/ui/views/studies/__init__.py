@@ -1,0 +1,1 @@
+"""The form and the pictures of a study."""

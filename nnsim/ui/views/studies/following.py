@@ -1,0 +1,96 @@
+"""What the views of a study share: when to redraw, what is in focus, and choosing a run."""
+
+import time
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QLabel, QWidget
+
+from nnsim.experiment.studies.study import Study
+from nnsim.teaching.numbers import counted
+from nnsim.ui.session.redrawing import ViewUpdater
+from nnsim.ui.session.session import Session
+from nnsim.ui.theme import font
+from nnsim.ui.widgets.card import Card
+from nnsim.ui.widgets.controls import set_accessible
+from nnsim.viewmodels.studies.focus import StudyFocus
+from nnsim.viewmodels.studies.wording import run_title
+
+_RESTS_PER_REDRAW = 6
+"""While a study trains, a view rests this many times as long as it took to refresh."""
+
+
+class StudyUpdater(ViewUpdater):
+    """Also calls `refresh` while a study comes further, at most once in `interval` seconds."""
+
+    def __init__(
+        self, widget: QWidget, session: Session, refresh: Callable[[], object], interval: float
+    ) -> None:
+        super().__init__(widget, session, refresh, interval=1.0)
+        self._studies, self._study_interval, self._study_due = session.studies, interval, 0.0
+        session.studies.moved.connect(self._follow)
+
+    def _follow(self) -> None:
+        began = time.perf_counter()
+        if began >= self._study_due or not self._studies.training:
+            self.update()
+            now = time.perf_counter()
+            self._study_due = now + max(self._study_interval, _RESTS_PER_REDRAW * (now - began))
+
+
+def focus_of(session: Session) -> StudyFocus | None:
+    study = session.studies.study
+    return StudyFocus.of(study, session.view) if study else None
+
+
+def focus_on(session: Session, study: Study, number: int) -> None:
+    cell = study.design.place(number).cell
+    session.set_view(study_cell=cell + 1, study_run=study.design.numbers_in(cell).index(number) + 1)
+
+
+def choose_run(session: Session, study: Study, number: int) -> None:
+    """Puts it in focus, and on screen if there is anything of it yet."""
+    if not session.studies.is_current(study):
+        return
+    focus_on(session, study, number)
+    run, title = study.runs[number], run_title(study, number)
+    if run.error:
+        session.show_error(f"{title} could not start: {run.error}")
+    elif run.status != "waiting":
+        message = f"Loaded “{title}”. Undo brings back the run before it."
+        session.studies.load(number, lambda: session.show_message(message))
+
+
+def refresh_caption(view: QWidget) -> None:
+    """A card looks at its view's caption when the session changes, but not as a study moves."""
+    parent = view.parentWidget()
+    while parent is not None and not isinstance(parent, Card):
+        parent = parent.parentWidget()
+    if parent is not None:
+        parent.refresh_caption()
+
+
+class StudyNotice(QLabel):
+    """Says so if the pictures are incomplete, or not of the run on screen."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.setFont(font(12, bold=True, digits=False))
+        set_accessible(self, "Notice about the study", variant="bad")
+        self.setMinimumWidth(1)
+        self._session = session
+        self._compared: object = None
+        self._mismatch: str | None = None
+        self.hide()
+
+    def refresh(self) -> None:
+        session = self._session
+        study, run, text = session.studies.study, session.run, ""
+        if study and (compared := (study.design, study.loaded, run.end_problem)) != self._compared:
+            self._compared, self._mismatch = compared, study.mismatch(run)
+        if study and self._mismatch and not session.view.figure:
+            what = "points" if self._mismatch == "data" else "settings"
+            text = f"Made with other {what} than those on screen."
+        elif study and not study.finished and not session.studies.running:
+            text = f"Stopped after {study.finished_runs:,} of {counted(len(study.runs), 'run')}."
+        self.setText(text)
+        self.setVisible(bool(text))

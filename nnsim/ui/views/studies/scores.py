@@ -1,0 +1,74 @@
+"""The tab that sums a study up."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtWidgets import QWidget
+
+from nnsim.ui.session.session import Session
+from nnsim.ui.views.studies.chart_plot import ChartPlot
+from nnsim.ui.views.studies.following import (
+    StudyNotice,
+    StudyUpdater,
+    focus_of,
+    refresh_caption,
+)
+from nnsim.ui.widgets.control_row import ControlRow
+from nnsim.ui.widgets.controls import button, column
+from nnsim.ui.widgets.fields import ChoiceField
+from nnsim.viewmodels.studies import cell_charts, run_charts
+from nnsim.viewmodels.studies.chart import Chart
+from nnsim.viewmodels.studies.focus import StudyFocus, measures_of, summaries_of
+
+EXPORT_TIP = "Save a table of the study as CSV, with a row for each finished run."
+CHART_SECONDS = 0.15
+"""Between two redraws of a chart, while the study trains."""
+
+_CHARTS: dict[str, Callable[[StudyFocus], Chart]] = {
+    "values": cell_charts.values_chart,
+    "grid": cell_charts.grid_chart,
+    "errors": cell_charts.errors_chart,
+    "runs": run_charts.runs_chart,
+    "histogram": run_charts.histogram_chart,
+}
+
+
+def summary_chart(session: Session, focus: StudyFocus) -> Chart:
+    if focus.summary == "epochs":
+        return run_charts.epochs_chart(focus, session.studies.race_epoch)
+    return _CHARTS[focus.summary](focus)
+
+
+class ScoresView(QWidget):
+    def __init__(self, session: Session, export: Callable[[], object]) -> None:
+        super().__init__()
+        self._session, self.plot = session, ChartPlot(session, "Summary of the study")
+        self.summary = ChoiceField("Summary", "How the runs are summed up.")
+        self.measure = ChoiceField("Score", "What the runs are scored by.")
+        self.summary.value_requested.connect(lambda key: session.set_view(study_summary=key))
+        self.measure.value_requested.connect(lambda key: session.set_view(study_score=key))
+        self.summary.setMinimumWidth(160)
+        self.measure.setMinimumWidth(90)
+        self.notice = StudyNotice(session)
+        controls = ControlRow(
+            session, self.summary, self.measure, None, button("Export…", EXPORT_TIP, export, "flat")
+        )
+        self.setLayout(column(controls, self.notice, self.plot, gap=2))
+        StudyUpdater(self, session, self._refresh, CHART_SECONDS)
+
+    def caption(self) -> str:
+        focus = focus_of(self._session)
+        if focus and not self.plot.is_showing(focus):
+            return summary_chart(self._session, focus).title
+        return self.plot.chart.title if self.plot.chart else "Scores"
+
+    def _refresh(self) -> None:
+        self.notice.refresh()
+        if (focus := focus_of(self._session)) is None:
+            return
+        measures = measures_of(focus.study)
+        self.summary.show_value(focus.summary, summaries_of(focus.study))
+        self.measure.show_value(focus.measure, measures)
+        self.measure.setVisible(len(measures) > 1 and focus.summary not in ("errors", "epochs"))
+        self.plot.show_chart(focus, partial(summary_chart, self._session, focus), titled=False)
+        refresh_caption(self)
