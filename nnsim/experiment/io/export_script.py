@@ -208,7 +208,7 @@ def _forward(problem: Problem, scaling: Scaling | None) -> list[str]:
     elif len(columns.classes) == 1:
         prediction = "CLASSES.repeat(len(outputs(rows)))"
     elif problem.shape[-1] == 1:
-        above = f"{float(problem.cutoff.s) or 0!r}"
+        above = repr(problem.cutoff.s) if problem.cutoff and problem.cutoff.s else "0"
         prediction = f"CLASSES[(output_sums(rows)[:, 0] > {above}).astype(int)]"
     else:
         prediction = "CLASSES[output_sums(rows).argmax(axis=1)]"

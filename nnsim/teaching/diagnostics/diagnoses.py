@@ -168,7 +168,7 @@ def _target_on_boundary(run: Run, trend: Trend) -> Diagnosis | None:
     problem, theta = run.problem, run.problem.activations[-1]
     if len(run.points.columns.classes) != 2 or theta(np.zeros(1))[0] != theta.low:
         return None
-    if not _has_evidence(trend) or problem.cutoff.s > 0:
+    if not _has_evidence(trend) or _cutoff_s(run) > 0:
         return None
     state = run.checkpoints.at_or_before(int(trend.ends[-1]))
     share = health_metrics.share_just_past_zero(problem, state.weights)
@@ -245,6 +245,10 @@ def _recent_medians(
     return list(zip(medians.max(axis=0).tolist(), medians[-1].tolist(), strict=True))
 
 
+def _cutoff_s(run: Run) -> float:
+    return run.problem.cutoff.s if run.problem.cutoff else 0.0
+
+
 def _has_evidence(trend: Trend) -> bool:
     return len(trend.spans) >= _EVIDENCE_EPOCHS and trend.ends[-1] - trend.since >= _EVIDENCE_STEPS
 
@@ -258,7 +262,7 @@ def _fits_poorly(run: Run, trend: Trend) -> bool:
     if not _has_evidence(trend):
         return False
     if run.points.task == "classification":
-        if run.problem.cutoff.s:  # the mistakes that a moved cutoff adds are not the model's
+        if _cutoff_s(run):  # the mistakes that a moved cutoff adds are not the model's
             weights = run.checkpoints.at_or_before(int(trend.ends[-1])).weights
             return health_metrics.error_rate(run.problem, weights) > POOR_ERROR_RATE
         return bool(1 - trend.spans[-1, ACCURACY] > POOR_ERROR_RATE)
