@@ -156,7 +156,7 @@ def _typed(formula: TypedFormula) -> DataSet:
     classes = SIGNED_CLASSES if formula.task == "classification" else ()
     columns = Columns(numbered_inputs(inputs), classes=classes)
     truth = Truth(f, formula.low, formula.high, inputs)
-    return DataSet("Formula", columns, sample, 200 if classes or inputs > 1 else 40, truth=truth)
+    return DataSet("Formula", columns, sample, 200 if classes or inputs > 1 else 100, truth=truth)
 
 
 def _bumps(x1: Array, x2: Array) -> Array:

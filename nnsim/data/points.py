@@ -248,7 +248,8 @@ class Points:
     def with_held_out_points(self, more: "Points") -> "Points":
         """Adds points from elsewhere, which become the only ones that are held out."""
         joined = self.with_clicked(range(self.next_id, self.next_id + len(more)), more.x, more.y)
-        return replace(joined, held_out=joined.ids >= self.next_id, share=0.0)
+        held_out, skipped = joined.ids >= self.next_id, self.skipped_rows + more.skipped_rows
+        return replace(joined, held_out=held_out, share=0.0, skipped_rows=skipped)
 
     def throughout(self, change: Callable[["Points"], "Points"]) -> "Points":
         """Makes a change of columns or classes, both here and in the test set."""

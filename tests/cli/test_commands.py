@@ -156,3 +156,11 @@ def test_a_comparison_that_had_to_be_mended_says_so_to_commands_and_to_python():
     assert "different points" in done.stderr and json.loads(done.stdout)["steps"] == 16
     with pytest.warns(UserWarning, match="different points"):
         assert load_result(file).rows == 20
+
+
+def test_a_formula_takes_a_negative_range_and_the_summary_has_the_test_score(nnsim):
+    line = "train --dataset formula --formula 2x-1 --range -3,-1 --noise 0 --test 0.2"
+    result = json.loads(nnsim(f"{line} --json").stdout)
+    assert result["weights"] == [[[pytest.approx(-1)], [pytest.approx(2)]]]
+    assert (result["test_loss"], result["diagnoses"]) == (pytest.approx(0), [])
+    assert "\nTest      loss " in nnsim(line).stdout

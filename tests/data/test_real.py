@@ -55,7 +55,7 @@ def test_no_built_in_data_set_diverges_under_any_models_defaults(name):
     for model in MODELS:
         if points.task == "regression" and model in ("perceptron", "neuron"):
             continue
-        if (name, model) == ("digits", "polynomial"):
+        if name.startswith("digits") and model == "polynomial":
             with pytest.raises(nnsim.NnsimError, match="47,904 terms"):
                 new_run(points, model=model)
         else:

@@ -17,6 +17,7 @@ from nnsim.data.generators import (
     formula_recipe,
     generate,
 )
+from nnsim.data.messages import excerpt
 from nnsim.data.points import Points, Task
 from nnsim.data.real import read_real, real_points
 from nnsim.data.tables.from_table import points_from_table
@@ -42,13 +43,14 @@ def refuse_options(options: Mapping[str, object], names: tuple[str, ...], needs:
 
 def read_more(path: Path, like: Points, parse_options: ParseOptions) -> tuple[Points, list[str]]:
     """A table of further points with the same columns, and warnings. Each names the file."""
+    name = excerpt(path.name, 100)
     try:
         points, warnings = points_like(read_table(path, parse_options), like.columns)
     except NnsimError as error:
-        if path.name in str(error):
+        if name in str(error):
             raise
-        raise NnsimError(f"{path.name}: {error}") from error
-    return points, [f"{path.name}: {warning}" for warning in warnings]
+        raise NnsimError(f"{name}: {error}") from error
+    return points, [f"{name}: {warning}" for warning in warnings]
 
 
 def load_points(

@@ -86,6 +86,7 @@ def test_further_tables_take_the_columns_classes_and_encodings_of_the_first(tabl
     assert run.points.test.x.tolist() == run.points.x[run.points.held_out].tolist() == expected
     found = figures(run)
     assert found["test_accuracy"] == found["validation_accuracy"] == 0.5
+    assert (found["rows"], found["skipped_rows"]) == (8, 1)
     assert found["weights"] == figures(trained(main, **options).run)["weights"]
 
 
