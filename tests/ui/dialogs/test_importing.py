@@ -200,3 +200,13 @@ def test_every_export_describes_the_step_on_screen(start, tmp_path, monkeypatch)
     answer_with(monkeypatch, tmp_path / "missing" / "w.json")
     hands.choose("File", "Export", "Weights")
     assert "Cannot save" in hands.status
+
+
+def test_the_inputs_can_be_made_their_own_targets(start):
+    hands = start()
+    dialog = paste(hands, "a,b,c,kind\n1.5,2,3,u\n2.5,1,7,v\n0.5,4,4,u\n")
+    pick(hands, dialog.controls.target, "The inputs themselves")
+    tick(hands, dialog, 1)
+    finish(hands)
+    points = hands.run.points
+    assert points.are_own_targets and points.columns.targets == ("a", "c")
