@@ -1,7 +1,9 @@
 """`nnsim.study`. docs/studies.md describes it."""
 
 import warnings
-from typing import Any
+from collections.abc import Callable, Iterable
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any
 
 from numpy.typing import ArrayLike
 
@@ -9,6 +11,9 @@ from nnsim._errors import NnsimError
 from nnsim.experiment.io.options import prepare
 from nnsim.learning.arrays import Floats, Ints
 from nnsim.learning.blas import one_thread
+
+if TYPE_CHECKING:
+    from nnsim.experiment.studies.results import StudyRun
 
 
 class RunFigures:
@@ -51,9 +56,19 @@ class CellFigures:
     variance: float | None
     noise: float | None
 
-    def __init__(self, figures: dict[str, Any], runs: list[RunFigures], /) -> None:
-        self.runs = runs
+    def __init__(
+        self, figures: dict[str, Any], runs: Callable[[], Iterable[RunFigures]], /
+    ) -> None:
+        self._runs = runs
         vars(self).update(figures)
+
+    @cached_property
+    def runs(self) -> list[RunFigures]:
+        """Made when first asked for, since thousands of resamples are mostly read as means."""
+        return list(self._runs())
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"runs": self.runs, "_runs": None}
 
     def __repr__(self) -> str:
         return f"<nnsim cell: {self.settings}, validation loss {self.validation_loss}>"
@@ -66,9 +81,8 @@ class StudyFigures:
         self.cells, self.best = cells, best
 
     def __repr__(self) -> str:
-        runs = sum(len(cell.runs) for cell in self.cells)
         best = "" if self.best is None else f", best {self.cells[self.best].settings}"
-        return f"<nnsim study: cells {len(self.cells)}, runs {runs}{best}>"
+        return f"<nnsim study: cells {len(self.cells)}{best}>"
 
 
 def study(x: ArrayLike | None = None, y: ArrayLike | None = None, **options: Any) -> StudyFigures:
@@ -90,18 +104,13 @@ def study(x: ArrayLike | None = None, y: ArrayLike | None = None, **options: Any
         done = planned.advanced()
     for message in filter(None, [*messages, report.divergence_warning(done)]):
         warnings.warn(message, stacklevel=2)
+
+    def run_figures(run: "StudyRun") -> RunFigures:
+        held_out = done.design.held_out_numbers(run.number)
+        layers = report.weights_in_data_units(done, run)
+        return RunFigures(report.run_figures(done, run), held_out, layers)
+
     cells = [
-        CellFigures(
-            report.cell_figures(cell),
-            [
-                RunFigures(
-                    report.run_figures(done, run),
-                    done.design.held_out_numbers(run.number),
-                    report.weights_in_data_units(done, run),
-                )
-                for run in cell.runs
-            ],
-        )
-        for cell in done.cells
+        CellFigures(report.cell_figures(c), partial(map, run_figures, c.runs)) for c in done.cells
     ]
     return StudyFigures(cells, done.best)

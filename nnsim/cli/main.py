@@ -81,7 +81,7 @@ def open_window(source: Path | None, **options: Any) -> None:
     job = prepared(source, options)
     work = trained(job)
     print_warnings(job, work.run)
-    if launch.open_window(work, saved_at, stage):
+    if launch.open_window(work, saved_at, stage, source if stage else None):
         sys.exit(INTERRUPTED)
 
 

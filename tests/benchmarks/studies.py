@@ -19,7 +19,7 @@ ROUNDS, RUNS, LOOPED = 5, 100, 4
 PLANS = {"A": (200, 100, 8), "B": (30, 150, 8)}
 RESAMPLES = 10_000
 FITS = {
-    "a line through 2 points": {"dataset": "sine", "points": 2, "degree": 1},
+    "a line through 2 points": {"dataset": "formula", "points": 2, "noise": 0, "degree": 1},
     "degree 3 on 40 points": {"dataset": "sine", "degree": 3},
     "degree 9 on 40 points": {"dataset": "sine", "degree": 9},
 }

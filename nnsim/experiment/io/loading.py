@@ -204,7 +204,7 @@ def _points(saved: schema.SavedPoints) -> Points:
         recipe=recipe,
         measured=saved.measured,
         skipped_rows=saved.skipped_rows,
-        test=saved.test and _test(saved.test, saved),
+        test=_test(saved.test, saved) if saved.test else None,
         test_share=saved.test_share,
         resplits=saved.resplits,
     )

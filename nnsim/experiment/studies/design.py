@@ -1,9 +1,8 @@
 """The runs that a plan asks for on some base: their settings, their points and their number."""
 
-from bisect import bisect_right
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, product
 from typing import Any, NamedTuple
 
 from nnsim import _limits as limits
@@ -103,13 +102,20 @@ class Design:
     def numbers_in(self, cell: int) -> range:
         return range(self._firsts[cell], self._firsts[cell + 1])
 
+    @cached_property
+    def _places(self) -> list[RunPlace]:
+        resamples, repeats = range(self.plan.resamples or 1), range(self.plan.repeats)
+        return [
+            RunPlace(index, *rest)
+            for index, cell in enumerate(self.cells)
+            for rest in product(resamples, repeats, range(cell.folds))
+        ]
+
     def place(self, number: int) -> RunPlace:
-        cell = bisect_right(self._firsts, number) - 1
-        rest, fold = divmod(number - self._firsts[cell], self.cells[cell].folds)
-        return RunPlace(cell, *divmod(rest, self.plan.repeats), fold)
+        return self._places[number]
 
     def cell_of(self, number: int) -> CellDesign:
-        return self.cells[bisect_right(self._firsts, number) - 1]
+        return self.cells[self._places[number].cell]
 
     def seed_of(self, number: int) -> int:
         """Repeat i starts from seed + i. Without repeats, resample i does."""

@@ -27,7 +27,7 @@ _UNKNOWN = [name for name in SPECS if name not in (*PER_RUN, *_AT_START, *_SHARE
 """A run that changes any other setting is trained alone, since only the stepper knows of it."""
 
 _FEWEST_RUNS = 3  # fewer are quicker one by one
-_MOST_RUNS = 200  # more gain nothing, and leave the processor's cache
+_MOST_RUNS = 128  # more gain little, and leave the processor's cache
 # A stack is scored, or solved, in one piece. These keep that to about a hundredth of a second.
 _MOST_COST = 30_000_000  # runs × points × Problem.cost
 _MOST_FIT_VALUES = 40_000  # runs × points × weights

@@ -20,7 +20,7 @@ from nnsim.learning.stacked.least_squares import stacked_least_squares
 _Arrays = tuple[Floats, Floats, Flags]
 """One run's x, y and held_out."""
 
-_DRAWN_AT_ONCE = 20
+_DRAWN_AT_ONCE = 40
 
 
 @dataclass(frozen=True, eq=False)

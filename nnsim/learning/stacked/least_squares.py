@@ -6,14 +6,16 @@ Arrays are a[run, point, term], y[run, point, output] and w[run, term, output].
 from collections.abc import Callable
 
 import numpy as np
+from numpy.typing import NDArray
 
 from nnsim.learning.arrays import Floats, Ints
 from nnsim.learning.exact.double_double import sum_rows, two_product, two_sum
 
 _EPSILON = float(np.finfo(np.float64).eps)
 _MAX_REFINEMENTS = 8
-# QR alone errs by up to ε times the square of the condition number, which here is 2×10⁻¹².
-_WELL_CONDITIONED = 100.0
+_SURELY_FULL_RANK = 1e10  # a condition number, below which the rank needs no SVD
+# A fit is refined if the bound on its relative error passes this. The error itself is far smaller.
+_TOLERANCE = 1e-9
 
 
 def stacked_least_squares(
@@ -35,14 +37,21 @@ def stacked_least_squares(
     sizes = np.ldexp(1.0, np.frexp(np.abs(a).max(axis=1, keepdims=True))[1].clip(min=-500))
     a = a / sizes
     q, r = np.linalg.qr(a)
-    inside, singular = q.mT @ y, np.linalg.svd(r, compute_uv=False)
-    negligible = singular[:, :1] * 2 * _EPSILON * np.sqrt(max(a.shape[1:]))
-    ranks = np.count_nonzero(singular > negligible, axis=1)
+    inside, condition = q.mT @ y, _condition_bounds(r)
+    ranks, doubtful = np.full(runs, terms), ~(condition < _SURELY_FULL_RANK)
+    if doubtful.any():
+        singular = np.linalg.svd(r[doubtful], compute_uv=False)
+        negligible = singular[:, :1] * 2 * _EPSILON * np.sqrt(max(a.shape[1:]))
+        ranks[doubtful] = np.count_nonzero(singular > negligible, axis=1)
 
     full = ranks == terms
     if full.any():
         w[full] = np.linalg.solve(r[full], inside[full])
-    hard = np.flatnonzero(full & (singular[:, 0] > _WELL_CONDITIONED * singular[:, -1]))
+    # QR errs by at most about ε κ (|w| + κ |residual| / |a|), where κ is the condition number.
+    size, miss = np.linalg.norm(w, axis=1), np.linalg.norm(y - a @ w, axis=1)
+    kappa = np.where(doubtful, _SURELY_FULL_RANK, condition)[:, None]
+    error = _EPSILON * kappa * (size + kappa * miss / (_norms(r)[:, None] + _EPSILON))
+    hard = np.flatnonzero(full & (error > _TOLERANCE * size).any(axis=1))
     if len(hard):
         low = np.zeros_like(a[hard])
         low[:, :points] = a_low(hard) / sizes[hard]
@@ -53,6 +62,20 @@ def stacked_least_squares(
         these = ranks == rank
         w[these] = _minimum_norm(r[these], inside[these], sizes[these].mT, rank)
     return w
+
+
+def _condition_bounds(r: Floats) -> Floats:
+    """|r| |r⁻¹|, which is at least each triangle's condition number and far quicker to find."""
+    bounds = np.full(len(r), np.inf)
+    if r.shape[1] == r.shape[2]:
+        regular = (np.abs(np.diagonal(r, axis1=1, axis2=2)) > _EPSILON).all(axis=1)
+        bounds[regular] = _norms(r[regular]) * _norms(np.linalg.inv(r[regular]))
+    return bounds
+
+
+def _norms(matrices: NDArray[np.floating]) -> Floats:
+    norms: Floats = np.linalg.norm(matrices, axis=(1, 2))
+    return norms
 
 
 def _refined(a: Floats, a_low: Floats, q: Floats, r: Floats, y: Floats, w: Floats) -> Floats:

@@ -11,8 +11,10 @@ from nnsim.experiment.studies.plan import StudyPlan
 from nnsim.experiment.studies.results import SCORES
 from nnsim.experiment.studies.single_runs import SingleRun
 from nnsim.experiment.studies.study import Study
+from nnsim.learning.losses import LOSSES, Loss
 from nnsim.learning.optimizers import OPTIMIZERS
 from nnsim.learning.order import ORDERS
+from nnsim.learning.rules import RULES, PointRule
 from nnsim.learning.schedules import SCHEDULES
 
 
@@ -145,6 +147,19 @@ def test_exact_fits_with_random_settings(seed):
     }
     plan = pick([{"resamples": 4}, {"folds": 3, "resamples": 3}, {"vary": {"l2": [1e-6, 1, 9]}}])
     study = planned(options, **plan)
+    assert_stacked(study)
+    assert_equals_alone(study.advanced())
+
+
+def test_a_loss_and_a_rule_that_were_added_later_are_stacked_too(monkeypatch):
+    quartic = Loss("", "", lambda h, y: (h - y) ** 4, lambda h, y: (h - y) ** 3, "", "", "")
+    monkeypatch.setitem(LOSSES, "half-squared", quartic)
+    study = planned({"dataset": "xor", "points": 12, "loss": "half-squared"}, repeats=3, epochs=2)
+    assert_stacked(study)
+    assert_equals_alone(study.advanced())
+    margin = PointRule("", "", "", direction=lambda s, y: y * (y * s < 1), update_words="")
+    monkeypatch.setitem(RULES, "gradient", margin)
+    study = planned({"dataset": "moons", "points": 12, "model": "neuron"}, repeats=3, epochs=2)
     assert_stacked(study)
     assert_equals_alone(study.advanced())
 

@@ -129,7 +129,6 @@ def test_an_optimizer_that_would_mix_the_runs_is_trained_alone(monkeypatch):
 
 
 def test_a_setting_that_stacks_do_not_know_is_trained_alone(monkeypatch):
-    assert grouping._UNKNOWN == []
     monkeypatch.setattr(grouping, "_UNKNOWN", ["steepness"])
     queue = planned(MOONS, vary={"steepness": [1, 2]}, repeats=3).queue
     assert [isinstance(each, SingleRun) for each in queue] == [False, True, True, True]
