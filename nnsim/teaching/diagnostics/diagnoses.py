@@ -38,6 +38,7 @@ _SETTLING_EPOCHS, _SETTLING_STEPS = 150, 20_000
 _RISE_OF_LOWEST, _RISE_OF_BASELINE = 0.25, 0.1
 _ENOUGH_HELD_OUT = 30  # with fewer points, a larger rise can be chance
 _TRAINING_FALL = 0.05
+_POINTS_PER_WEIGHT = 10
 _GAP = 0.5  # by which the held-out loss exceeds the training loss
 _JUST_PAST_ZERO = 0.05  # as a share of the points
 _SMALL_WEIGHT = 0.1
@@ -365,6 +366,9 @@ def _overfitting(run: Run, trend: Trend) -> Diagnosis | None:
     start = int(np.searchsorted(trend.ends, _EVIDENCE_STEPS))
     if run.scores.held_out is None or len(trend.spans) < start + _EVIDENCE_EPOCHS:
         return None
+    few_weights = run.problem.training_count >= _POINTS_PER_WEIGHT * run.problem.parameter_count
+    if few_weights and not run.settings.hidden:
+        return None  # it cannot follow the noise, so the held-out points were lucky earlier
     held, training = trend.spans[:, HELD_OUT_LOSS], trend.spans[:, LOSS]
     noise = math.sqrt(max(1, _ENOUGH_HELD_OUT / run.scores.held_out.count))
     baseline = health_metrics.baseline_loss(run.problem)

@@ -100,7 +100,7 @@ def usual_output() -> Remedy:
 
 def without(setting: str, label: str) -> Remedy:
     """Goes on from here with a live setting back at its default."""
-    return Remedy(label, partial(changes.change_settings, **{setting: None}))
+    return Remedy(label, lambda run: changes.change_settings(run, **{setting: None}))
 
 
 def without_patience() -> Remedy:
