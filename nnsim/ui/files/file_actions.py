@@ -167,14 +167,15 @@ class FileActions:
         session, selection = self._session, self._session.view.selection
         filters = "PDF (*.pdf);;LaTeX (*.tex);;Markdown (*.md)"
         try:
-            update = next_update(session.run, selection[-1] if selection else None)
+            chosen = selection[-1] if selection else None
+            update = next_update(session.run, chosen).most_instructive_first()
         except NnsimError as error:
             session.show_error(str(error))
             return
-        decimals = session.view.decimals
+        sheet = Worksheet(update, session.view.decimals, session.view.unfolded)
         if path := self.choose_target("Save a worksheet", self.folder() / "worksheet", filters):
             session.queue.run_task(
-                lambda: save_worksheet(Worksheet(update, decimals), path),
+                lambda: save_worksheet(sheet, path),
                 lambda: session.show_message(f"Saved {path.name}."),
             )
 

@@ -20,6 +20,7 @@ from nnsim.ui.widgets.control_row import ControlRow
 from nnsim.ui.widgets.controls import as_widget, column, set_accessible
 from nnsim.ui.widgets.magnifier import Magnifier
 from nnsim.ui.window.body import WindowBody
+from nnsim.ui.window.tabs import TABS
 
 
 class MainWindow(QMainWindow):
@@ -57,7 +58,7 @@ class MainWindow(QMainWindow):
 
     @cached_property
     def lesson_editor(self) -> LessonEditor:
-        return LessonEditor(self.session, self.lesson_player, self.files, self)
+        return LessonEditor(self.session, self.lesson_player, self.files, self, TABS)
 
     @property
     def _existing_editor(self) -> LessonEditor | None:

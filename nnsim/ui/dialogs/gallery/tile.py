@@ -54,8 +54,7 @@ class LessonTile(QToolButton):
 
     def follow_text_size(self) -> None:
         scale = text_scale()
-        self.setFont(font(12, bold=True, digits=False))
-        self.setStyleSheet(f"QToolButton {{ font-size: {round(12 * scale)}px }}")
+        self.setStyleSheet(f"QToolButton {{ font-size: {round(12 * scale)}px; font-weight: 600 }}")
         self.setIconSize(_SHOWN_PICTURE * scale)
         self.setFixedSize(round(TILE_WIDTH * scale), round((_SHOWN_PICTURE.height() + 44) * scale))
 

@@ -1,49 +1,43 @@
-"""Making a lesson: capture what is on screen as a stage, add words, and save."""
+"""Making a lesson: capture stages from the window, record presses, add words, and save."""
 
-from collections.abc import Callable, Sequence
-from itertools import pairwise
-from pathlib import Path
-from typing import Protocol
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from typing import Any
 
 from msgspec.structs import replace
-from PySide6.QtCore import QSignalBlocker
-from PySide6.QtWidgets import (
-    QDialog,
-    QFileDialog,
-    QFormLayout,
-    QLineEdit,
-    QListWidget,
-    QMessageBox,
-    QWidget,
-)
+from PySide6.QtCore import QSize
+from PySide6.QtGui import QKeySequence, QShortcut, QShowEvent
+from PySide6.QtWidgets import QDialog, QMessageBox, QWidget
 
 from nnsim._errors import NnsimError
 from nnsim.experiment.document import FileState
-from nnsim.experiment.io import loading
-from nnsim.experiment.io.schema import FORMAT
-from nnsim.teaching.lessons.library import is_lesson, read_lesson, write_lesson
-from nnsim.teaching.lessons.schema import MAX_STAGES, Lesson, Stage
-from nnsim.teaching.lessons.staging import capture_work, erased_points
+from nnsim.teaching.lessons.authoring.draft import LessonDraft
+from nnsim.teaching.lessons.authoring.kinds import KINDS, PressKind, summary_of
+from nnsim.teaching.lessons.library import read_lesson
+from nnsim.teaching.lessons.schema import Action, Lesson, Stage
+from nnsim.teaching.lessons.staging import erased_points
+from nnsim.teaching.lessons.words import Words, words_at
 from nnsim.teaching.numbers import counted
+from nnsim.ui.dialogs.lesson_editor import window_link
+from nnsim.ui.dialogs.lesson_editor.checks import DraftChecks
+from nnsim.ui.dialogs.lesson_editor.form import FormContext, TabChoice, view_titles
+from nnsim.ui.dialogs.lesson_editor.layout import EditorLayout
+from nnsim.ui.dialogs.lesson_editor.lesson_file import FileDialogs, choose_lesson, save_lesson
+from nnsim.ui.dialogs.lesson_editor.press_form import PressForm
+from nnsim.ui.dialogs.lesson_editor.preview import excess_letters, length_note
 from nnsim.ui.dialogs.lesson_editor.stage_form import StageForm
 from nnsim.ui.session.lesson_player import LessonPlayer
-from nnsim.ui.session.lesson_views import captured_view
 from nnsim.ui.session.session import Session
-from nnsim.ui.widgets.controls import button, column, label, row, set_accessible
+from nnsim.ui.theme import text_scale
 
-_MAX_LETTERS = 2000
-_KINDS = f"nnsim lessons (*{loading.SUFFIX})"
-_BLANK = Lesson(FORMAT, "lesson", "My lesson", [])
-
-
-class FileDialogs(Protocol):
-    """What the editor needs of the window's file dialogs."""
-
-    def folder(self) -> Path: ...
-
-    def choose_target(self, title: str, suggested: Path, kinds: str) -> Path | None: ...
-
-    def confirm_overwrite(self, path: Path, kinds: str) -> Path | None: ...
+_BLANK = Lesson(1, "lesson", "My lesson", [])  # it is saved in whichever format it then needs
+_SIZE = QSize(500, 548)
+_MOST_FAULTS = 3
+_NOTHING_TO_RECORD = (
+    "Nothing has changed since the last press. Train, change a setting, add points, set weights "
+    "or switch the view in the window, and then record."
+)
 
 
 class LessonEditor(QDialog):
@@ -55,104 +49,75 @@ class LessonEditor(QDialog):
         lesson_player: LessonPlayer,
         files: FileDialogs,
         parent: QWidget,
-        tabs: Sequence[object] = (),
+        tabs: Sequence[TabChoice] = (),
     ) -> None:
         super().__init__(parent)
         self._session, self._lesson_player, self._files = session, lesson_player, files
-        self.stages: list[Stage] = []
-        self._saved = _BLANK
-        self._source = FileState()
+        self._window, self._tabs, self._placed = parent, tabs, False
+        self.draft, self._saved, self._source = LessonDraft(_BLANK), _BLANK, FileState()
         self._played: Lesson | None = None
         """The lesson on screen, once it has been taken up or was made here."""
-        self._removed: list[tuple[int, Stage]] = []
-        self.setWindowTitle("Make a lesson")
-        self.title = set_accessible(
-            QLineEdit(_BLANK.title, maxLength=120), "Lesson title", "The lesson's name."
-        )
-        self.list = set_accessible(
-            QListWidget(), "Stages", "The stages, in the order of teaching.", "field"
-        )
-        self.form = StageForm(self._change)
-        rows = QFormLayout()
-        for field in (self.title, *self.form.fields):
-            rows.addRow(field.accessibleName(), field)
-        capture = button(
-            "Capture a stage",
-            "Add what the window shows now, after the chosen stage.",
-            self.capture,
-            "primary",
-        )
-        arranging = [
-            button("Up", "Move this stage earlier.", lambda: self._move(-1)),
-            button("Down", "Move this stage later.", lambda: self._move(1)),
-            button("Remove", "Remove this stage.", self._remove),
-        ]
-        self._put_back = button("Put back", "Bring back the stage last removed.", self._restore)
-        again = button(
-            "Capture again",
-            "Keep the words, and take what the window shows now.",
-            lambda: session.queue.when_idle(self._recapture),
-        )
-        finishing = [
-            button("Try it", "Play the lesson from this stage.", self._try),
-            button("Save…", "Save the lesson as a file for students.", self.save),
-        ]
-        self._need_a_stage = [*arranging, again, *finishing]
-        new = button("New", "Start another lesson.", self._start_anew)
-        reopen = button("Open…", "Edit a lesson that was saved.", self._open)
-        self.fault = set_accessible(label(variant="bad"), "Problem")
-        self.fault.setWordWrap(True)
-        left = column(capture, self.list, row(*arranging), row(again, self._put_back))
-        right = column(rows, self.fault, row(new, reopen, None, *finishing))
-        body = row(left, right, gap=16)
-        body.setStretch(1, 1)
-        body.setContentsMargins(14, 14, 14, 12)
-        self.setLayout(body)
-        self.list.setMaximumWidth(230)
-        self.resize(720, 370)
-        order = [
-            capture,
-            self.list,
-            *arranging,
-            again,
-            self._put_back,
-            self.title,
-            *self.form.fields,
-        ]
-        for first, second in pairwise([*order, new, reopen, *finishing]):
-            self.setTabOrder(first, second)
-        self.list.currentRowChanged.connect(self._show_stage)
-        self._list_stages(-1)
+        self._complaint = self._news = ""
+        """About the last thing that the user did."""
+        self._checks = DraftChecks(session.queue, tabs, self._refresh)
+        self.form = StageForm(self._context, partial(session.queue.when_idle, self._recapture))
+        self.press_form = PressForm(self._context, self._take_view)
+        self.parts = parts = EditorLayout(self, self.form, self.press_form)
+        self.title, self.list, self.fault = parts.title, parts.outline, parts.fault
+        for each, act in (
+            (parts.new, self._start_anew),
+            (parts.open, self._open),
+            (parts.save, self.save),
+            (parts.capture, self.capture),
+            (parts.record, self.record),
+            (parts.try_it, self._try),
+            (parts.go_there, self._go_there),
+            (parts.up, lambda: self._rearrange(partial(self.draft.move, -1))),
+            (parts.down, lambda: self._rearrange(partial(self.draft.move, 1))),
+            (parts.remove, lambda: self._rearrange(self.draft.remove)),
+            (parts.put_back, lambda: self._rearrange(self.draft.put_back)),
+        ):
+            each.clicked.connect(lambda _=False, act=act: act())
+        for key, each in (
+            ("Ctrl+S", parts.save),
+            ("Ctrl+K", parts.capture),
+            ("Ctrl+Shift+K", parts.record),
+            ("Alt+Up", parts.up),
+            ("Alt+Down", parts.down),
+        ):
+            QShortcut(QKeySequence(key), self, each.click)
+        for kind in KINDS:
+            parts.kinds.addAction(kind.title, partial(self._add_press, kind)).setToolTip(kind.tip)
+        for form in (self.form, self.press_form):
+            form.edited.connect(self._tell)
+            form.refused.connect(lambda why: self._tell(f"{why} The last good value is kept."))
+        self.title.textChanged.connect(self._take_title)
+        self.list.chosen.connect(self._choose)
+        self._was_presenting, self._comes_back = session.view.presenting, False
+        session.changed.connect(self._keep_out_of_presentation)
+        self.title.show_text(_BLANK.title)
+        self._refresh()
 
     @property
     def lesson(self) -> Lesson:
-        return replace(
-            self._saved,
-            title=self.title.text(),
-            stages=list(self.stages),
-            cover=max(1, min(self._saved.cover, len(self.stages))),
-        )
+        return self.draft.lesson
 
     @property
     def modified(self) -> bool:
-        return bool(self.stages) and (self.title.text(), self.stages) != (
-            self._saved.title,
-            self._saved.stages,
-        )
+        return bool(self.draft.stages) and self.lesson != self._saved
 
     def follow_player(self) -> None:
         """Takes up the lesson that is playing, unless that would lose anything."""
         playing = self._lesson_player.lesson
         if playing and playing is not self._played and not self.modified:
-            self._played = playing
-            self._take_up(playing, None, self._lesson_player.number - 1)
+            source = self._files.source_of_lesson(playing)
+            self._take_up(playing, source, self._lesson_player.number - 1)
 
     def resume(self, lesson: Lesson) -> bool:
         """Shows a lesson that has no file, as unsaved, unless the user keeps the one here."""
         if not self.may_close():
             return False
-        self._played = self._lesson_player.lesson
-        self._take_up(lesson, None, 0)
+        self._take_up(lesson, FileState(), 0)
         self._saved = replace(lesson, stages=[])
         self.show()
         return True
@@ -160,36 +125,36 @@ class LessonEditor(QDialog):
     def capture(self) -> None:
         self._session.queue.when_idle(self._capture)
 
-    def _capture(self) -> None:
-        if self._has_room():
-            stage = self._as_on_screen(Stage(f"Stage {len(self.stages) + 1}"))
-            controls = self._session.view.controls
-            place = self.list.currentRow() + 1
-            self.stages.insert(
-                place, replace(stage, controls=None if controls is None else list(controls))
-            )
-            self._list_stages(place)
-            self._warn_of_erased_points()
-            self.form.heading.setFocus()
-            self.form.heading.selectAll()
+    def record(self) -> None:
+        """Adds the presses that lead from the chosen stage's end to what the window shows."""
+        if not self.draft.stages:
+            self._tell("Capture a stage first. Then change something, and record that as a press.")
+            return
+        draft, stage = self.draft, self.draft.stage
+
+        def add(actions: list[Action], reason: str) -> None:
+            # It may have taken long enough for another stage to be chosen.
+            if draft is not self.draft or not draft.stages or draft.stage is not stage:
+                self._tell("The stage changed meanwhile, so nothing was recorded.")
+            elif not actions:
+                self._tell(reason or _NOTHING_TO_RECORD)
+            else:
+                with self._changing(f"Recorded: {'; '.join(map(summary_of, actions[:6]))}."):
+                    draft.add_presses(actions, len(stage.actions))
+                self.press_form.answer.setFocus()
+
+        window_link.record(self._session, stage, add)
 
     def save(self) -> None:
-        for index, stage in enumerate(self.stages):
-            if len(stage.text) > _MAX_LETTERS:
-                self._list_stages(index)  # which says what is wrong with it
-                return
-        suggested = self._source.path or self._files.folder() / f"lesson{loading.SUFFIX}"
-        path = self._files.choose_target("Save the lesson", suggested, _KINDS)
-        if path and self._source.changed_on_disk(path):
-            path = self._files.confirm_overwrite(path, _KINDS)
-        if path:
-            try:
-                write_lesson(self.lesson, path)
-            except NnsimError as error:
-                self._complain(str(error))
-            else:
-                self._saved, self._source = self.lesson, FileState.of(path)
-                self._complain("")
+        for index, stage in enumerate(self.draft.stages):
+            for press in range(len(stage.actions) + 1):
+                if excess_letters(stage, press):
+                    self._choose(index, press)  # which says what is wrong with it
+                    return
+        with self._changing():
+            if path := save_lesson(lesson := self.lesson, self._source, self._files):
+                self._saved, self._source = lesson, FileState.of(path)
+                self._news = f"Saved {path.name}. It is in the gallery, and under Open recent."
                 self._session.show_message(f"Saved {path.name}.")
 
     def may_close(self) -> bool:
@@ -205,104 +170,143 @@ class LessonEditor(QDialog):
                 self.save()
         return not self.modified
 
-    def _take_up(self, lesson: Lesson, path: Path | None, chosen: int) -> None:
-        self._saved, self._source, self._removed = lesson, FileState.of(path), []
-        self.title.setText(lesson.title)
-        self.stages = list(lesson.stages)
-        self._list_stages(chosen)
+    def showEvent(self, event: QShowEvent) -> None:
+        """At first it stands at the window's right, clear of the canvas and under the tabs."""
+        if not self._placed:
+            self._placed, room = True, self.screen().availableGeometry()
+            size = (_SIZE * text_scale()).boundedTo(room.size() - QSize(0, 40))
+            corner = self._window.geometry().bottomRight()
+            right = min(room.right(), corner.x() + size.width() + 16) - 4
+            top = max(room.top() + 32, min(room.bottom(), corner.y()) - size.height() - 6)
+            self.setGeometry(right - size.width(), top, size.width(), size.height())
 
-    def _start_anew(self) -> None:
-        if self.may_close():
-            self._played = self._lesson_player.lesson
-            self._take_up(_BLANK, None, -1)
+    def _keep_out_of_presentation(self) -> None:
+        presenting = self._session.view.presenting
+        if presenting != self._was_presenting:
+            self._was_presenting = presenting
+            if presenting:
+                self._comes_back = self.isVisible()
+                self.hide()
+            elif self._comes_back:
+                self.show()
 
-    def _open(self) -> None:
-        name, _ = QFileDialog.getOpenFileName(
-            self, "Edit a lesson", str(self._files.folder()), _KINDS
+    def _capture(self) -> None:
+        controls = self._session.view.controls
+        blank = Stage(
+            f"Stage {len(self.draft.stages) + 1}",
+            controls=None if controls is None else list(controls),
         )
-        if not name:
-            return
-        path = Path(name)
-        try:
-            if not is_lesson(path):
-                raise NnsimError(f"{path.name} is not a lesson.")
-            lesson = read_lesson(path)
-            if self.may_close():
-                self._played = self._lesson_player.lesson
-                # Saving first may have written this very file.
-                self._take_up(read_lesson(path) if path == self._source.path else lesson, path, 0)
-        except NnsimError as error:
-            self._complain(str(error))
-
-    def _try(self) -> None:
-        self._played = self.lesson
-        self._lesson_player.open(self._played, self.list.currentRow() + 1)
-
-    def _as_on_screen(self, stage: Stage) -> Stage:
-        session = self._session
-        saved, view = capture_work(session.document.work), captured_view(session)
-        return replace(stage, saved=saved, view=view, options={}, points=None, rival=None)
+        with self._changing():
+            self.draft.add_stage(window_link.as_on_screen(self._session, blank))
+            self._warn_of_erased_points()
+        self.form.heading.setFocus()
+        self.form.heading.selectAll()
 
     def _recapture(self) -> None:
-        self._change(self._as_on_screen)
-        self._warn_of_erased_points()
-        self._session.show_message(
-            f"Stage {self.list.currentRow() + 1} now starts from what is on screen."
-        )
+        with self._changing("This stage now starts from what the window shows."):
+            self.draft.replace_stage(window_link.as_on_screen(self._session, self.draft.stage))
+            self._warn_of_erased_points()
 
     def _warn_of_erased_points(self) -> None:
         if erased := erased_points(self._session.run):
-            self._complain(
+            self._complaint = (
                 f"Students can rewind this stage to {counted(erased, 'point')} that you erased. "
                 "To leave those out, restart with R and capture again."
             )
 
-    def _has_room(self) -> bool:
-        if len(self.stages) >= MAX_STAGES:
-            self._complain(f"A lesson has at most {MAX_STAGES} stages.")
-        return len(self.stages) < MAX_STAGES
+    def _add_press(self, kind: PressKind[Any]) -> None:
+        """After the chosen press, or at the end if the stage itself is chosen."""
+        draft, check = self.draft, self._checks.of(self.draft.index)
+        place, run = draft.press or len(draft.stage.actions), self._session.run
+        if check and check.works and check.works[place].run.problem.shape != run.problem.shape:
+            run = check.works[place].run  # the window shows something else
+        with self._changing():
+            draft.add_presses([kind.new(run)], place)
+        if draft.action:
+            self.press_form.focus_first_field()
 
-    def _complain(self, message: str) -> None:
-        self.fault.setText(message)
-        self.fault.setVisible(bool(message))
+    def _take_view(self) -> None:
+        draft = self.draft
+        if action := draft.action:
+            view = window_link.view_change(self._session, draft.stage, draft.press - 1)
+            with self._changing("" if view else "The window's view is the one before this press."):
+                draft.change_action(replace(action, view=view))
 
-    def _check_length(self) -> None:
-        over = len(self.form.text.toPlainText()) - _MAX_LETTERS
-        self._complain(f"The text is {counted(over, 'character')} too long to save." * (over > 0))
+    def _try(self) -> None:
+        self._played = self.lesson
+        self._lesson_player.open(self._played, self.draft.index + 1)
+        self._window.activateWindow()  # so that Page Down goes to it
 
-    def _restore(self) -> None:
-        if self._has_room():
-            index, stage = self._removed.pop()
-            self.stages.insert(index, stage)
-            self._list_stages(min(index, len(self.stages) - 1))
+    def _go_there(self) -> None:
+        window_link.go_to(self._session, self._lesson_player, self.draft.stage, self.draft.press)
+        self._tell()
 
-    def _move(self, by: int) -> None:
-        index = self.list.currentRow()
-        if 0 <= index + by < len(self.stages):
-            self.stages.insert(index + by, self.stages.pop(index))
-            self._list_stages(index + by)
+    def _take_up(self, lesson: Lesson, source: FileState, chosen: int) -> None:
+        with self._changing():
+            self._played = self._lesson_player.lesson
+            self.draft, self._saved, self._source = LessonDraft(lesson, chosen), lesson, source
+            self.title.show_text(lesson.title)
 
-    def _remove(self) -> None:
-        index = self.list.currentRow()
-        self._removed.append((index, self.stages.pop(index)))
-        self._list_stages(min(index, len(self.stages) - 1))
+    def _start_anew(self) -> None:
+        if self.may_close():
+            self._take_up(_BLANK, FileState(), -1)
 
-    def _list_stages(self, chosen: int) -> None:
-        with QSignalBlocker(self.list):
-            self.list.clear()
-            self.list.addItems([stage.title for stage in self.stages])
-            self.list.setCurrentRow(chosen)
-        for each in (*self._need_a_stage, *self.form.fields):
-            each.setEnabled(bool(self.stages))
-        self._put_back.setEnabled(bool(self._removed))
-        self._show_stage(chosen)
+    def _open(self) -> None:
+        with self._changing():
+            if (chosen := choose_lesson(self, self._files)) and self.may_close():
+                lesson, path = chosen
+                if path == self._source.path:  # saving first may have written this very file
+                    lesson = read_lesson(path)
+                self._files.remember_lesson(lesson, path)
+                self._take_up(lesson, FileState.of(path), 0)
 
-    def _show_stage(self, index: int) -> None:
-        self.form.show_stage(self.stages[index] if index >= 0 else Stage(""))
-        self._check_length()
+    def _take_title(self, title: str) -> None:
+        self.draft.title = title
+        self.setWindowModified(self.modified)
 
-    def _change(self, change: Callable[[Stage], Stage]) -> None:
-        if (index := self.list.currentRow()) >= 0:
-            self.stages[index] = change(self.stages[index])
-            self.list.item(index).setText(self.stages[index].title)
-            self._check_length()
+    def _choose(self, index: int, press: int) -> None:
+        with self._changing():
+            self.draft.index, self.draft.press = index, press
+
+    def _rearrange(self, change: Callable[[], object]) -> None:
+        with self._changing():
+            change()
+
+    @contextmanager
+    def _changing(self, news: str = "") -> Iterator[None]:
+        """Around any change but typing. Afterwards every field shows the draft afresh."""
+        self._complaint, self._news = "", news
+        try:
+            yield
+        except NnsimError as error:
+            self._complaint, self._news = str(error), ""
+        self.form.typing_in = self.press_form.typing_in = None
+        self._refresh()
+
+    def _tell(self, complaint: str = "") -> None:
+        self._complaint, self._news = complaint, ""
+        self._refresh()
+
+    def _context(self) -> FormContext:
+        draft, check = self.draft, self._checks.of(self.draft.index)
+        before = after = self._session.document.work
+        if check and check.works:
+            before, after = check.works[max(0, draft.press - 1)], check.works[draft.press]
+        return FormContext(draft, before, view_titles(self._tabs, after))
+
+    def _refresh(self) -> None:
+        draft, stages = self.draft, self.draft.stages
+        self._checks.update(stages)
+        self.list.show_draft(draft, lambda i, press: bool(self._checks.faults(stages[i], i, press)))
+        self.parts.show_choice(draft)
+        faults, words, note = [], Words("", "", ""), ""
+        if stages:
+            (self.press_form if draft.press else self.form).refresh()
+            faults = self._checks.faults(draft.stage, draft.index, draft.press)
+            words, note = words_at(draft.stage, draft.press), length_note(draft.stage, draft.press)
+        if (more := len(faults) - _MOST_FAULTS) > 0:
+            faults[_MOST_FAULTS:] = [f"And {more} more."]
+        self.parts.preview.show_words(words)
+        fault = self._complaint or " ".join(faults)
+        self.parts.show_remarks(fault, f"{self._news} {note}".strip())
+        self.setWindowModified(self.modified)

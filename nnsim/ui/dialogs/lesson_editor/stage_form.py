@@ -1,88 +1,79 @@
-"""The fields of one stage of a lesson: its words, and what the next press does."""
+"""The fields of a stage: its words, its views and the settings that it offers."""
 
 from collections.abc import Callable
 
-from msgspec.structs import replace
-from PySide6.QtCore import QSignalBlocker
-from PySide6.QtWidgets import QCheckBox, QLineEdit, QPlainTextEdit, QSpinBox
+from PySide6.QtWidgets import QFormLayout
 
-from nnsim.teaching.lessons.schema import Action, Show, Stage, Train
-from nnsim.ui.widgets.controls import set_accessible
+from nnsim.experiment.config.settings import SPECS
+from nnsim.ui.dialogs.lesson_editor.form import (
+    MARKUP,
+    EditorForm,
+    FormContext,
+    named_in,
+    with_views,
+)
+from nnsim.ui.dialogs.lesson_editor.inputs import ChecksButton, LineInput, LinesInput
+from nnsim.ui.widgets.controls import button, column, label, row
 
-_FORMULAS = "Put formulas between dollar signs, such as $w_{1}x^{2}$."
 
-
-class StageForm:
-    def __init__(self, change: Callable[[Callable[[Stage], Stage]], None]) -> None:
-        """`change` is given each edit, to apply to the stage on show."""
-        self._change = change
-        self.heading = set_accessible(
-            QLineEdit(maxLength=120), "Stage title", "A few words above the text."
+class StageForm(EditorForm):
+    def __init__(self, context: Callable[[], FormContext], recapture: Callable[[], object]) -> None:
+        super().__init__(context)
+        self.heading = LineInput("Stage title", "A few words above the text.")
+        self.text = LinesInput("Text", f"What the class reads. It takes {MARKUP}.", 4, MARKUP)
+        self.question = LinesInput(
+            "Question", "It stays when a press answers it.", 2, "What should the class predict?"
         )
-        self.text = set_accessible(QPlainTextEdit(tabChangesFocus=True), "Text", _FORMULAS)
-        self.text.setPlaceholderText(_FORMULAS)
-        self.question = set_accessible(
-            QLineEdit(maxLength=2000), "Question", "What the class should predict."
+        self.controls = ChecksButton("Settings", "The settings that are at hand on this stage.")
+        again = button(
+            "Capture again", "Keep the words and presses, and start from the window.", recapture
         )
-        self.epochs = set_accessible(
-            QSpinBox(maximum=100_000), "Then train", "Epochs that the next press trains.", "field"
-        )
-        self.epochs.setSuffix(" epochs")
-        self.epochs.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
-        self.answer = set_accessible(
-            QLineEdit(maxLength=2000), "Answer", "Shown after the next press."
-        )
-        self.question.setPlaceholderText("What should the class predict?")
-        self.answer.setPlaceholderText("Shown after the next press")
-        self.settings = set_accessible(
-            QCheckBox("Show them below the text"), "Settings", "Whether the stage shows settings."
-        )
-        self.fields = (
+        choices = QFormLayout(verticalSpacing=5)
+        choices.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+        choices.addRow("Views", self.views)
+        choices.addRow("Settings", self.controls)
+        layout = column(
             self.heading,
+            label("Text", "muted", 12),
             self.text,
+            label("Question", "muted", 12),
             self.question,
-            self.epochs,
-            self.answer,
-            self.settings,
+            2,
+            choices,
+            2,
+            row(None, again),
+            gap=3,
         )
-        self.settings.clicked.connect(
-            lambda shown: change(lambda stage: replace(stage, controls=None if shown else []))
+        layout.setStretchFactor(self.text, 3)
+        layout.setStretchFactor(self.question, 1)
+        self.setLayout(layout)
+        self.heading.setPlaceholderText("The stage's title")
+        self._on_edit(self.heading, lambda text: context().draft.change_stage(title=text))
+        self._on_edit(self.text, lambda text: context().draft.change_stage(text=text))
+        self._on_edit(self.question, lambda text: context().draft.change_stage(question=text))
+        self.views.chosen.connect(self._choose_views)
+        self.controls.chosen.connect(
+            lambda names: self._edit(lambda: context().draft.change_stage(controls=names))
         )
-        for signal in (self.heading.textEdited, self.text.textChanged, self.question.textEdited):
-            signal.connect(self._take_words)
-        for signal in (self.epochs.valueChanged, self.answer.textEdited):
-            signal.connect(self._take_action)
 
-    def show_stage(self, stage: Stage) -> None:
-        last = stage.actions[-1] if stage.actions else None
-        with QSignalBlocker(self.text), QSignalBlocker(self.epochs):
-            self.heading.setText(stage.title)
-            self.text.setPlainText(stage.text)
-            self.question.setText(stage.question)
-            self.epochs.setValue(last.epochs if isinstance(last, Train) else 0)
-            self.answer.setText(last.say if last else "")
-        for line in (self.heading, self.question, self.answer):
-            line.setCursorPosition(0)
-        self.settings.setChecked(stage.controls != [])
+    def refresh(self) -> None:
+        context = self._context()
+        stage, settings = context.draft.stage, context.before.run.settings
+        self._show(self.heading, stage.title)
+        self._show(self.text, stage.text)
+        self._show(self.question, stage.question)
+        named = named_in(stage.view, stage.view.tab)
+        self.views.show_choice(named, context.views, {"The window's usual views": None})
+        offered = {
+            name: spec.label
+            for name, spec in SPECS.items()
+            if spec.section and (spec.applies(settings) or name in (stage.controls or ()))
+        }
+        self.controls.show_choice(
+            stage.controls, {"data": "Data", **offered}, {"All": None, "None": []}
+        )
 
-    def _take_words(self) -> None:
-        title, text, question = self.heading.text(), self.text.toPlainText(), self.question.text()
-        self._change(lambda stage: replace(stage, title=title, text=text, question=question))
-
-    def _take_action(self) -> None:
-        epochs, say = self.epochs.value(), self.answer.text()
-        self._change(lambda stage: replace(stage, actions=_ending_in(stage.actions, epochs, say)))
-
-
-def _ending_in(actions: list[Action], epochs: int, say: str) -> list[Action]:
-    """The form stands for a stage's last action. Any before it stay as they are."""
-    *earlier, last = actions or [Show()]
-    if epochs and isinstance(last, Train):
-        return [*earlier, replace(last, epochs=epochs, steps=0, say=say)]
-    if epochs:
-        kept = [] if isinstance(last, Show) else [last]
-        return [*earlier, *kept, Train(epochs, say=say, view=last.view)]
-    if isinstance(last, Train) and last.epochs:
-        last = Show(view=last.view)
-    last = replace(last, say=say)
-    return earlier if last == Show() else [*earlier, last]
+    def _choose_views(self, names: list[str] | None) -> None:
+        draft = self._context().draft
+        view = with_views(draft.stage.view, names or None, was_enlarged=False)
+        self._edit(lambda: draft.change_stage(view=view))

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QMenu
 
 from nnsim.ui.files.exports import EXPORTS
 from nnsim.ui.files.recovery import date_and_time
+from nnsim.ui.files.study_table import export_study
 from nnsim.ui.session import commands
 from nnsim.ui.widgets.controls import escape_mnemonics
 from nnsim.ui.window.main_window import MainWindow
@@ -27,6 +28,12 @@ def fill_file_menu(menu: QMenu, actions: MenuActions, window: MainWindow) -> Non
     export = menu.addMenu("&Export")
     for kind in EXPORTS:
         actions.add(export, f"{kind.title}…", partial(files.export, kind))
+    actions.add(
+        export,
+        "The study's table…",
+        partial(export_study, session, files),
+        when=lambda: session.studies.study is not None,
+    )
     menu.addSeparator()
     actions.add(menu, "&Quit", window.close, "Ctrl+Q")
 

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QMenu
 
 from nnsim.teaching.lessons.library import weeks
 from nnsim.ui.dialogs.gallery import Gallery
+from nnsim.ui.dialogs.lesson_editor.editor import LessonEditor
 from nnsim.ui.widgets.controls import escape_mnemonics
 from nnsim.ui.window.main_window import MainWindow
 from nnsim.ui.window.menus.actions import MenuActions
@@ -18,14 +19,13 @@ def fill_lesson_menu(
     lesson_player = window.lesson_player
     gallery = cache(lambda: Gallery(lesson_player, window, window.files.own_lessons))
 
-    def make(capture: bool) -> None:
+    def show_editor() -> LessonEditor:
         editor = window.lesson_editor
         editor.follow_player()
         editor.show()
         editor.raise_()
         editor.activateWindow()
-        if capture:
-            editor.capture()
+        return editor
 
     actions.add(menu, "&Gallery…", lambda: gallery().open(), "Ctrl+L")
     window.top_bar.lessons.clicked.connect(lambda: gallery().open())
@@ -45,5 +45,6 @@ def fill_lesson_menu(
         actions.lend(action, *arrows, when=lambda: window.session.view.presenting)
     actions.add(menu, "&Leave the lesson", lesson_player.leave, when=lambda: lesson_player.lesson)
     menu.addSeparator()
-    actions.add(menu, "&Make or edit a lesson…", partial(make, False))
-    actions.add(menu, "&Capture this as a stage", partial(make, True), "Ctrl+K")
+    actions.add(menu, "&Make or edit a lesson…", show_editor)
+    actions.add(menu, "&Capture this as a stage", lambda: show_editor().capture(), "Ctrl+K")
+    actions.add(menu, "&Record a press", lambda: show_editor().record(), "Ctrl+Shift+K")

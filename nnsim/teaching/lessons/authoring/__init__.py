@@ -1,0 +1,1 @@
+"""What the lesson editor knows about lessons, without Qt."""
