@@ -205,7 +205,7 @@ def _points(saved: schema.SavedPoints) -> Points:
         measured=saved.measured,
         skipped_rows=saved.skipped_rows,
         test=_test(saved.test, saved) if saved.test else None,
-        test_share=saved.test_share,
+        test_share=saved.test_share or 0.0,
         resplits=saved.resplits,
     )
 

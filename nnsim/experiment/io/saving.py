@@ -144,7 +144,7 @@ def _points(points: Points) -> schema.SavedPoints:
         measured=points.measured,
         skipped_rows=points.skipped_rows,
         test=None if points.test is None else _test(points.test),
-        test_share=points.test_share,
+        test_share=points.test_share or None,
         resplits=points.resplits,
     )
 

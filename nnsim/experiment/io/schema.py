@@ -46,7 +46,7 @@ class SavedPoints(_Strict):
     measured: bool
     skipped_rows: Count
     test: SavedTest | None = None
-    test_share: Annotated[float, Meta(ge=0, lt=1)] = 0.0
+    test_share: Annotated[float, Meta(ge=0, lt=1)] | None = None  # msgspec would write a 0.0
     resplits: Count = 0
 
 

@@ -25,12 +25,12 @@ from nnsim.learning.arrays import Floats
 class Trainer(Protocol):
     """Some of a study's runs, and how far they have come. It is a value."""
 
-    def advanced(self, keep_going: KeepGoing) -> "Slice":
+    def advanced(self, keep_going: KeepGoing) -> "Outcome":
         """Does some work, even if `keep_going` says no at once."""
 
 
 @dataclass(frozen=True, eq=False)
-class Slice:
+class Outcome:
     """What some work has led to."""
 
     runs: list[StudyRun]
@@ -47,12 +47,12 @@ class SingleRun:
     curve: tuple[tuple[float, float, float], ...] = ()
     path: tuple[Floats, ...] = ()
 
-    def advanced(self, keep_going: KeepGoing) -> Slice:
+    def advanced(self, keep_going: KeepGoing) -> Outcome:
         design = self.design
         try:
             run = self.run or design.started(self.number)
         except NnsimError as error:
-            return Slice([StudyRun(self.number, "diverged", error=str(error))], [])
+            return Outcome([StudyRun(self.number, "diverged", error=str(error))], [])
         epochs, steps = design.curve_epochs, design.path_steps(run.problem)
         now = self if self.run else self._at(run, on_curve=True, on_path=bool(steps))
         while not self._is_over(run):
@@ -63,7 +63,7 @@ class SingleRun:
             now = now._at(run, over or run.state.epoch == goal.epoch, on_path)
             if not keep_going():
                 break
-        return Slice([now._result(run)], [] if self._is_over(run) else [now])
+        return Outcome([now._result(run)], [] if self._is_over(run) else [now])
 
     def _is_over(self, run: Run) -> bool:
         return run.status != "stopped" or run.state.epoch >= self.design.plan.epochs

@@ -9,7 +9,7 @@ from nnsim._errors import NnsimError
 from nnsim.experiment.studies.design import Design
 from nnsim.experiment.studies.results import StudyRun
 from nnsim.experiment.studies.scoring import StackedSample, stacked_scores
-from nnsim.experiment.studies.single_runs import SingleRun, Slice, Trainer
+from nnsim.experiment.studies.single_runs import SingleRun, Outcome, Trainer
 from nnsim.experiment.training.problem import Problem
 from nnsim.experiment.training.stepper import KeepGoing
 from nnsim.learning.arrays import Flags, Floats, Ints
@@ -28,7 +28,7 @@ class FitStack:
     design: Design
     numbers: tuple[int, ...]
 
-    def advanced(self, keep_going: KeepGoing) -> Slice:
+    def advanced(self, keep_going: KeepGoing) -> Outcome:
         """Drawing the points takes most of the time, so it fits as many as it gets to draw."""
         drawn: list[_Arrays] = []
         try:
@@ -37,7 +37,7 @@ class FitStack:
                 if not keep_going():
                     break
         except NnsimError:
-            return Slice([], [SingleRun(self.design, number) for number in self.numbers])
+            return Outcome([], [SingleRun(self.design, number) for number in self.numbers])
         now, rest = self.numbers[: len(drawn)], self.numbers[len(drawn) :]
         try:
             with np.errstate(all="ignore"):
@@ -46,7 +46,7 @@ class FitStack:
             results = []  # one by one, a run that cannot be fitted harms no other
         fitted = {run.number for run in results}
         later: list[Trainer] = [SingleRun(self.design, n) for n in now if n not in fitted]
-        return Slice(results, later + [replace(self, numbers=rest)] * bool(rest))
+        return Outcome(results, later + [replace(self, numbers=rest)] * bool(rest))
 
     def _fitted(self, numbers: tuple[int, ...], drawn: list[_Arrays]) -> list[StudyRun]:
         """The runs whose numbers stayed finite."""
@@ -79,8 +79,10 @@ class FitStack:
         l2 = np.array([[self.design.cell_of(number).problem.settings.l2] for number in numbers])
         ridge = (a.shape[1] * l2 / problem.loss.factor * (np.arange(width) > 0))[:, first:]
         w = np.zeros((len(drawn), width, problem.shape[-1]))
+        # Two classes' sums can tie exactly, and then the last digit decides the accuracy.
+        classifies = bool(problem.points.columns.classes)
         w[:, first:] = stacked_least_squares(
-            a[..., first:], training.table[..., width:], ridge, a_low
+            a[..., first:], training.table[..., width:], ridge, a_low, to_last_digit=classifies
         )
         weights = w.reshape(len(drawn), -1)
         loss, accuracy = stacked_scores(problem, weights, training, spreads)

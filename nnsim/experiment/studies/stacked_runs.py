@@ -13,7 +13,7 @@ from nnsim.experiment.run import Run
 from nnsim.experiment.studies.design import Design
 from nnsim.experiment.studies.results import RunStatus, StudyRun
 from nnsim.experiment.studies.scoring import StackedSample, stacked_scores
-from nnsim.experiment.studies.single_runs import SingleRun, Slice, Trainer
+from nnsim.experiment.studies.single_runs import SingleRun, Outcome, Trainer
 from nnsim.experiment.training.problem import Problem, Sample
 from nnsim.experiment.training.stepper import KeepGoing
 from nnsim.learning import dropout
@@ -43,7 +43,7 @@ class StackSetUp:
     numbers: tuple[int, ...]
     started: tuple[Run, ...] = ()
 
-    def advanced(self, keep_going: KeepGoing) -> Slice:
+    def advanced(self, keep_going: KeepGoing) -> Outcome:
         started = list(self.started)
         for number in self.numbers[len(started) :]:
             try:
@@ -51,9 +51,9 @@ class StackSetUp:
             except NnsimError:
                 others = tuple(other for other in self.numbers if other != number)
                 rest = [StackSetUp(self.design, others, tuple(started))] if others else []
-                return Slice([], [SingleRun(self.design, number), *rest])
+                return Outcome([], [SingleRun(self.design, number), *rest])
             if len(started) < len(self.numbers) and not keep_going():
-                return Slice([], [replace(self, started=tuple(started))])
+                return Outcome([], [replace(self, started=tuple(started))])
         data = _StackData.of(self.design, self.numbers, started)
         return RunStack(data, _StackState.at_start(data, started))._after_epoch()
 
@@ -165,7 +165,7 @@ class RunStack:
     visited: int = 0
     scored_epoch: int = 0
 
-    def advanced(self, keep_going: KeepGoing) -> Slice:
+    def advanced(self, keep_going: KeepGoing) -> Outcome:
         """Stops early when a run leaves the stack, since the buffers then change their size."""
         stack, stepper = self, _StackStepper(self.data, self.state)
         while True:
@@ -177,9 +177,9 @@ class RunStack:
                     if stack._leaving().any():
                         return stack._sorted_out()
             if not keep_going():
-                return Slice(stack._results(), [stack])
+                return Outcome(stack._results(), [stack])
 
-    def _after_epoch(self) -> Slice:
+    def _after_epoch(self) -> Outcome:
         with np.errstate(all="ignore"):
             return self._scored()._sorted_out()
 
@@ -261,14 +261,14 @@ class RunStack:
         at_end = self.epoch >= self.data.design.plan.epochs
         return self._diverged() | self._out_of_patience() | self._separated() | at_end
 
-    def _sorted_out(self) -> Slice:
+    def _sorted_out(self) -> Outcome:
         """At the end of an epoch, takes out the runs that are finished or have diverged."""
         data, leaving, diverged = self.data, self._leaving(), self._diverged()
-        returning, separated = self._out_of_patience(), self._separated()
+        out_of_patience, separated = self._out_of_patience(), self._separated()
         results = [
-            self._result(run, "converged" if returning[run] or separated[run] else "stopped")
-            if not returning[run]
-            else self._best_result(run)
+            self._best_result(run)
+            if out_of_patience[run] and not separated[run]
+            else self._result(run, "converged" if separated[run] else "stopped")
             for run in np.flatnonzero(leaving & ~diverged).tolist()
         ]
         # Alone, a run finds the very step at which it diverges.
@@ -278,7 +278,7 @@ class RunStack:
             if leaving.any():
                 stack = replace(self, data=data.only(staying), state=self.state.only(staying))
             results, later = results + stack._results(), [*later, stack]
-        return Slice(results, later)
+        return Outcome(results, later)
 
     def _results(self) -> list[StudyRun]:
         return [self._result(run, "training") for run in range(len(self.data.numbers))]

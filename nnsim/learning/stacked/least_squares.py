@@ -19,12 +19,13 @@ _TOLERANCE = 1e-9
 
 
 def stacked_least_squares(
-    a: Floats, y: Floats, ridge: Floats, a_low: Callable[[Ints], Floats]
+    a: Floats, y: Floats, ridge: Floats, a_low: Callable[[Ints], Floats], to_last_digit: bool
 ) -> Floats:
     """In each run, minimizes Σ (a·w − y)² + Σᵢ ridgeᵢ wᵢ². Of equal fits it gives the smallest.
 
     The runs must penalize the same terms. `a_low` gives what rounding took from the entries of `a`
-    in some of the runs, and is asked only about those that are ill-conditioned.
+    in some of the runs, and is asked only about those that are refined: the ill-conditioned ones,
+    or all of them with `to_last_digit`.
     """
     runs, points, terms = a.shape
     w = np.zeros((runs, terms, y.shape[2]))
@@ -51,7 +52,7 @@ def stacked_least_squares(
     size, miss = np.linalg.norm(w, axis=1), np.linalg.norm(y - a @ w, axis=1)
     kappa = np.where(doubtful, _SURELY_FULL_RANK, condition)[:, None]
     error = _EPSILON * kappa * (size + kappa * miss / (_norms(r)[:, None] + _EPSILON))
-    hard = np.flatnonzero(full & (error > _TOLERANCE * size).any(axis=1))
+    hard = np.flatnonzero(full & (to_last_digit | (error > _TOLERANCE * size).any(axis=1)))
     if len(hard):
         low = np.zeros_like(a[hard])
         low[:, :points] = a_low(hard) / sizes[hard]

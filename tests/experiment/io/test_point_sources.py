@@ -4,7 +4,7 @@ import json
 
 import numpy as np
 import pytest
-from support import run_on
+from support import TESTS, run_on
 
 import nnsim
 from nnsim.experiment import changes
@@ -172,7 +172,14 @@ def test_a_formula_and_a_revealed_test_set_are_saved(tmp_path):
 )
 def test_only_a_file_that_uses_something_new_is_of_format_2(tmp_path, options, needed):
     saving.save(trained(epochs=1, **options), path := tmp_path / "run.nnsim")
-    assert json.loads(path.read_bytes())["format"] == needed
+    saved = json.loads(path.read_bytes())
+    assert saved["format"] == needed
+    if needed == 1:  # 0.1.0 refuses a key that it does not know
+        released = json.loads((TESTS / "saved" / "format-1" / "edited-mlp.nnsim").read_bytes())
+        assert (saved.keys(), saved["points"].keys()) == (
+            released.keys(),
+            released["points"].keys(),
+        )
 
 
 def test_ranges_of_inputs_and_targets_may_overlap(table):

@@ -111,7 +111,7 @@ def test_epochs_whose_scores_are_not_kept():
     assert_equals_alone(study.advanced())
 
 
-@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("seed", [*range(10), 133, 136])  # those two separate as patience runs out
 def test_the_perceptron_with_random_settings(seed):
     pick = random.Random(seed).choice
     data = pick(["and-gate", "xor-gate", "blobs", "moons", "four-classes"])
@@ -131,7 +131,7 @@ def test_the_perceptron_with_random_settings(seed):
     assert_equals_alone(study.advanced(), tolerance=1e-14)
 
 
-@pytest.mark.parametrize("seed", range(24))
+@pytest.mark.parametrize("seed", [*range(24), 105])  # that one has classes that tie
 def test_exact_fits_with_random_settings(seed):
     pick = random.Random(seed).choice
     data = pick(["sine", "grades", "bumps", "moons", "four-classes"])
