@@ -145,7 +145,7 @@ class PressForm(EditorForm):
                 self.fields[field] = LineInput(field.label, field.tip, most=1000)
                 short.addLayout(column(label(field.label, "muted", 12), self.fields[field], gap=1))
             self._on_edit(self.fields[field], partial(self._read, field))
-        return as_widget(column(short, long, gap=0))
+        return as_widget(column(short, long, gap=4))
 
     def _read(self, field: PressField[Any], text: str) -> None:
         context = self._context()

@@ -78,16 +78,18 @@ class LineBreaker:
         """Keeps a word on one line if it can, even by shrinking its formula a little."""
         if not word:
             return
-        full = round(_MATH_SCALE * self._size)
+        has_formula = any(isinstance(each, _FormulaSpan) for each in word)
+        full = round(_MATH_SCALE * self._size) if has_formula else SMALLEST  # prose never shrinks
         least = max(SMALLEST, round(_LEAST_SHRINKING * full))
         display = isinstance(word[0], _FormulaSpan) and word[0].span.display
         if display:
             self._end_line()
         space = prose_glyphs(" ", self._size, self._bold).width
         for size in range(full, least - 1, -1):
-            box = joined(self._parts(word, size))
-            if box.width <= self._width:
-                self._put(box, (self._width - box.width) / 2 if display else space, display)
+            parts = self._parts(word, size)
+            if sum(part.space + part.box.width for part in parts) <= self._width:
+                box = joined(parts)
+                self._put(box, (self._width - box.width) // 2 if display else space, display)
                 break
         else:
             self._set_broken(word, full)
