@@ -145,6 +145,7 @@ def _set_style_sheet(app: QApplication, theme: Colors) -> None:
         family=_family(),
         size=_TEXT_SIZE,
         scaled_size=round(_TEXT_SIZE * scale),
+        menu_padding=5 if scale == 1 else 2,  # so that long menus still fit the screen
         scaled_box=round(14 * scale),
     )
     if scale != 1:
@@ -159,7 +160,7 @@ def _set_style_sheet(app: QApplication, theme: Colors) -> None:
 def _restore_font() -> None:
     app, ours = QApplication.instance(), font(_TEXT_SIZE, digits=False)
     assert isinstance(app, QApplication)
-    faces = [app.font(name) for name in _CLASSES_WITH_DESKTOP_FONTS]
+    faces = [app.font(name) for name in _CLASSES_WITH_DESKTOP_FONTS]  # type: ignore[call-overload]
     in_use = {(face.family(), face.pixelSize()) for face in faces}
     if in_use != {(ours.family(), _TEXT_SIZE)}:
         app.setFont(ours)  # which also drops the desktop's font for each class of widget

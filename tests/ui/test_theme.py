@@ -40,6 +40,11 @@ def test_menus_tooltips_and_dialogs_follow_the_text_size(start, monkeypatch, req
         assert widget.font().pixelSize() == 26
     QToolTip.hideText()
     dialog.reject()
-    magnified = hands.window.canvas_card.menu
+    hands.choose("View", "Show on the canvas", "The points without")
+    lent = hands.window.canvas_card.menu
+    lent.popup(QPoint(5, 5))
+    assert lent.graphicsProxyWidget() is None and lent.font().pixelSize() == 26
+    lent.hide()
+    magnified = hands.window.canvas_card.slicer.all.menu()
     magnified.ensurePolished()
     assert magnified.font().pixelSize() * hands.window.magnifier.factor == pytest.approx(26, abs=2)

@@ -12,6 +12,7 @@ from pathlib import Path
 from traceback import walk_tb
 
 from PySide6.QtCore import QSettings, QStandardPaths, QTimer
+from PySide6.QtWidgets import QMenu, QWidget
 
 from nnsim._version import __version__
 from nnsim.experiment.document import Document
@@ -37,8 +38,21 @@ def make_window(
     with nullcontext() if themed else theme.themed_once_built(app, wanted):
         window = MainWindow(Session(document, threaded), preferences, recovery)
         Menus(window)
+        _adopt_submenus(window)
     theme.FontKeeper(window)
     return window
+
+
+def _adopt_submenus(window: MainWindow) -> None:
+    """Some panels lend their menus to the menu bar. As a panel's child, such a menu would open
+    inside the magnifier, and so behind the menu that it belongs to."""
+    lent = {menu.menuAction(): menu for menu in window.magnifier.content.findChildren(QMenu)}
+    holders: list[QWidget] = [window.menuBar(), *window.menuBar().findChildren(QMenu)]
+    while holders:
+        for action in holders.pop().actions():
+            if menu := lent.pop(action, None):
+                menu.setParent(window, menu.windowFlags())
+                holders.append(menu)
 
 
 def run_window(
