@@ -20,8 +20,10 @@ from nnsim.viewmodels.canvas.hard_edges import (
     cut_regions,
     has_straight_edges,
     traced_regions,
+    winning_regions,
 )
 from nnsim.viewmodels.canvas.model_grid import (
+    THRESHOLD_CONFIDENCE,
     color_limits,
     neuron_values,
     output_grid,
@@ -121,14 +123,27 @@ def sharp_surface(
 
     if hard and plane.up is not None:
         if has_straight_edges(problem):
-            return _patched(plane, cut_regions(problem, weights, plane, pixels, labels))
-        if classes and problem.activations[-1].is_threshold and problem.cost < _MAX_TRACED_COST:
-            return _patched(plane, traced_regions(plane, 160 if high_res else 56, pixels))
+            return _patched(plane, cut_regions(problem, weights, plane, pixels, labels), tiled=True)
+        *hidden, output = (theta.is_threshold for theta in problem.activations)
+        if classes and output and not any(hidden):
+            regions = winning_regions(output_grid(problem, weights, plane, high_res))
+            won = np.array(list(regions.outlines), dtype=np.int64)
+            packed = class_pixels(won, np.full(len(won), THRESHOLD_CONFIDENCE), PALE).tolist()
+            patches = list(zip(packed, regions.outlines.values(), strict=True))
+            return DecisionSurface(plane, None, regions.borders, patches=patches)
+        # Tracing takes about 10 ms, which is too long for a frame.
+        if classes and output and high_res and problem.cost < _MAX_TRACED_COST:
+            return _patched(plane, traced_regions(plane, 160, pixels))
     return model_surface(problem, weights, plane, high_res)
 
 
-def _patched(plane: Plane, regions: Regions) -> DecisionSurface:
+def _patched(plane: Plane, regions: Regions, tiled: bool = False) -> DecisionSurface:
+    """`tiled` regions are many small cells. Their commonest color is laid under the rest."""
     patches = [(int(c), rings) for c, rings in regions.outlines.items() if np.isfinite(c)]
+    if tiled and len(patches) == len(regions.outlines):
+        patches.sort(key=lambda patch: -len(patch[1]))
+        whole = np.column_stack([np.take(plane.u, [0, 1, 1, 0]), np.take(plane.v, [0, 0, 1, 1])])
+        patches[0] = patches[0][0], [whole]
     return DecisionSurface(plane, None, regions.borders, patches=patches)
 
 
@@ -158,7 +173,7 @@ def neuron_surface(
         return (shares(inputs) > midpoint).astype(np.float64)
 
     if layer and len(problem.shape) > 2 and has_straight_edges(problem):
-        return _patched(plane, cut_regions(problem, weights, plane, pixels, sides))
+        return _patched(plane, cut_regions(problem, weights, plane, pixels, sides), tiled=True)
     if activation and activation.is_threshold:
         return _patched(plane, traced_regions(plane, side, pixels))
     return DecisionSurface(

@@ -12,10 +12,11 @@ from functools import lru_cache
 from typing import cast
 
 import numpy as np
-from contourpy import contour_generator
+from contourpy import ContourGenerator
 
 from nnsim.experiment.training.problem import Problem
-from nnsim.learning.arrays import Flags, Floats, Ints
+from nnsim.learning.arrays import Floats, Ints
+from nnsim.viewmodels.canvas.model_grid import OutputGrid, contours_of
 from nnsim.viewmodels.canvas.plane import Plane
 
 _MAX_LINES = 24
@@ -72,13 +73,34 @@ def cut_regions(
     return Regions(dict(outlines), [_placed(plane, chain) for chain in chains])
 
 
+def winning_regions(grid: OutputGrid) -> Regions:
+    """By class, for sums that vary smoothly, and so can be interpolated between grid points."""
+    s, missing, (us, vs) = grid.s, np.isnan(grid.s[..., 0]), np.meshgrid(grid.us, grid.vs)
+    if s.shape[2] == 1:
+        contours = contours_of(us, vs, s[..., 0] - grid.cutoff, missing)
+        sides = {0.0: _rings(contours, -np.inf, 0), 1.0: _rings(contours)}
+        return Regions(sides, cast("list[Floats]", contours.lines(0.0)))
+    s = np.nan_to_num(s)
+    best = s.argmax(axis=2)
+    runner_up, top = np.moveaxis(np.sort(s, axis=2)[..., -2:], 2, 0)
+    outlines = {}
+    for label in np.unique(best).tolist():
+        lead = s[..., label] - np.where(best == label, runner_up, top)
+        # The lowest class also wins a tie.
+        lead += np.where(best == label, 1e-300, 0)
+        outlines[label] = _rings(contours_of(us, vs, lead, missing))
+    return Regions(outlines, grid.boundary())
+
+
 def traced_regions(plane: Plane, side: int, levels: Levels) -> Regions:
-    """For a few values with curved edges: found on a grid, and then moved onto the true edge."""
+    """For a few values that jump along curves: found on a grid, then moved onto the true edge."""
     values = levels(plane.grid(side)[2]).reshape(side, side)
+    columns, rows = np.meshgrid(*[np.arange(side, dtype=np.float64)] * 2)
     outlines, borders = {}, []
     present = np.unique(values[np.isfinite(values)]).tolist()
     for value in present:
-        rings, lines = _contours(values == value)
+        contours = contours_of(columns, rows, (values == value) - 0.5, np.zeros_like(values, bool))
+        rings, lines = _rings(contours), cast("list[Floats]", contours.lines(0.0))
         # The lowest value's border is already there, as the others' borders.
         parts = rings + lines * (value != present[0])
         moved = _onto_edge(plane, side, levels, value, values, np.concatenate(parts))
@@ -88,14 +110,10 @@ def traced_regions(plane: Plane, side: int, levels: Levels) -> Regions:
     return Regions(outlines, borders)
 
 
-def _contours(inside: Flags) -> tuple[list[Floats], list[Floats]]:
-    """The rings round a mask, and the same without the grid's rim. In columns and rows."""
-    generator = contour_generator(
-        z=inside.astype(np.float64), line_type="Separate", fill_type="OuterOffset"
-    )
-    shapes, starts = cast("tuple[list[Floats], list[Ints]]", generator.filled(0.5, 2))
-    rings = [ring for a, b in zip(shapes, starts, strict=True) for ring in np.split(a, b[1:-1])]
-    return rings, cast("list[Floats]", generator.lines(0.5))
+def _rings(contours: ContourGenerator, low: float = 0, high: float = np.inf) -> list[Floats]:
+    """Round the places that are above `low` and at most `high`, and round any holes in those."""
+    shapes, starts = cast("tuple[list[Floats], list[Ints]]", contours.filled(low, high))
+    return [ring for a, b in zip(shapes, starts, strict=True) for ring in np.split(a, b[1:-1])]
 
 
 def _onto_edge(

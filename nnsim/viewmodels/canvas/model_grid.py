@@ -10,7 +10,7 @@ from contourpy import FillType, LineType, SerialContourGenerator, ZInterp
 from nnsim.data.points import Points
 from nnsim.experiment.training.problem import Problem
 from nnsim.learning.activations import Activation
-from nnsim.learning.arrays import Floats, Ints
+from nnsim.learning.arrays import Flags, Floats, Ints
 from nnsim.learning.fast.passes import forward, output_sums
 from nnsim.learning.network import predicted_classes
 from nnsim.learning.scaling import Scaling
@@ -102,19 +102,24 @@ def zero_lines(us: Floats, vs: Floats, z: Floats) -> list[Floats]:
         at = np.flatnonzero(((row[:-1] > 0) != (row[1:] > 0)) & np.isfinite(np.diff(row)))
         crossings = us[at] + (us[at + 1] - us[at]) * row[at] / (row[at] - row[at + 1])
         return [np.array([[u, -np.inf], [u, np.inf]]) for u in crossings]
-    # `contour_generator` would make the same, but its masked arrays take longer than the lines do.
-    generator = SerialContourGenerator(
-        us[None].repeat(len(vs), axis=0),
-        vs[:, None].repeat(len(us), axis=1),
+    every_u, every_v = us[None].repeat(len(vs), axis=0), vs[:, None].repeat(len(us), axis=1)
+    lines = contours_of(every_u, every_v, z, ~np.isfinite(z)).lines(0.0)
+    return [np.asarray(line, dtype=np.float64) for line in lines]
+
+
+def contours_of(u: Floats, v: Floats, z: Floats, missing: Flags) -> SerialContourGenerator:
+    """`contour_generator` would make the same, but its masked arrays take longer than lines do."""
+    return SerialContourGenerator(
+        u,
+        v,
         z,
-        ~np.isfinite(z),
+        missing,
         corner_mask=True,
         line_type=LineType.Separate,
         fill_type=FillType.OuterOffset,
         quad_as_tri=False,
         z_interp=ZInterp.Linear,
     )
-    return [np.asarray(line, dtype=np.float64) for line in generator.lines(0.0)]
 
 
 def neuron_values(problem: Problem, weights: Floats, plane: Plane, side: int) -> list[Floats]:

@@ -81,3 +81,10 @@ def test_a_figure_has_a_key_and_no_rings_and_a_question_can_hide_the_model(start
     hands.choose("View", "Show on the canvas", "The points without")
     assert canvas.surface.image is None and not canvas.surface.lines
     assert not drawn(canvas, PointStyle.OUTLINE)
+
+
+def test_a_place_that_a_lesson_asks_about_is_marked(start):
+    hands = start("blobs")
+    hands.session.set_view(mark=(3.0, -3.0))
+    at = hands.canvas.widget_point(3, -3).toPoint()
+    assert hands.canvas.viewport().grab().toImage().pixelColor(at).name() == "#7a3ccf"

@@ -1,8 +1,15 @@
 import numpy as np
 import pytest
+from support import run_on
 
 from nnsim.teaching.exercises.gates import WIRED
-from nnsim.viewmodels.canvas.hard_edges import cut_regions, has_straight_edges, traced_regions
+from nnsim.viewmodels.canvas.hard_edges import (
+    cut_regions,
+    has_straight_edges,
+    traced_regions,
+    winning_regions,
+)
+from nnsim.viewmodels.canvas.model_grid import output_grid
 from nnsim.viewmodels.canvas.plane import Plane
 
 PLANE = Plane(0, 1, (-6, 6), (-5, 5), (0, 0))
@@ -46,3 +53,11 @@ def test_a_curved_edge_is_traced_far_more_finely_than_its_grid():
     for ring in (*regions.borders, *regions.outlines[1]):
         np.testing.assert_allclose(np.hypot(*ring.T), 3, atol=0.004)
     assert len(regions.outlines[0]) == 2  # the plane's rim, and the hole
+
+
+def test_a_perceptron_on_squared_terms_fills_exactly_its_circle():
+    run = run_on("circle", model="perceptron", terms=["x1^2", "x2^2"], scale="none")
+    for weights, inside in (([9.0, -1, -1], 9 * np.pi), ([0.0, 0, 0], 0)):
+        grid = output_grid(run.problem, np.array(weights), PLANE, high_res=True)
+        areas = {k: sum(map(area, rings)) for k, rings in winning_regions(grid).outlines.items()}
+        assert (areas.get(1, 0), areas[0]) == pytest.approx((inside, 120 - inside), abs=0.01)

@@ -1,7 +1,8 @@
 """The canvas's keys: what each kind of point is, and the name of each curve."""
 
-from collections.abc import Sequence
+import math
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ from nnsim.teaching.names import class_names, class_order, input_name
 from nnsim.teaching.numbers import significant
 from nnsim.ui.plotting.key import LINE_HEIGHT, KeyEntry
 from nnsim.ui.plotting.painting import LEFT, around, draw_box, draw_text
+from nnsim.ui.plotting.pixmap_cache import PixmapCache
 from nnsim.ui.plotting.plot import Scale
 from nnsim.ui.plotting.symbols import PointStyle
 from nnsim.ui.theme import colors, faded
@@ -28,7 +30,7 @@ class Corner(NamedTuple):
     bottom: bool
 
 
-CORNERS = Corner(False, False), Corner(True, False), Corner(True, True), Corner(False, True)
+_CORNERS = Corner(False, False), Corner(True, False), Corner(True, True), Corner(False, True)
 """The last is where a color bar goes."""
 
 
@@ -88,41 +90,56 @@ def model_entry(run: Run, plane: Plane) -> KeyEntry:
     return KeyEntry(f"{name} at cutoff {cutoff.probability:.3g}" if cutoff and cutoff.s else name)
 
 
-def key_size(entries: Sequence[KeyEntry]) -> QSizeF:
-    width = max((entry.width for entry in entries), default=0)
-    return QSizeF(width + 2 * _PADDING, len(entries) * LINE_HEIGHT + _PADDING)
+class InnerKey:
+    """A key that lies over the plot, so that an entry can come and go without moving the plot."""
 
+    def __init__(self) -> None:
+        self.entries: list[KeyEntry] = []
+        self.corner = _CORNERS[0]
+        self._rows: Floats | None = None
+        self._scale: Scale | None = None
+        self._lines = 0
+        self._picture = PixmapCache()
 
-def emptiest_corner(scale: Scale, rows: Floats, size: QSizeF, corners: Sequence[Corner]) -> Corner:
-    """The first in which a key of that size covers the fewest points. `rows` are `point_rows`."""
-    x, y = scale.pixels(rows[:, 0], rows[:, 1])
+    def place(self, scale: Scale, rows: Floats, beside_color_bar: bool) -> None:
+        """In the corner where it covers the fewest of the points, given as `point_rows`.
 
-    def covered(corner: Corner) -> int:
-        box = _key_box(scale, size, corner).adjusted(-8, -8, 8, 8)
-        inside = (x > box.left()) & (x < box.right()) & (y > box.top()) & (y < box.bottom())
-        return int(np.count_nonzero(inside))
+        It moves only when the points or the view do, or when it outgrows its place.
+        """
+        settled = rows is self._rows and scale == self._scale and len(self.entries) <= self._lines
+        if settled or not self.entries:
+            return
+        self._rows, self._scale, self._lines = rows, scale, len(self.entries)
+        x, y = scale.pixels(rows[:, 0], rows[:, 1])
 
-    return min(corners, key=covered)
+        def covered(corner: Corner) -> int:
+            box = self._box(scale, corner).adjusted(-8, -8, 8, 8)
+            inside = (x > box.left()) & (x < box.right()) & (y > box.top()) & (y < box.bottom())
+            return int(np.count_nonzero(inside))
 
+        self.corner = min(_CORNERS[:-1] if beside_color_bar else _CORNERS, key=covered)
 
-def _key_box(scale: Scale, size: QSizeF, corner: Corner) -> QRectF:
-    box = QRectF(_MARGIN, _MARGIN, min(size.width(), scale.width - 2 * _MARGIN), size.height())
-    if corner.right:
-        box.moveRight(scale.width - _MARGIN)
-    if corner.bottom:
-        box.moveBottom(scale.height - _MARGIN)
-    return box
+    def draw(self, painter: QPainter, scale: Scale) -> None:
+        if self.entries:
+            box = self._box(scale, self.corner)
+            painter.save()
+            painter.translate(box.topLeft().toPoint())
+            draw = partial(self._draw_entries, size=box.size())
+            self._picture.draw(painter, box.size(), draw, *self.entries)
+            painter.restore()
 
+    def _box(self, scale: Scale, corner: Corner) -> QRectF:
+        width = math.ceil(max(entry.width for entry in self.entries)) + 2 * _PADDING
+        height = len(self.entries) * LINE_HEIGHT + _PADDING
+        box = QRectF(_MARGIN, _MARGIN, min(width, scale.width - 2 * _MARGIN), height)
+        if corner.right:
+            box.moveRight(scale.width - _MARGIN)
+        if corner.bottom:
+            box.moveBottom(scale.height - _MARGIN)
+        return box
 
-def draw_inner_key(
-    painter: QPainter, scale: Scale, entries: Sequence[KeyEntry], corner: Corner
-) -> None:
-    """Over the plot, so that an entry can come and go without moving it."""
-    if not entries:
-        return
-    box = _key_box(scale, key_size(entries), corner)
-    width = box.width() - 2 * _PADDING
-    draw_box(painter, box, faded(colors().card, 0.85))
-    line = QRectF(box.left() + _PADDING, box.top() + _PADDING / 2, width, LINE_HEIGHT)
-    for n, entry in enumerate(entries):
-        entry.draw(painter, line.translated(0, n * LINE_HEIGHT))
+    def _draw_entries(self, painter: QPainter, size: QSizeF) -> None:
+        draw_box(painter, QRectF(QPointF(), size), faded(colors().card, 0.85))
+        line = QRectF(_PADDING, _PADDING / 2, size.width() - 2 * _PADDING, LINE_HEIGHT)
+        for n, entry in enumerate(self.entries):
+            entry.draw(painter, line.translated(0, n * LINE_HEIGHT))

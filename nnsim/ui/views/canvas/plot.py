@@ -40,7 +40,7 @@ from nnsim.ui.theme import colors, faded, font
 from nnsim.ui.views.canvas import keys
 from nnsim.ui.views.canvas.handles import HandleDrag, handle_near, handles_of
 from nnsim.ui.views.canvas.overlays import OVERLAYS, POINTS_ONLY, OverlayContext
-from nnsim.ui.views.canvas.probe import draw_probe
+from nnsim.ui.views.canvas.probe import draw_mark, draw_probe
 from nnsim.ui.views.canvas.tools import TOOLS, MoveTool, ProbeTool, Tool, points_near
 from nnsim.viewmodels.canvas.model_grid import target_span
 from nnsim.viewmodels.canvas.plane import Plane, axis_names, is_viewable
@@ -75,9 +75,7 @@ class Canvas(Plot):
         """The name of each curve."""
         self.key = Key(self.axes)
         """Above the plot: the kinds of point, and the curves too if they cannot lie over it."""
-        self._inner_key: list[KeyEntry] = []
-        self._corner, self._key_lines = keys.CORNERS[0], 0
-        self._corner_for: tuple[object, ...] = ()
+        self._inner_key = keys.InnerKey()
         self._drawn_count = 0
         self._grid_background = Annotation(self.box, self._draw_background, under=True)
         self.surface_item = SurfaceItem()
@@ -133,16 +131,9 @@ class Canvas(Plot):
             axis.set_title(name)
         high_res = not self.session.transport.playing and self._tool is None
         neuron, preview = view_state.neuron, view_state.preview
-        drawn = (
-            run.state,
-            run.problem,
-            plane,
-            neuron,
-            preview,
-            high_res,
-            colors(),
-            self._hides_model,
-        )
+        # Many steps leave the weights as they are, for a perceptron or for hard thresholds.
+        model = run.state.weights.tobytes(), run.problem, self._hides_model
+        drawn = *model, plane, neuron, preview, high_res, colors()
         if drawn != self._drawn:
             self._drawn = drawn
             self.surface, self.previous_surface = self._surface(plane, high_res), None
@@ -217,15 +208,9 @@ class Canvas(Plot):
     def _show_keys(self, scale: Scale) -> None:
         run, view_state, test = self.run, self.session.view, self._test
         outside = view_state.figure or self.height() < _LOW
-        self._inner_key = [] if outside else self.legend
-        # The key moves only when the points or the view do, or when it outgrows its place.
-        corner_for = run.points, scale
-        lines = len(self._inner_key)
-        if lines and not self._tool and (corner_for != self._corner_for or lines > self._key_lines):
-            self._corner_for, self._key_lines = corner_for, lines
-            corners = keys.CORNERS[: 3 if self._is_shaded else 4]
-            size = keys.key_size(self._inner_key)
-            self._corner = keys.emptiest_corner(scale, self._all_rows, size, corners)
+        self._inner_key.entries = [] if outside else self.legend
+        if not self._tool:
+            self._inner_key.place(scale, self._all_rows, beside_color_bar=self._is_shaded)
         needed, extra = self.legend * outside, []
         if self._stands_alone or test:
             # On screen, wrong points come and go, and the key must not move the plot.
@@ -315,13 +300,15 @@ class Canvas(Plot):
         if self._has_handles:
             for handle in handles_of(session, scale):
                 handle.draw(painter)
-        keys.draw_inner_key(painter, scale, self._inner_key, self._corner)
+        self._inner_key.draw(painter, scale)
         if self._tool:
             self._tool.draw(painter)
         if self._pointer and not session.view.figure and (radius := self._chosen_tool.radius):
             painter.setPen(pen(colors().ink, 1.5, dashed=True))
             painter.drawEllipse(self._pointer, radius, radius)
         self._draw_notes(painter, scale)
+        if session.view.mark != session.view.probe:
+            draw_mark(painter, scale, session.view.plane, session.view.mark)
         if (probe := session.view.probe) and not self._picks_only:
             at = (self._probing and self._pointer) or self._probe_position(probe, scale)
             if scale.area.contains(at):
@@ -352,7 +339,7 @@ class Canvas(Plot):
         if note:
             note = painting.elided(note, face, scale.width - 16)
             # Clear of the key.
-            on_top = not self._inner_key or self._corner.bottom
+            on_top = not self._inner_key.entries or self._inner_key.corner.bottom
             box = pill_box(
                 QPointF(scale.width / 2, 18 if on_top else scale.height - 44), note, face
             )

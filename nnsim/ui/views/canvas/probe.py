@@ -1,19 +1,24 @@
-"""The probe's readout, beside the pointer."""
+"""The probe's readout, beside the pointer, and the mark on a place that a lesson asks about."""
 
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
+from nnsim.teaching.numbers import significant
 from nnsim.ui.plotting.painting import (
     LEFT,
     around,
     draw_box,
+    draw_pill,
     draw_text,
+    pen,
+    pill_box,
     text_width,
 )
 from nnsim.ui.plotting.plot import Scale
-from nnsim.ui.plotting.symbols import draw_symbol
+from nnsim.ui.plotting.symbols import ROUND, PointStyle, SymbolPainter, draw_symbol
 from nnsim.ui.theme import colors, font
 from nnsim.ui.widgets.controls import shortened
+from nnsim.viewmodels.canvas.plane import Plane
 
 _LINE = 20
 
@@ -37,3 +42,25 @@ def draw_probe(
             draw_symbol(painter, QPointF(line.left() + 6, line.center().y()), label, 12)
             line.translate(18, 0)
         draw_text(painter, line, text, face, theme.ink, LEFT)
+
+
+def draw_mark(painter: QPainter, scale: Scale, plane: Plane, mark: tuple[float, ...]) -> None:
+    """A ring and the coordinates. With one input, an upright line takes the place of the ring."""
+    if len(mark) != len(plane.others):
+        return
+    u, v = mark[plane.across], sum(scale.v) / 2 if plane.up is None else mark[plane.up]
+    at, accent, face = scale.point(u, v), colors().accent, font(14, bold=True, digits=False)
+    if not scale.area.contains(at):
+        return
+    if plane.up is None:
+        painter.setPen(pen(accent, 2.5, dashed=2))
+        painter.drawLine(QPointF(at.x(), 0), QPointF(at.x(), scale.height))
+        text, middle = f"x = {significant(u)}", QPointF(at.x(), scale.height - 16)
+    else:
+        SymbolPainter(painter).draw_one(at, ROUND, 12, PointStyle.CHOSEN)
+        draw_symbol(painter, at, ROUND, 7, accent)
+        text = f"({significant(u)}, {significant(v)})"
+        middle = at + QPointF(0, 32 if at.y() < 48 else -32)
+    box = pill_box(middle, text, face)
+    box.moveLeft(min(max(box.left(), 2), scale.width - box.width() - 2))
+    draw_pill(painter, box, text, face, edge=accent)

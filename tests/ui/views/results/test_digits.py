@@ -3,6 +3,7 @@ import pytest
 from support import forward_by
 
 from nnsim.experiment.io.options import prepare
+from nnsim.experiment.io.report import predict
 from nnsim.viewmodels.tabs import digits
 
 
@@ -50,3 +51,13 @@ def test_before_training_the_mistakes_are_not_given_away(start):
     hands = start(trained(0, positive_class="9", model="neuron", init="zero"))
     hands.choose("View", "Digits")
     assert hands.view("digits").parts == ("pad", "outputs")
+
+
+def test_an_autoencoder_shows_what_it_gives_back(start):
+    run = trained(5, "digits-autoencoder", model="mlp", hidden=[8])
+    hands = start(run)
+    hands.session.set_view(tab="digits", selection=(3,))
+    hands.settle()
+    view = hands.view("digits")
+    np.testing.assert_allclose(view.outputs.reconstruction, predict(run, run.points.x[3:4])[0][0])
+    assert view.misread.count == len(run.points) and not view.grab().isNull()

@@ -54,6 +54,7 @@ class NetworkView(WeightEditor):
         self.plan = NetworkLayout((1, 1), QRectF(0, 0, 100, 100), lambda *_: 0)
         self.number_boxes: dict[Place, QRectF] = {}
         self._layout_key: tuple[object, ...] = ()
+        self._laid_out_for: tuple[object, ...] = ()
         self._numbers_key: tuple[object, ...] = ()
         self._buttons_key: tuple[object, ...] = ()
         self._thumbnails_key: tuple[object, ...] = ()
@@ -91,6 +92,10 @@ class NetworkView(WeightEditor):
 
     def _lay_out(self) -> None:
         run, view_state = self.session.run, self.session.view
+        given = run, view_state, self.size(), self.session.transport.playing
+        if given == self._laid_out_for:
+            return
+        self._laid_out_for = given
         bare = view_state.presenting or view_state.figure
         layout_key = run.problem.shape, run.problem.terms, run.points.columns, run.settings.model
         key = *layout_key, self.size(), bare, view_state.thresholds
@@ -162,7 +167,8 @@ class NetworkView(WeightEditor):
         super().draw(painter)
         self._lay_out()
         run, session, playing = self.session.run, self.session, self.session.transport.playing
-        thumbnails_key = run.state, run.problem, session.view.plane, playing, colors()
+        model = run.state.weights.tobytes(), run.problem
+        thumbnails_key = *model, session.view.plane, playing, colors()
         if thumbnails_key != self._thumbnails_key or self._thumbnails is None:
             self._thumbnails_key = thumbnails_key
             self._thumbnails = Thumbnails(run, session.view.plane, high_res=not playing)
