@@ -19,7 +19,7 @@ class Played:
 
     def __init__(self, stage):
         works = played_out(stage)
-        self.stage = stage
+        self.stage, self.works = stage, works
         self.runs, self.rivals = [w.run for w in works], [w.rival for w in works]
 
     def says(self, *phrases):

@@ -121,7 +121,7 @@ class Stage(LessonPart, frozen=True):
     saved: Saved | None = None
     """A captured run, in place of options and points."""
     rival: Options | None = None
-    """The settings in which a second run, beside the first, differs."""
+    """The settings, and perhaps the starting `weights`, in which a second run differs."""
     study: Options | None = None
     """The plan of a study that is finished before the stage shows."""
     view: View = View()

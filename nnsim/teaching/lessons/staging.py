@@ -25,6 +25,7 @@ from nnsim.teaching.lessons.schema import Action, Clicks, Lesson, Options, Stage
 
 _MAX_PREPARATION = 100_000
 """Steps that a stage may train before it shows, so that every stage opens quickly."""
+_NO_FILES = "A lesson gives its weights as numbers. It cannot load them from a file."
 
 
 def stage_of(lesson: Lesson, number: int) -> Stage:
@@ -40,11 +41,14 @@ def load_stage(stage: Stage, keep_going: KeepGoing = raise_if_stopped) -> Work:
         with loading.checking("This stage"):
             return loading.work_from(stage.saved)
     if not isinstance(stage.options.get("weights", []), list):
-        raise NnsimError("A lesson gives its weights as numbers. It cannot load them from a file.")
+        raise NnsimError(_NO_FILES)
     job = prepare(_points(stage.points) if stage.points else None, stage.options)
     work = job.work
     if stage.rival is not None:
-        rival = changes.change_settings(work.run, **_settings(stage.rival))
+        settings = {name: value for name, value in stage.rival.items() if name != "weights"}
+        rival = changes.change_settings(work.run, **_settings(settings))
+        if "weights" in stage.rival:
+            rival = changes.set_weights(rival, _weights(stage.rival["weights"], rival))
         work = replace(work, rival=rival).with_run(changes.restart(work.run))
     work = work.advanced(replace(job.goal, step=min(job.goal.step, _MAX_PREPARATION)), keep_going)
     return work if stage.study is None else _with_study(work, stage.study, keep_going)
@@ -81,7 +85,7 @@ def apply_action(work: Work, action: Action, keep_going: KeepGoing = raise_if_st
             changes.add_points(work.run, *_checked(action, work.run.points.columns))
         )
     if isinstance(action, schema.AssignWeights):
-        return work.with_run(changes.set_weights(work.run, _weights(action, work.run)))
+        return work.with_run(changes.set_weights(work.run, _weights(action.weights, work.run)))
     if isinstance(action, schema.RunStudy):
         return _with_study(work, action.plan, keep_going)
     if isinstance(action, schema.LoadRun):
@@ -127,8 +131,10 @@ def _settings(options: Options) -> Options:
     return options
 
 
-def _weights(action: schema.AssignWeights, run: Run) -> Floats:
-    parsed = parse_weights(action.weights)
+def _weights(given: object, run: Run) -> Floats:
+    if not isinstance(given, list):
+        raise NnsimError(_NO_FILES)
+    parsed = parse_weights(given)
     if parsed.shape != run.problem.shape:
         shape = shape_name(run.problem.shape)
         raise NnsimError(f"The lesson's weights do not fit this {shape} network.")

@@ -2,20 +2,20 @@
 
 import math
 from collections import deque
-from dataclasses import dataclass, fields, replace
+from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import QObject
 
 from nnsim._errors import NnsimError
-from nnsim.experiment.document import Document, FileState
+from nnsim.experiment.document import Document
 from nnsim.experiment.playback import Goal
-from nnsim.experiment.work import Work
 from nnsim.teaching.lessons import library, schema, staging
 from nnsim.teaching.lessons.schema import Action, Lesson, Stage
 from nnsim.teaching.lessons.view import View
 from nnsim.teaching.lessons.words import Words, closing_words, words_at
 from nnsim.ui.session import commands
+from nnsim.ui.session.lesson_position import Position, Snapshot
 from nnsim.ui.session.lesson_views import show_view
 from nnsim.ui.session.session import Session
 from nnsim.ui.session.transport import USUAL_SPEED
@@ -24,68 +24,12 @@ from nnsim.ui.session.view_state import ViewState
 _REMEMBERED_PRESSES = 500
 
 
-@dataclass(frozen=True)
-class _Position:
-    """How far a lesson has been played."""
-
-    lesson: Lesson
-    number: int
-    """Of the stage, from 1."""
-    done: int = 0
-    """How many of the stage's actions have played out."""
-    running: bool = False
-    """Whether the next action has begun, and is training or walking through the debugger."""
-    goal: Goal = Goal()  # noqa: RUF009
-    """The step or epoch at which that action ends."""
-    presses: int = 0
-    """How many steps of the debugger it has walked."""
-    closed: bool = False
-    """Whether the last press has been made, which offers the next lesson."""
-    enlarged: str = ""
-    """The card that the lesson itself has enlarged."""
-
-    @property
-    def stage(self) -> Stage:
-        return self.lesson.stages[self.number - 1]
-
-    @property
-    def action(self) -> Action | None:
-        """The one that is running, or else the next."""
-        return next(iter(self.stage.actions[self.done :]), None)
-
-
-@dataclass(frozen=True)
-class _Snapshot:
-    """All that was on screen before a press. A run is a value, so going back trains nothing."""
-
-    position: _Position
-    work: Work
-    source: FileState
-    modified: bool
-    view_state: ViewState
-    debugger_step: int
-
-    def restore(self, document: Document) -> Document:
-        """Whatever this replaces stays within reach of Undo."""
-        if self.modified:
-            document = document.brought_back(self.source.key)
-        if _is_same(document.work, self.work):
-            return document
-        if self.modified and document.source.key is self.source.key:
-            return document.changed("Lesson", lambda _: self.work)
-        return document.switched(self.work, self.source, "Lesson")
-
-
-def _is_same(one: Work, other: Work) -> bool:
-    return all(getattr(one, each.name) is getattr(other, each.name) for each in fields(Work))
-
-
 class LessonPlayer(QObject):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._session = session
-        self._at: _Position | None = None
-        self._history = deque[_Snapshot](maxlen=_REMEMBERED_PRESSES)
+        self._at: Position | None = None
+        self._history = deque[Snapshot](maxlen=_REMEMBERED_PRESSES)
         session.changed.connect(self._check_if_action_ended)
         session.trained.connect(self._check_if_action_ended)
         session.work_replaced.connect(self.leave)
@@ -135,7 +79,7 @@ class LessonPlayer(QObject):
     def begin(self, lesson: Lesson, number: int) -> None:
         """Shows a stage whose run is already in place."""
         session, stage = self._session, lesson.stages[number - 1]
-        self._at = _Position(lesson, number)
+        self._at = Position(lesson, number)
         session.reset_view()
         controls = None if stage.controls is None else tuple(stage.controls)
         self._replace_view(ViewState(session.view.plane, controls=controls))
@@ -161,7 +105,7 @@ class LessonPlayer(QObject):
         else:
             self._back(self._at)
 
-    def _forward(self, at: _Position) -> None:
+    def _forward(self, at: Position) -> None:
         session, action = self._session, at.action
         if at.running and isinstance(action, schema.Train):
             # This is no press of its own: it hurries the training, or resumes it after a pause.
@@ -169,6 +113,9 @@ class LessonPlayer(QObject):
                 session.transport.speed = math.inf
             else:
                 self._train(action, at.goal)
+            return
+        if at.running and isinstance(action, schema.RunStudy):
+            (session.studies.hurry if session.studies.running else session.studies.resume)()
             return
         if not self.can_go_on:
             return
@@ -180,6 +127,8 @@ class LessonPlayer(QObject):
         elif action is None:
             self._history.append(before)
             self._move_to(replace(at, closed=True))
+        elif isinstance(action, schema.RunStudy):
+            self._study(action, before)
         elif isinstance(action, schema.Walk):
             self._history.append(before)
             self._walk(action)
@@ -195,7 +144,7 @@ class LessonPlayer(QObject):
         else:
             self._apply(action, before)
 
-    def _back(self, at: _Position) -> None:
+    def _back(self, at: Position) -> None:
         session = self._session
         if not self._history:
             # The lesson was opened here, so there is no press to undo.
@@ -213,27 +162,48 @@ class LessonPlayer(QObject):
                 session.debugger.go_to(snapshot.debugger_step)
             self._move_to(snapshot.position)
 
-        self._at = replace(at, running=False)
-        session.transport.pause()
+        self._halt()
         session.queue.submit(snapshot.restore, then=show)
 
-    def _snapshot(self, at: _Position) -> _Snapshot:
+    def _snapshot(self, at: Position) -> Snapshot:
         session, document = self._session, self._session.document
         step = session.debugger.index if session.debugger else 0
-        return _Snapshot(at, document.work, document.source, document.modified, session.view, step)
+        return Snapshot(at, document.work, document.source, document.modified, session.view, step)
 
-    def _open(self, lesson: Lesson, number: int, before: _Snapshot | None = None) -> None:
+    def _open(self, lesson: Lesson, number: int, before: Snapshot | None = None) -> None:
         stage, session = staging.stage_of(lesson, number), self._session
 
         def begin() -> None:
             self._history.extend([before] if before else [])
             self.begin(lesson, number)
 
-        self._at = self._at and replace(self._at, running=False)
-        session.transport.pause()
+        self._halt()
         session.queue.submit(
             lambda document: document.opened(staging.load_stage(stage), None), then=begin
         )
+
+    def _halt(self) -> None:
+        """Stops whatever is running, without counting it as played out."""
+        self._at = self._at and replace(self._at, running=False)
+        self._session.transport.pause()
+        self._session.studies.stop()
+
+    def _study(self, action: schema.RunStudy, before: Snapshot) -> None:
+        session = self._session
+        try:
+            plan = staging.study_plan(action.plan)
+        except NnsimError:
+            self._apply(action, before)  # which says what is wrong, and goes on
+            return
+
+        def count_as_saved() -> None:
+            if not (before.modified or before.source.path):
+                session.queue.submit(lambda document: document.saved_as(None))
+
+        self._history.append(before)
+        self._look(action.view)
+        session.studies.start(plan, then=count_as_saved)
+        self._update(running=True, study_before=before.work.study)
 
     def _train(self, action: schema.Train, goal: Goal) -> None:
         self._session.transport.speed = action.speed
@@ -252,7 +222,7 @@ class LessonPlayer(QObject):
             commands.step(session, 1)
             self._update(presses=self._at.presses + 1)
 
-    def _apply(self, action: Action, before: _Snapshot) -> None:
+    def _apply(self, action: Action, before: Snapshot) -> None:
         """An action that is not animated. If it is stopped, the next press tries it again."""
         session, errors = self._session, list[NnsimError]()
 
@@ -290,7 +260,7 @@ class LessonPlayer(QObject):
         if self._at:
             self._move_to(replace(self._at, **changed))
 
-    def _move_to(self, position: _Position) -> None:
+    def _move_to(self, position: Position) -> None:
         self._at = position
         self._session.redraws.notify()
 
@@ -305,6 +275,10 @@ class LessonPlayer(QObject):
                 or "backprop" not in (session.view.tab, *session.view.views)
                 or not session.run.settings.rule.takes_steps
             )
+        elif isinstance(at.action, schema.RunStudy):
+            study = session.studies.study
+            refused = study is at.study_before
+            over = not session.studies.running and (refused or study is None or study.finished)
         else:
             leader = session.transport.leader
             stuck = leader.status != "stopped" or not leader.problem.training_count

@@ -14,7 +14,7 @@ _MARGINS = QMargins(10, 7, 8, 5)
 _CAPTION_HEIGHT = 20
 _SEPARATOR = " · "
 
-CAPTIONED_FRAME = QSize(20, 43)
+CAPTIONED_FRAME = QSize(20, 40)
 """What a card takes from the size of its view, while presenting."""
 
 
@@ -48,7 +48,9 @@ class Caption(QWidget):
             painter.drawText(QRectF(self.rect()), align.AlignVCenter | align.AlignLeft, title)
             painter.setFont(font(13))
             painter.drawText(
-                QRectF(self.rect()), align.AlignVCenter | align.AlignRight, _joined(readings)
+                QRectF(self.rect()).adjusted(0, 0, -2, 0),
+                align.AlignVCenter | align.AlignRight,
+                _joined(readings),
             )
 
 

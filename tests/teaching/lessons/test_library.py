@@ -1,18 +1,21 @@
 """What must hold of every built-in lesson."""
 
 import io
-import re
 from importlib.resources import files
 
 import pytest
 from msgspec.structs import replace
 from PIL import Image
+from support.lesson_claims import texts_of
 
 from nnsim.experiment.config.settings import SPECS
 from nnsim.teaching.lessons.library import built_in, read_lesson, write_lesson
-from nnsim.teaching.lessons.schema import Train
+from nnsim.teaching.lessons.schema import RunStudy, Train
 from nnsim.teaching.lessons.staging import played_out
-from nnsim.teaching.worked.notation import symbols
+from nnsim.teaching.lessons.words import words_at
+from nnsim.ui.plotting.lesson_words import BANNER_ROOM, banner_layout
+from nnsim.ui.plotting.typeset import TextBlock
+from nnsim.ui.theme import LIGHT
 from nnsim.ui.views.canvas.overlays import OVERLAYS
 from nnsim.ui.window.tabs import TABS
 
@@ -26,7 +29,14 @@ def cut_short(stage):
         replace(a, epochs=min(a.epochs, 1), steps=min(a.steps, 1)) if isinstance(a, Train) else a
         for a in stage.actions
     ]
-    return replace(stage, options=options, actions=actions)
+    actions = [replace(a, plan=_brief(a.plan)) if isinstance(a, RunStudy) else a for a in actions]
+    return replace(
+        stage, options=options, actions=actions, study=stage.study and _brief(stage.study)
+    )
+
+
+def _brief(plan):
+    return plan | {"epochs": 1}
 
 
 def test_it_is_a_few_stages_and_survives_saving(name, tmp_path):
@@ -38,14 +48,21 @@ def test_it_is_a_few_stages_and_survives_saving(name, tmp_path):
     assert read_lesson(tmp_path / "copy.nnsim") == lesson
 
 
-def test_every_question_is_answered_and_every_formula_parses(name):
+def test_every_question_is_answered_and_every_formula_is_understood(name, qapp):
     for stage in built_in()[name].stages:
-        answers = [action.say for action in stage.actions]
-        assert stage.text and (any(answers) or not stage.question)
-        for line in "\n".join([stage.text, stage.question, *answers]).split("\n"):
-            parts = re.split(r"\$([^$]+)\$", line)
-            set_in_type = [token.text for formula in parts[1::2] for token in symbols(formula)]
-            assert not set("$_^{}\\") & set("".join(parts[::2] + set_in_type)), line
+        words = [words_at(stage, done) for done in range(len(stage.actions) + 1)]
+        asked = {each.question for each in words if each.question}
+        assert stage.text and asked == {each.question for each in words if each.answer} - {""}
+        for text in texts_of(stage):
+            block = TextBlock(900, LIGHT)
+            block.rich(text, 16, LIGHT.ink)
+            assert not block.problems, text
+
+
+def test_the_words_fit_the_banner_in_large_type(name, qapp):
+    for stage in built_in()[name].stages:
+        layout = banner_layout(stage, 920)
+        assert layout.size >= 15 and layout.height(stage) <= BANNER_ROOM, stage.title
 
 
 def test_every_stage_plays_and_its_views_apply(name):

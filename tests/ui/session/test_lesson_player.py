@@ -9,11 +9,13 @@ from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QScrollArea, QToolButton
 from support import TESTS
+from support.lesson_claims import weights
 from support.presenting import present
 
+from nnsim._errors import NnsimError
 from nnsim.teaching.lessons.library import built_in, named, read_lesson
-from nnsim.teaching.lessons.schema import Lesson
-from nnsim.teaching.lessons.staging import played_out
+from nnsim.teaching.lessons.schema import Lesson, Stage
+from nnsim.teaching.lessons.staging import load_stage, played_out
 
 
 def words(hands):
@@ -164,6 +166,45 @@ def test_the_last_press_offers_the_next_lesson_and_another_opens_it(start):
     assert (player.lesson, player.number) == (second, 1)
     hands.press("PgUp", "PgUp")
     assert player.lesson is first and player.finished and second.title not in words(hands)
+
+
+def test_presses_run_a_study_load_a_run_draw_a_sample_and_reveal_the_test_set(start):
+    stage = {
+        "title": "Degrees",
+        "options": {"dataset": "sine", "model": "polynomial", "test": 0.2},
+        "actions": [
+            {"do": "study", "plan": {"repeats": 20_000}},
+            {"do": "study", "plan": {"vary": {"degree": [1, 5]}, "folds": 3}, "say": "Five."},
+            {"do": "load", "run": 4},
+            {"do": "sample"},
+            {"do": "reveal"},
+        ],
+    }
+    hands, lesson = start(), msgspec.convert(LESSON | {"stages": [stage]}, Lesson)
+    player, works = hands.window.lesson_player, []
+    player.open(lesson)
+    for done in range(1, 6):
+        hands.press("PgDown")
+        hands.until(lambda done=done: player.done == done)
+        hands.settle()
+        works.append(hands.session.document.work)
+        assert not hands.session.document.modified and (done > 1 or "20,000" in hands.status)
+    refused, studied, loaded, sampled, revealed = works
+    assert refused.study is None and studied.study.finished and loaded.run.settings.degree == 5
+    assert set(sampled.run.points.x.flat).isdisjoint(loaded.run.points.x.flat)
+    assert revealed.revealed and not sampled.revealed
+    hands.press("PgUp", "PgUp", "PgUp")
+    assert hands.session.document.work.study is studied.study and "Five." in words(hands)
+    hands.press("PgUp")
+    assert hands.session.document.work.study is None
+
+
+def test_a_rival_may_have_starting_weights_of_its_own():
+    options = {"dataset": "line", "solver": "gradient", "weights": [[[1], [2]]]}
+    work = load_stage(Stage("Two starts", options=options, rival={"weights": [[[3], [4]]]}))
+    assert (weights(work.run), weights(work.rival)) == ([1, 2], [3, 4])
+    with pytest.raises(NnsimError, match="cannot load them from a file"):
+        load_stage(Stage("Two starts", options=options, rival={"weights": "start.json"}))
 
 
 def test_a_stages_views_take_all_the_room_until_escape(playing):

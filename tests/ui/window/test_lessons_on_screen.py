@@ -24,7 +24,9 @@ def presses(hands, lesson):
                 if hands.transport.playing:
                     hands.transport.speed = math.inf
                     hands.until(lambda: not hands.transport.playing)
-                    hands.settle()
+                elif hands.session.studies.running:
+                    hands.session.studies.finish()
+                hands.settle()
             named = view.views if done == 0 or (view and view.views) else named
             yield f"stage {number}, press {done}", named
 
