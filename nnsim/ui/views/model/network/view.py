@@ -49,7 +49,7 @@ class NetworkView(WeightEditor):
     def __init__(self, session: Session) -> None:
         super().__init__(session, "Network diagram")
         self.setObjectName("network")
-        self.setMinimumSize(300, 120)
+        self.setMinimumSize(200, 110)
         self.buttons = DiagramButtons(self, session)
         self.plan = NetworkLayout((1, 1), QRectF(0, 0, 100, 100), lambda *_: 0)
         self.number_boxes: dict[Place, QRectF] = {}
