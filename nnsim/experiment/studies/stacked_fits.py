@@ -9,7 +9,7 @@ from nnsim._errors import NnsimError
 from nnsim.experiment.studies.design import Design
 from nnsim.experiment.studies.results import StudyRun
 from nnsim.experiment.studies.scoring import StackedSample, stacked_scores
-from nnsim.experiment.studies.single_runs import SingleRun, Outcome, Trainer
+from nnsim.experiment.studies.single_runs import Outcome, SingleRun, Trainer
 from nnsim.experiment.training.problem import Problem
 from nnsim.experiment.training.stepper import KeepGoing
 from nnsim.learning.arrays import Flags, Floats, Ints

@@ -13,7 +13,7 @@ from nnsim.experiment.run import Run
 from nnsim.experiment.studies.design import Design
 from nnsim.experiment.studies.results import RunStatus, StudyRun
 from nnsim.experiment.studies.scoring import StackedSample, stacked_scores
-from nnsim.experiment.studies.single_runs import SingleRun, Outcome, Trainer
+from nnsim.experiment.studies.single_runs import Outcome, SingleRun, Trainer
 from nnsim.experiment.training.problem import Problem, Sample
 from nnsim.experiment.training.stepper import KeepGoing
 from nnsim.learning import dropout
