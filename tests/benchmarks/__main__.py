@@ -12,6 +12,7 @@ PARTS = {
     "training": [],
     "studies": [],
     "frames": SCREEN,
+    "studying": SCREEN,
     "stalls": SCREEN,
     "starting": SCREEN,
     "growth": [],

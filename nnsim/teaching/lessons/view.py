@@ -74,3 +74,4 @@ class View(LessonPart, frozen=True):
     study_picture: Literal["", "tiles", "bundle"] | None = None
     study_summary: StudySummary | None = None
     study_score: Literal["loss", "accuracy"] | None = None
+    study_paths: bool | None = None

@@ -31,7 +31,7 @@ _RACE_FRAME_MILLISECONDS = 16
 
 class StudyRunner(QObject):
     changed = Signal()
-    """It has started or stopped."""
+    """It has started or stopped, or the race has begun."""
     moved = Signal()
     """The study has come further, or the race has. Only the views of a study need redraw."""
     ended = Signal()
@@ -194,6 +194,7 @@ class StudyRunner(QObject):
         now = time.perf_counter()
         if self._race_began is None:
             self._race_began = now
+            self.changed.emit()
         share = (now - self._race_began) / RACE_SECONDS
         if share >= 1:
             self.stop()

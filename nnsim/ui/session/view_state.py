@@ -99,6 +99,8 @@ class ViewState:
     study_summary: str = ""
     study_score: str = "loss"
     """How a study's runs are drawn, how they are summed up, and by which score."""
+    study_paths: bool = True
+    """Whether the landscape has the paths of a study's runs, in place of the run's own."""
 
     def reset_for(self, points: Points) -> "ViewState":
         """Forgets what was selected and zoomed to, as suits other data."""

@@ -17,7 +17,7 @@ from nnsim.ui.views.model.activation import ActivationView
 from nnsim.ui.views.model.backprop.view import BackpropView
 from nnsim.ui.views.model.formula import FormulaView
 from nnsim.ui.views.model.hidden_space import HiddenSpaceView
-from nnsim.ui.views.model.landscape import LandscapeView
+from nnsim.ui.views.model.landscape.view import LandscapeView
 from nnsim.ui.views.model.network.view import NetworkView
 from nnsim.ui.views.model.scene_3d import Scene3DView
 from nnsim.ui.views.results.compare import CompareView

@@ -121,15 +121,16 @@ def epochs_chart(focus: StudyFocus, until: float | None = None) -> Chart:
     for count, number in enumerate(numbers):
         run, is_named = study.runs[number], not is_crowd or count == len(numbers) - 1
         look: Look = count if not is_crowd else "accent" if is_named else "positive"
-        curve = up_to(run.curve, until)
+        # As on the landscape, unless a dash is needed to mean held out.
+        curve, dashed = up_to(run.curve, until), count % 4 * (len(columns) == 1 and not is_crowd)
         for column in columns:
             u, v = curve[:, 0], up.places(curve[:, column])
-            chart.lines.append(ChartLine(u, v, look, dashed=column - 1, thin=not is_named))
+            chart.lines.append(ChartLine(u, v, look, dashed=dashed + column - 1, thin=not is_named))
             chart.targets += [(*at, number) for at in zip(u.tolist(), v.tolist(), strict=True)]
         if run.status == "diverged" and len(curve) and (until is None or until >= run.epochs):
             chart.marks.append(ChartMark(curve[-1, 0], up.clipped(curve[-1:, 1])[0], "diverged"))
         if is_named:
-            chart.key.append(ChartName(racer_name(focus, number), look))
+            chart.key.append(ChartName(racer_name(focus, number), look, dashed=dashed))
     if is_crowd:
         chart.key.append(ChartName("other runs", "positive_text"))
     if len(columns) > 1:

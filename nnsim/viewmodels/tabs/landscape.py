@@ -161,15 +161,23 @@ def compute_landscape(
     others: Sequence[Run] = (),
     from_side: bool = False,
     window: tuple[Span, Span] | None = None,
+    recorded: Sequence[tuple[Floats, bool]] = (),
 ) -> Landscape:
     """The loss of `run`, with its path and those of the `others`.
 
     Without a `pair`, the slice runs through the runs if they differ. It covers the `window`. Else
     the `spans` are kept, if everything of interest lies within them.
+
+    `recorded` paths take the place of all those. Each is rows of weights, with whether the
+    picture should hold the whole of it, or only its start.
     """
-    problem, histories = run.problem, [_weights_so_far(each) for each in (run, *others)]
-    cut = None if pair else _slice_through(histories, from_side)
-    cut = cut or _slice_along(run.state.weights, pair or default_pair(run), from_side)
+    problem = run.problem
+    histories = [rows for rows, _ in recorded] or [_weights_so_far(r) for r in (run, *others)]
+    held = [rows for rows, is_held in recorded if is_held]
+    held = (held or [histories[0][:1]]) if recorded else histories
+    origin = held[0][-1] if recorded else run.state.weights
+    cut = None if pair else _slice_through(held, from_side)
+    cut = cut or _slice_along(origin, pair or default_pair(run), from_side)
     cost = sum(problem.shape[1:]) + len(run.state.weights) // 12 + 2
     side = 64 if cost < 8 else 32 if cost < 300 else 16
     count = _SIDE_SAMPLES + sum(map(len, histories)) if from_side else side**2
@@ -177,9 +185,10 @@ def compute_landscape(
     sample = problem.training.take(slice(None, None, stride))
     paths = [_path(cut, weights, problem, sample) for weights in histories]
     has_best = not from_side and has_exact_optimum(run)
-    best = _minimum(run, cut.pair) if cut.pair and has_best else None
-    seen = np.vstack(paths if best is None else [*paths, best])
-    fit = _span if cut.pair else _close_span
+    best = _minimum(problem, origin, cut.pair) if cut.pair and has_best else None
+    wanted = [p if is_held else p[:1] for p, (_, is_held) in zip(paths, recorded, strict=False)]
+    seen = np.vstack([*(wanted or paths), *([] if best is None else [best])])
+    fit = _span if cut.pair and not recorded else _close_span
     u, v = window or (fit(seen[:, n], spans[n] if spans else None) for n in range(2))
     if from_side:
         us = np.linspace(*u, _SIDE_SAMPLES)
@@ -285,9 +294,9 @@ def losses(problem: Problem, weight_rows: Floats, sample: Sample) -> Floats:
     return total
 
 
-def _minimum(run: Run, pair: Pair) -> Floats:
+def _minimum(problem: Problem, weights: Floats, pair: Pair) -> Floats:
     """The exact minimum, by least squares, since the loss is quadratic in the two weights."""
-    problem, weights, outputs = run.problem, run.state.weights, run.problem.shape[-1]
+    outputs = problem.shape[-1]
     x, rest = problem.training.x, weights.copy()
     rest[list(pair)] = 0
     residuals = problem.training.y - x @ rest.reshape(-1, outputs)
@@ -309,7 +318,7 @@ def _span(values: Floats, kept: Span | None) -> Span:
 
 
 def _close_span(values: Floats, kept: Span | None) -> Span:
-    """For a slice through the runs, where 0 and 1 mean nothing special."""
+    """For paths that are complete, or a slice through the runs, where 0 and 1 mean nothing."""
     low, high = float(values.min()), float(values.max())
     half = round_up(max(0.7 * (high - low), 1e-6))
     if kept and kept[0] <= low and high <= kept[1] and kept[1] - kept[0] < 4 * half:

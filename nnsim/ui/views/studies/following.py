@@ -10,7 +10,6 @@ from nnsim.teaching.numbers import counted
 from nnsim.ui.session.redrawing import ViewUpdater
 from nnsim.ui.session.session import Session
 from nnsim.ui.theme import font
-from nnsim.ui.widgets.card import Card
 from nnsim.ui.widgets.controls import set_accessible
 from nnsim.viewmodels.studies.focus import StudyFocus
 from nnsim.viewmodels.studies.wording import run_title
@@ -58,15 +57,6 @@ def choose_run(session: Session, study: Study, number: int) -> None:
     elif run.status != "waiting":
         message = f"Loaded “{title}”. Undo brings back the run before it."
         session.studies.load(number, lambda: session.show_message(message))
-
-
-def refresh_caption(view: QWidget) -> None:
-    """A card looks at its view's caption when the session changes, but not as a study moves."""
-    parent = view.parentWidget()
-    while parent is not None and not isinstance(parent, Card):
-        parent = parent.parentWidget()
-    if parent is not None:
-        parent.refresh_caption()
 
 
 class StudyNotice(QLabel):

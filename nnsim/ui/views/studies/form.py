@@ -10,6 +10,7 @@ from nnsim._limits import RUNS
 from nnsim.experiment.studies.plan import StudyPlan
 from nnsim.teaching.numbers import counted
 from nnsim.ui.session.session import Session
+from nnsim.ui.views.studies.following import focus_of
 from nnsim.ui.widgets.control_row import ControlRow
 from nnsim.ui.widgets.controls import Part, button, column, label, restyle, row, set_accessible
 from nnsim.ui.widgets.fields import ChoiceField, TextField
@@ -20,6 +21,7 @@ from nnsim.viewmodels.studies.questions import (
     usual_values,
     variables_for,
 )
+from nnsim.viewmodels.studies.race import racers_on
 from nnsim.viewmodels.studies.wording import variable_title
 
 _VALUES_TIP = "The values to try, with spaces between. For hidden neurons, 4,4 is two layers."
@@ -70,6 +72,8 @@ class StudyForm(ControlRow):
         """Whether the fields are still as the question filled them, and so follow the run."""
         self._plan_seen: object = None
         self._suited: object = None
+        self._offers_race = False
+        session.studies.ended.connect(self._offer_race)
         self.question.value_requested.connect(self._ask)
         self.setting.value_requested.connect(partial(self._vary, "first"))
         self.second.value_requested.connect(partial(self._vary, "second"))
@@ -132,10 +136,27 @@ class StudyForm(ControlRow):
         except NnsimError as error:
             session.show_error(str(error))
             return
-        session.studies.start(
-            plan,
-            lambda: session.set_view(study_cell=0, study_run=0, study_picture="", study_summary=""),
+        session.studies.start(plan, self._look_afresh)
+
+    def _look_afresh(self) -> None:
+        self._offers_race = self._question == "race"
+        self._session.set_view(
+            study_cell=0, study_run=0, study_picture="", study_summary="", study_paths=True
         )
+
+    def _offer_race(self) -> None:
+        """The landscape is another tab, so the race has not been seen."""
+        session, focus, wanted = self._session, focus_of(self._session), self._offers_race
+        self._offers_race = False
+
+        def watch() -> None:
+            session.set_view(views=("landscape", "scores"), study_paths=True)
+            session.studies.resume()
+            session.show_message("Esc ends the race, and then shows the other views again.")
+
+        if wanted and focus and not session.shows("landscape") and racers_on(session.run, focus):
+            message = "The runs are trained, and can race on the landscape."
+            session.action_offered.emit(message, "Watch the race", watch)
 
     @property
     def _title(self) -> str:

@@ -11,8 +11,8 @@ from nnsim.ui.views.studies.following import (
     StudyNotice,
     StudyUpdater,
     focus_of,
-    refresh_caption,
 )
+from nnsim.ui.widgets.captioning import refresh_caption
 from nnsim.ui.widgets.control_row import ControlRow
 from nnsim.ui.widgets.controls import button, column
 from nnsim.ui.widgets.fields import ChoiceField

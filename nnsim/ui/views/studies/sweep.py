@@ -15,11 +15,11 @@ from nnsim.ui.views.studies.following import (
     StudyUpdater,
     focus_of,
     focus_on,
-    refresh_caption,
 )
 from nnsim.ui.views.studies.form import StudyForm
 from nnsim.ui.views.studies.scores import CHART_SECONDS, summary_chart
 from nnsim.ui.views.studies.tiles import TileGrid
+from nnsim.ui.widgets.captioning import refresh_caption
 from nnsim.ui.widgets.controls import button, column, escape_mnemonics, label, row
 from nnsim.viewmodels.studies.fits import bundle_chart
 from nnsim.viewmodels.studies.focus import StudyFocus, measures_of, pictures_of, summaries_of
