@@ -18,7 +18,7 @@ from nnsim.ui.views.studies.following import (
 )
 from nnsim.ui.views.studies.form import StudyForm
 from nnsim.ui.views.studies.scores import CHART_SECONDS, summary_chart
-from nnsim.ui.views.studies.tiles import TileGrid
+from nnsim.ui.views.studies.tiles import RunTiles
 from nnsim.ui.widgets.captioning import refresh_caption
 from nnsim.ui.widgets.controls import button, column, escape_mnemonics, label, row
 from nnsim.viewmodels.studies.fits import bundle_chart
@@ -34,7 +34,7 @@ class SweepView(QWidget):
     def __init__(self, session: Session, export: Callable[[], object]) -> None:
         super().__init__()
         self._session, self._export = session, export
-        self.grid, self.bundle = TileGrid(session), ChartPlot(session, "Fits of the study")
+        self.grid, self.bundle = RunTiles(session), ChartPlot(session, "Fits of the study")
         self.summary, self.notice = ChartPlot(session, "Summary of the study"), StudyNotice(session)
         self._turners = [
             button(text, f"Show the {which} runs.", partial(self._turn, by), "flat")

@@ -164,7 +164,7 @@ class RunTile(QPushButton):
             points.draw(painter, scale)
 
 
-class TileGrid(QWidget):
+class RunTiles(QWidget):
     """If the tiles do not all fit, it shows the page that has the run in focus."""
 
     def __init__(self, session: Session) -> None:
