@@ -20,24 +20,30 @@ from nnsim.ui.window.main_window import MainWindow
 LESSONS = Path(__file__).resolve().parent.parent / "resources" / "nnsim_resources" / "lessons"
 SIZE = 2 * PICTURE.width(), 2 * PICTURE.height()
 """Twice the size in the gallery, for dense screens."""
-_TELLING_TABS = ("landscape", "hidden-space", "3d", "digits")
+_TELLING = ("scores", "sweep", "roc", "landscape", "hidden-space", "3d", "digits", "backprop")
+_DRAWN, _TITLE_HEIGHT = (420, 300), 24
 
 
 def picture_of(lesson: Lesson) -> Image.Image:
-    """The end of the cover stage: an enlarged or telling view if it has one, or else its canvas."""
+    """The end of the cover stage: a telling view if it shows one, or else its first."""
     stage = staging.stage_of(lesson, lesson.cover)
     views = [stage.view, *(action.view for action in stage.actions if action.view)]
-    tab = next((view.tab for view in reversed(views) if view.tab), "network")
-    card = next((view.enlarged for view in reversed(views) if view.enlarged is not None), "")
+    last = next((view.views for view in reversed(views) if view.views), ["canvas"])
+    shown = next((name for name in last if name in _TELLING), last[0])
+    title_height = 0
 
     def set_up(window: MainWindow) -> None:
+        nonlocal title_height
         for view in views:
             show_view(window.session, replace(view, point=0))
+        tab = window.area.tab_views.get(shown)
+        titled = hasattr(tab or window.figure(shown), "caption")
+        title_height = _TITLE_HEIGHT * titled
 
-    card = card or ("explanation" if tab in _TELLING_TABS else "canvas")
-    shown = tab if card == "explanation" else card
-    drawn = rendering.render(staging.played_out(stage)[-1], shown, (420, 300), ".png", set_up)
-    small = Image.open(io.BytesIO(drawn)).convert("RGB").resize(SIZE, Image.Resampling.LANCZOS)
+    content = rendering.render(staging.played_out(stage)[-1], shown, _DRAWN, ".png", set_up)
+    # The gallery has the lesson's title under the picture, so the figure's own is cut off.
+    drawn = Image.open(io.BytesIO(content)).convert("RGB").crop((0, title_height, *_DRAWN))
+    small = drawn.resize(SIZE, Image.Resampling.LANCZOS)
     return small.quantize(128, Image.Quantize.FASTOCTREE)
 
 

@@ -5,7 +5,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QScrollArea, QSizePolicy, QWidget
 
 from nnsim.ui.files.file_actions import FileActions
-from nnsim.ui.panels.data import DataPanel
+from nnsim.ui.panels.data.panel import DataPanel
 from nnsim.ui.panels.lesson.banner import LessonBanner
 from nnsim.ui.panels.lesson.panel import LessonPanel
 from nnsim.ui.panels.settings import SettingsPanel

@@ -65,10 +65,9 @@ class ExplanationCard(Card):
 
     def caption(self) -> str:
         if self._shown == "compare" and self.session.rival:
-            return run_caption(self.session.rival)
-        view = self.views.get(self._shown)
-        if own := vars(type(view)).get("caption"):
-            return str(own(view))
+            return run_caption(self.session.rival, self.session.document.work.revealed)
+        if own := getattr(self.views.get(self._shown), "caption", None):
+            return str(own())
         return next((tab.title for tab in TABS if tab.key == self._shown), "")
 
     def toggle_enlarged(self) -> None:

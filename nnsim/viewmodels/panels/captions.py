@@ -1,12 +1,15 @@
 """The line over a presented canvas, which stands in for the settings and the status line."""
 
 from nnsim.experiment.run import Run
+from nnsim.experiment.training.scores import score_of_test
 from nnsim.learning.weights import shape_name
 from nnsim.teaching.numbers import counted, percent, significant
 
 
-def run_caption(run: Run) -> str:
+def run_caption(run: Run, revealed: bool = False) -> str:
     """What the model is, and then how it stands."""
+    if revealed:  # the test score is then the news, and must not be the first to be left out
+        return " · ".join([_title(run), *_scores(run), _test_score(run), *_progress(run)])
     return " · ".join([_title(run), *_progress(run), *_scores(run)])
 
 
@@ -41,3 +44,12 @@ def _scores(run: Run) -> list[str]:
     if held_out and held_out.accuracy is not None:
         scores.append(f"held out {percent(held_out.accuracy)} right")
     return scores
+
+
+def _test_score(run: Run) -> str:
+    score = score_of_test(run.problem, run.state.weights)
+    if score is None:
+        return "no test score"
+    if score.accuracy is None:
+        return f"test {significant(score.loss)}"
+    return f"test {percent(score.accuracy)} right"

@@ -43,7 +43,7 @@ class CanvasCard(Card):
         ViewUpdater(self, session, self._refresh, interval=0.5)
 
     def caption(self) -> str:
-        return run_caption(self.session.run)
+        return run_caption(self.session.run, self.session.document.work.revealed)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         QTimer.singleShot(0, self, self._place_target_picker)  # not in the middle of a layout

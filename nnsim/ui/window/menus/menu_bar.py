@@ -13,7 +13,7 @@ from nnsim.ui.window.menus.actions import MenuActions
 from nnsim.ui.window.menus.edit_menu import fill_edit_menu
 from nnsim.ui.window.menus.file_menu import fill_file_menu
 from nnsim.ui.window.menus.lesson_menu import fill_lesson_menu
-from nnsim.ui.window.menus.run_menus import fill_model_menu, fill_train_menu
+from nnsim.ui.window.menus.run_menus import add_data_entries, fill_model_menu, fill_train_menu
 from nnsim.ui.window.menus.view_menu import fill_view_menu
 from nnsim.ui.window.presenting import Presenter
 
@@ -28,6 +28,7 @@ class Menus(QObject):
         fill_file_menu(bar.addMenu("&File"), actions, window)
         fill_edit_menu(bar.addMenu("&Edit"), actions, window.session)
         bar.addMenu(window.data.menu)
+        add_data_entries(window.data.menu, actions, window.session)
         fill_model_menu(bar.addMenu("&Model"), actions, window)
         fill_train_menu(bar.addMenu("&Train"), actions, window.session)
         fill_view_menu(bar.addMenu("&View"), actions, window, presenter)

@@ -1,4 +1,4 @@
-"""The Model and Train menus."""
+"""The Model and Train menus, and the Data menu's entries that have keys."""
 
 from bisect import bisect_left
 from collections.abc import Callable
@@ -16,6 +16,21 @@ from nnsim.ui.session.session import Session
 from nnsim.ui.session.transport import SPEEDS
 from nnsim.ui.window.main_window import MainWindow
 from nnsim.ui.window.menus.actions import MenuActions
+
+
+def add_data_entries(menu: QMenu, actions: MenuActions, session: Session) -> None:
+    """The data panel has filled the menu with its data sets."""
+    menu.addSeparator()
+    actions.add(menu, "&New sample", partial(commands.new_sample, session), "S")
+    reveal = actions.add(
+        menu,
+        "&Reveal the test set",
+        partial(commands.toggle_test, session),
+        "Shift+T",
+        when=lambda: session.run.points.test_count,
+    )
+    reveal.setCheckable(True)
+    actions.keep_current(lambda: reveal.setChecked(session.document.work.revealed))
 
 
 def fill_model_menu(menu: QMenu, actions: MenuActions, window: MainWindow) -> None:

@@ -3,37 +3,32 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache, partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QPointF, QSize, Qt, Signal
-from PySide6.QtGui import QFocusEvent, QIcon, QPainter, QPixmap
-from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
+from PySide6.QtGui import QIcon, QPainter, QPixmap
+from PySide6.QtWidgets import QMenu, QWidget
 
 from nnsim.data.generators import (
     DATA_SETS,
     FIRST_FORMULAS,
     FORMULA,
     can_draw,
-    data_set_of,
     default_recipe,
     formula_recipe,
     generate,
-    generate_like,
 )
 from nnsim.data.points import TASKS, Points, Task, empty_canvas
 from nnsim.data.real import REAL_DATA, real_points, source_of
-from nnsim.data.tables.parse_options import ParseOptions
-from nnsim.data.targets import number_name, one_against_rest
+from nnsim.data.targets import one_against_rest
 from nnsim.experiment import changes
-from nnsim.experiment.config.value_types import Number, parse
+from nnsim.experiment.config.value_types import parse
 from nnsim.experiment.io.options import OPTIONS
-from nnsim.experiment.io.point_sources import read_more
 from nnsim.experiment.run import Run
-from nnsim.experiment.work import Work
-from nnsim.teaching.fit_summary import revealed_scores
 from nnsim.teaching.numbers import counted, significant
+from nnsim.ui.panels.data.formula import FormulaFields
+from nnsim.ui.panels.data.test_set import TestSetControls, typed_share
 from nnsim.ui.plotting.symbols import draw_symbol
 from nnsim.ui.session import commands
 from nnsim.ui.session.redrawing import ViewUpdater
@@ -52,7 +47,7 @@ from nnsim.ui.widgets.controls import (
     set_accessible,
     shortened,
 )
-from nnsim.ui.widgets.fields import SliderField, TextField
+from nnsim.ui.widgets.fields import SliderField
 from nnsim.viewmodels.tabs.digits import are_digits
 
 _FEATURED: dict[Task, tuple[str, ...]] = {
@@ -60,8 +55,6 @@ _FEATURED: dict[Task, tuple[str, ...]] = {
     "regression": ("line", "sine", "plane", "bumps"),
 }
 _COUNTS = (2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 30, 40, 60, 80, 100, 150, 200, 300, 400, 600, 1000)
-_TEST_PERCENTAGES = (10, 20, 30, 50)
-_REVEAL_TIP = "Show the test points and their score. Do it once every choice is made."
 
 
 @cache
@@ -78,151 +71,6 @@ def _thumbnail(name: str) -> QIcon:
         for u, v, kind in zip(points.x[:, 0], heights, labels.astype(np.int64), strict=True):
             draw_symbol(painter, QPointF(60 + 11 * u, 60 - 11 * v), 1, 10, LIGHT.of_class(kind))
     return QIcon(pixmap)
-
-
-def _share(name: str, percentage: object) -> float:
-    return float(parse(name, Number(0, 99), str(percentage).rstrip("% "))) / 100
-
-
-class _DraftField(TextField):
-    """Offers a text that was refused again, so that a long one can be corrected."""
-
-    draft = ""
-
-    def focusInEvent(self, event: QFocusEvent) -> None:
-        super().focusInEvent(event)
-        if self.draft:
-            self.setText(self.draft)
-            self.setModified(True)
-            self.draft = ""
-
-
-class _FormulaFields(QWidget):
-    """The typed function, and the range of its inputs."""
-
-    def __init__(self, session: Session) -> None:
-        super().__init__()
-        self._session = session
-        self.text = _DraftField(
-            "Formula",
-            "The true function f, such as sin(πx) or x₁² − 2x₂. The target is f plus noise, or for "
-            "classes its sign.",
-        )
-        self.range = TextField("Range", "Each input x is drawn evenly between these two numbers.")
-        names = label("f(x)"), label("Range")
-        for name in names:
-            name.setFixedWidth(names[1].sizeHint().width())
-        self.setLayout(column(row(names[0], self.text), row(names[1], self.range), gap=2))
-        self.text.value_requested.connect(partial(self._change, "formula"))
-        self.range.value_requested.connect(partial(self._change, "range"))
-
-    def show_points(self, points: Points) -> None:
-        typed = points.recipe.formula if points.recipe else None
-        self.setVisible(typed is not None)
-        if typed:
-            self.text.show_value(typed.text)
-            ends = f"{number_name(typed.low)}, {number_name(typed.high)}"
-            self.range.show_value(ends.replace("-", "−"))
-
-    def _change(self, option: str, text: str) -> None:
-        def change(work: Work) -> Work:
-            old, kind = work.run.end_problem.points, OPTIONS[option].kind
-            if not (kind and old.recipe and (typed := old.recipe.formula)):
-                return work
-            value = parse(option.title(), kind, text)
-            if option == "formula":
-                typed = replace(typed, text=value)
-            else:
-                typed = replace(typed, low=value[0], high=value[1])
-            recipe = replace(old.recipe, formula=typed)
-            if data_set_of(recipe).columns.inputs == old.columns.inputs:
-                return work.with_points(changes.regenerated(old, recipe))
-            # Points that were clicked or read from a file do not fit other inputs.
-            return work.with_points(generate_like(replace(old, test=None), recipe))
-
-        def accepted() -> None:
-            self.text.draft = ""
-            self._session.reset_view()
-
-        if option == "formula":
-            self.text.draft = text
-        commands.start_over(self._session, f"Change {option}", change, accepted)
-
-
-class _TestControls(QWidget):
-    """The test set's size, and its score once it is revealed. Hidden while there is none."""
-
-    def __init__(self, session: Session) -> None:
-        super().__init__()
-        self._session = session
-        self.menu = QMenu("Test set", self)
-        self.menu.addAction("None", partial(self._set_share, 0, None))
-        for percentage in _TEST_PERCENTAGES:
-            choose = partial(self._set_share, percentage, None)
-            self.menu.addAction(f"{percentage}% of the points", choose)
-        self.menu.addSeparator()
-        self.menu.addAction("Test points from a table…", partial(self._read, is_test=True))
-        self.menu.addAction("Held-out points from a table…", partial(self._read, is_test=False))
-        tip = "Points that nothing is trained on or chosen by. They stay covered until revealed."
-        self.chooser = button("Test set", tip, variant="flat")
-        self.chooser.setMenu(self.menu)
-        self.chooser.setStyleSheet("padding-right: 14px")
-        self.share = SliderField(
-            "Test", "The share of the points in the test set. A change restarts.", range(5, 80, 5)
-        )
-        self.count = set_accessible(label(), "Test points", tip)
-        self.reveal = button("Reveal", "", partial(commands.toggle_test, session))
-        tip = "The loss on the test points, at the step on screen."
-        self.score = set_accessible(label(bold=True), "Test score", tip)
-        self.score.setWordWrap(True)
-        self.setLayout(column(self.share, row(self.count, None, self.reveal), self.score, gap=2))
-        self.share.value_requested.connect(self._set_share)
-        ViewUpdater(self.score, session, self._show_score, interval=0.3)
-
-    def show_work(self, work: Work) -> None:
-        points = work.run.points
-        self.setVisible(bool(points.test_count or points.test_share))
-        self.share.setVisible(bool(points.test_share))
-        self.share.show_value(100 * points.test_share, f"{100 * points.test_share:.3g}%")
-        self.count.setText(counted(points.test_count, "test point"))
-        self.reveal.setEnabled(bool(points.test_count))
-        self.reveal.setText(verb := "Cover" if work.revealed else "Reveal")
-        shows = "Hide the test points and their score again." if work.revealed else _REVEAL_TIP
-        set_accessible(self.reveal, verb, shows)
-        self.score.setVisible(work.revealed)
-        if not work.revealed:
-            self.score.clear()
-
-    def _show_score(self) -> None:
-        texts = revealed_scores(self._session.document.work)
-        names = ("Test",) if len(texts) == 1 else ("Left:", "Right:")
-        self.score.setText("\n".join(map(" ".join, zip(names, texts, strict=False))))
-
-    def _set_share(self, value: object, drag: object) -> None:
-        def change(run: Run) -> Run:
-            return changes.set_test_share(run, _share("The test percentage", value))
-
-        self._session.transport.pause()
-        self._session.queue.change_run("Change test set", change, drag)
-
-    def _read(self, is_test: bool) -> None:
-        kind = "test point" if is_test else "held-out point"
-        name, _ = QFileDialog.getOpenFileName(self.window(), f"Read {kind}s from a table")
-        if not name:
-            return
-        path, messages = Path(name), []
-
-        def change(work: Work) -> Work:
-            more, notes = read_more(path, work.run.points, ParseOptions())
-            messages.extend([f"Read {counted(len(more), kind)} from {path.name}.", *notes])
-            if is_test:
-                return work.with_test_points(more)
-            return work.with_run(changes.with_held_out_points(work.run, more))
-
-        session = self._session
-        commands.start_over(
-            session, f"Read {kind}s", change, lambda: session.show_message(" ".join(messages))
-        )
 
 
 class DataPanel(QWidget):
@@ -249,7 +97,7 @@ class DataPanel(QWidget):
             "Other data sets, real data, logic gates and an empty canvas.",
             variant="flat",
         )
-        self.formula, self.test = _FormulaFields(session), _TestControls(session)
+        self.formula, self.test = FormulaFields(session), TestSetControls(session)
         self.menu = self._menu()
         self.more.setMenu(self.menu)
         self.more.setStyleSheet("padding-left: 0; padding-right: 14px; text-align: left")
@@ -389,7 +237,7 @@ class DataPanel(QWidget):
 
     def _hold_out(self, value: object, drag: object) -> None:
         def change(run: Run) -> Run:
-            return changes.hold_out_share(run, _share("The held-out percentage", value))
+            return changes.hold_out_share(run, typed_share("The held-out percentage", value))
 
         self._session.queue.change_run("Hold out", change, drag)
 

@@ -1,0 +1,21 @@
+import numpy as np
+from support import forward_by, run_on
+
+from nnsim.experiment.io.options import prepare
+from nnsim.viewmodels.panels.captions import run_caption
+
+
+def test_a_caption_names_the_model_and_says_how_it_stands():
+    perceptron = forward_by(run_on("and-gate", model="perceptron"), 100)
+    corrections = perceptron.state.updates
+    assert run_caption(perceptron) == f"Perceptron · {corrections} corrections · 0 of 4 wrong"
+    assert run_caption(run_on("circle", steps=32, hidden=[3])).startswith("Network 2-3-1 · epoch 2")
+
+
+def test_the_test_score_is_in_the_caption_only_once_it_is_revealed():
+    job = prepare(None, {"dataset": "line", "model": "linear", "test": 0.5, "validation": 0})
+    run = job.work.advanced(job.goal).run
+    line, test = np.polyfit(run.points.x[:, 0], run.points.y[:, 0], 1), run.points.test
+    loss = np.mean((np.polyval(line, test.x[:, 0]) - test.y[:, 0]) ** 2)
+    assert "test" not in run_caption(run)
+    assert run_caption(run, revealed=True).endswith(f"test {loss:.3g}")
