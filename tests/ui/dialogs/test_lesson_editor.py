@@ -9,7 +9,8 @@ from support import TESTS, assert_same_points, assert_same_state
 from support.file_dialogs import answer_with
 
 from nnsim.teaching.lessons.library import named, read_lesson
-from nnsim.teaching.lessons.schema import Change, Walk
+from nnsim.teaching.lessons.schema import Change, RunStudy, Walk
+from nnsim.teaching.lessons.staging import apply_action
 
 SAVED = TESTS / "saved" / "format-1" / "lessons" / "made-in-the-app.nnsim"
 
@@ -324,3 +325,18 @@ def test_the_editor_steps_aside_while_presenting(start):
         hands.session.set_view(presenting=presenting)
         hands.settle()
         assert editor.isVisible() != presenting
+
+
+def test_a_captured_study_reopens_with_its_results(start, monkeypatch, tmp_path):
+    hands = start("sine", model="polynomial")
+    study = RunStudy({"vary": {"degree": [1, 3]}})
+    hands.queue.change_work("Study", lambda work: apply_action(work, study))
+    hands.choose("View", "Try several")
+    losses = [run.loss for run in hands.session.document.work.study.runs]
+    editor = capture(hands, "Degrees")
+    answer_with(monkeypatch, tmp_path / "mine.nnsim")
+    hands.push("Save…", editor)
+    student = start("xor-gate", model="perceptron")
+    student.press("Ctrl+O")
+    assert [run.loss for run in student.session.document.work.study.runs] == losses
+    assert student.view("sweep").isVisible()

@@ -22,7 +22,7 @@ from nnsim.teaching.numbers import counted
 from nnsim.ui.dialogs.lesson_editor import window_link
 from nnsim.ui.dialogs.lesson_editor.checks import DraftChecks
 from nnsim.ui.dialogs.lesson_editor.form import FormContext, TabChoice, view_titles
-from nnsim.ui.dialogs.lesson_editor.layout import EditorLayout
+from nnsim.ui.dialogs.lesson_editor.layout import TITLE_BAR, EditorLayout
 from nnsim.ui.dialogs.lesson_editor.lesson_file import FileDialogs, choose_lesson, save_lesson
 from nnsim.ui.dialogs.lesson_editor.press_form import PressForm
 from nnsim.ui.dialogs.lesson_editor.preview import excess_letters, length_note
@@ -177,7 +177,7 @@ class LessonEditor(QDialog):
             size = (_SIZE * text_scale()).boundedTo(room.size() - QSize(0, 40))
             corner = self._window.geometry().bottomRight()
             right = min(room.right(), corner.x() + size.width() + 16) - 4
-            top = max(room.top() + 32, min(room.bottom(), corner.y()) - size.height() - 6)
+            top = max(room.top() + TITLE_BAR, min(room.bottom(), corner.y()) - size.height() - 6)
             self.setGeometry(right - size.width(), top, size.width(), size.height())
 
     def _keep_out_of_presentation(self) -> None:

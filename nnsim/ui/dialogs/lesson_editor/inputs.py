@@ -9,6 +9,10 @@ from PySide6.QtWidgets import QLineEdit, QMenu, QPlainTextEdit, QPushButton, QSi
 
 from nnsim.ui.widgets.controls import escape_mnemonics, set_accessible
 
+_EMPTY_BOXES = """
+    QMenu::indicator:non-exclusive:unchecked { border: 1px solid gray; border-radius: 3px }
+"""
+
 
 class LineInput(QLineEdit):
     edited = Signal(str)
@@ -81,6 +85,7 @@ class ChecksButton(QPushButton):
         self.setStyleSheet("QPushButton { text-align: left; padding: 3px 7px }")
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.list = _LastingMenu(self)
+        self.list.setStyleSheet(_EMPTY_BOXES)
         self.setMenu(self.list)
         self._most = most
         self._ticked: list[str] = []

@@ -1,6 +1,6 @@
 """The editor's buttons and panes. It is narrow, so that the canvas stays in sight beside it."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QRect, Qt
 from PySide6.QtWidgets import QDialog, QMenu, QScrollArea, QSizePolicy, QWidget
 
 from nnsim.teaching.lessons.authoring.draft import LessonDraft
@@ -8,6 +8,9 @@ from nnsim.ui.dialogs.lesson_editor.inputs import LineInput
 from nnsim.ui.dialogs.lesson_editor.outline import Outline
 from nnsim.ui.dialogs.lesson_editor.preview import WordsPreview
 from nnsim.ui.widgets.controls import as_widget, button, column, label, row, set_accessible
+
+TITLE_BAR = 32
+"""About the height that a desktop adds above a window."""
 
 _IGNORED = QSizePolicy.Policy.Ignored
 _HOW_TO_BEGIN = (
@@ -74,9 +77,12 @@ class EditorLayout:
         self._press_form.setVisible(bool(draft.press))
 
     def show_remarks(self, fault: str, note: str) -> None:
+        before = self._dialog.geometry()
         for widget, text in ((self.fault, fault), (self.note, note)):
             widget.setText(text)
             widget.setVisible(bool(text))
+        if self._unfolded_height:
+            self._resize_upward(before, 0)
 
     def _arrange(self) -> None:
         arranging = row(self.up, self.down, self.remove, self.put_back, gap=3)
@@ -103,18 +109,22 @@ class EditorLayout:
         self._dialog.setLayout(layout)
 
     def _fold(self) -> None:
-        dialog, folding = self._dialog, not self._unfolded_height
-        height, self._unfolded_height = self._unfolded_height, dialog.height() * folding
-        bottom = dialog.y() + dialog.height()
+        before, folding = self._dialog.geometry(), not self._unfolded_height
+        height, self._unfolded_height = self._unfolded_height, before.height() * folding
         for part in (self._head, self._body, self.add):
             part.setVisible(not folding)
         self.fold.setText("Unfold" if folding else "Fold")
-        if layout := dialog.layout():
+        self._resize_upward(before, height)
+
+    def _resize_upward(self, before: QRect, height: int) -> None:
+        """The lower edge stays, since it may be at the screen's. 0 means as low as it can be."""
+        if layout := self._dialog.layout():
             layout.activate()
-        dialog.resize(dialog.width(), height or dialog.minimumSizeHint().height())
-        dialog.move(
-            dialog.x(), max(dialog.screen().availableGeometry().top(), bottom - dialog.height())
-        )
+            least = layout.totalHeightForWidth(before.width())
+            height = height or max(least, layout.totalMinimumSize().height())
+        highest = self._dialog.screen().availableGeometry().top() + TITLE_BAR
+        top = max(highest, before.bottom() + 1 - height)
+        self._dialog.setGeometry(before.left(), top, before.width(), height)
 
 
 def _scrolling(widget: QWidget) -> QScrollArea:
