@@ -21,7 +21,7 @@ from nnsim.ui.theme import font
 from nnsim.ui.widgets.controls import button, label, restyle, row, set_accessible
 
 _NOTICE_MILLISECONDS = 9000
-_STUDY_SECONDS = 0.1
+_STUDY_SECONDS = 0.25
 """Between two readings of a running study."""
 
 

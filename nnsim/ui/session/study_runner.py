@@ -209,7 +209,7 @@ class StudyRunner(QObject):
         self.moved.emit()
         paint_now()
         took = min(time.perf_counter() - began, _FRAME_SECONDS)
-        self._drawing_seconds += (took - self._drawing_seconds) / 4
+        self._drawing_seconds += (took - self._drawing_seconds) / 8
         self._transport.frames.schedule()  # a run that is playing has the next turn
         if self.running:
             self._timer.start(int(self._transport.playing))

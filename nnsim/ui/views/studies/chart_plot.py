@@ -49,7 +49,7 @@ class ChartPlot(Plot):
         if shown == self._shown:
             return
         self._shown, self._focus, chart = shown, focus, make()
-        self.chart = chart
+        before, self.chart = self.chart, chart
         self.box.set_ranges(chart.across.span, chart.up.span)
         # Padded, since a short title would take the place of the last value.
         self.x_axis.set_title(chart.across.title.ljust(8 if self._has_few_values else 0))
@@ -73,8 +73,13 @@ class ChartPlot(Plot):
         self.key.show_entries(
             [*map(_entry, names), *notes * needs_notes], notes * (not needs_notes)
         )
-        self._choose_ticks()
-        self.redraw()
+        has_same_axes = before is not None and (before.across, before.up) == (
+            chart.across,
+            chart.up,
+        )
+        if not has_same_axes:
+            self._choose_ticks()
+        self.redraw(self.box if has_same_axes else None)
 
     def is_showing(self, focus: StudyFocus) -> bool:
         """Whether the chart is that one, though it may be of a moment ago."""

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QLabel, QWidget
 
 from nnsim.experiment.studies.study import Study
 from nnsim.teaching.numbers import counted
+from nnsim.ui.session.frame_scheduler import paint_now
 from nnsim.ui.session.redrawing import ViewUpdater
 from nnsim.ui.session.session import Session
 from nnsim.ui.theme import font
@@ -14,26 +15,28 @@ from nnsim.ui.widgets.controls import set_accessible
 from nnsim.viewmodels.studies.focus import StudyFocus
 from nnsim.viewmodels.studies.wording import run_title
 
-_RESTS_PER_REDRAW = 6
-"""While a study trains, a view rests this many times as long as it took to refresh."""
+TILES_SHARE, CHART_SHARE = 0.2, 0.1
+"""Of the window's time, what a view may take while a study trains."""
+_RACE_SHARE, _LONGEST_REST = 0.25, 2.0
 
 
 class StudyUpdater(ViewUpdater):
-    """Also calls `refresh` while a study comes further, at most once in `interval` seconds."""
+    """Also redraws as a study comes further, and then rests long enough to keep to its `share`."""
 
     def __init__(
-        self, widget: QWidget, session: Session, refresh: Callable[[], object], interval: float
+        self, widget: QWidget, session: Session, refresh: Callable[[], object], share: float
     ) -> None:
         super().__init__(widget, session, refresh, interval=1.0)
-        self._studies, self._study_interval, self._study_due = session.studies, interval, 0.0
+        self._studies, self._share, self._rested = session.studies, share, 0.0
         session.studies.moved.connect(self._follow)
 
     def _follow(self) -> None:
         began = time.perf_counter()
-        if began >= self._study_due or not self._studies.training:
+        if began >= self._rested and self._widget.isVisible():
             self.update()
-            now = time.perf_counter()
-            self._study_due = now + max(self._study_interval, _RESTS_PER_REDRAW * (now - began))
+            paint_now()
+            share = self._share if self._studies.training else _RACE_SHARE
+            self._rested = began + min((time.perf_counter() - began) / share, _LONGEST_REST)
 
 
 def focus_of(session: Session) -> StudyFocus | None:

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 from nnsim.ui.session.session import Session
 from nnsim.ui.views.studies.chart_plot import ChartPlot
 from nnsim.ui.views.studies.following import (
+    CHART_SHARE,
     StudyNotice,
     StudyUpdater,
     focus_of,
@@ -21,8 +22,6 @@ from nnsim.viewmodels.studies.chart import Chart
 from nnsim.viewmodels.studies.focus import StudyFocus, measures_of, summaries_of
 
 EXPORT_TIP = "Save a table of the study as CSV, with a row for each finished run."
-CHART_SECONDS = 0.15
-"""Between two redraws of a chart, while the study trains."""
 
 _CHARTS: dict[str, Callable[[StudyFocus], Chart]] = {
     "values": cell_charts.values_chart,
@@ -54,7 +53,7 @@ class ScoresView(QWidget):
             session, self.summary, self.measure, None, button("Export…", EXPORT_TIP, export, "flat")
         )
         self.setLayout(column(controls, self.notice, self.plot, gap=2))
-        StudyUpdater(self, session, self._refresh, CHART_SECONDS)
+        StudyUpdater(self, session, self._refresh, CHART_SHARE)
 
     def caption(self) -> str:
         focus = focus_of(self._session)

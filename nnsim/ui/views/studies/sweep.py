@@ -11,13 +11,15 @@ from nnsim.ui.session.redrawing import ViewUpdater
 from nnsim.ui.session.session import Session
 from nnsim.ui.views.studies.chart_plot import ChartPlot
 from nnsim.ui.views.studies.following import (
+    CHART_SHARE,
+    TILES_SHARE,
     StudyNotice,
     StudyUpdater,
     focus_of,
     focus_on,
 )
 from nnsim.ui.views.studies.form import StudyForm
-from nnsim.ui.views.studies.scores import CHART_SECONDS, summary_chart
+from nnsim.ui.views.studies.scores import summary_chart
 from nnsim.ui.views.studies.tiles import RunTiles
 from nnsim.ui.widgets.captioning import refresh_caption
 from nnsim.ui.widgets.controls import button, column, escape_mnemonics, label, row
@@ -62,9 +64,9 @@ class SweepView(QWidget):
         layout.setStretchFactor(self._pictures, 1)
         self.setLayout(layout)
         ViewUpdater(self, session, self._refresh, interval=1.0)
-        StudyUpdater(self.grid, session, self._refresh_tiles, 0)
-        StudyUpdater(self.bundle, session, self._refresh_bundle, CHART_SECONDS)
-        StudyUpdater(self.summary, session, self._refresh_summary, CHART_SECONDS)
+        StudyUpdater(self.grid, session, self._refresh_tiles, TILES_SHARE)
+        StudyUpdater(self.bundle, session, self._refresh_bundle, CHART_SHARE)
+        StudyUpdater(self.summary, session, self._refresh_summary, CHART_SHARE)
 
     def caption(self) -> str:
         focus = focus_of(self._session)
