@@ -9,6 +9,7 @@ from PySide6.QtCore import QLineF, QPointF
 
 from nnsim.data.points import Points
 from nnsim.experiment.run import Run
+from nnsim.experiment.training.problem import Problem
 from nnsim.learning.arrays import Floats
 from nnsim.teaching.formula import term_labels
 from nnsim.teaching.numbers import counted, significant
@@ -167,6 +168,12 @@ def _free_place(context: OverlayContext, line: Floats) -> QPointF | None:
     return QPointF(x[best], y[best])
 
 
+@lru_cache(maxsize=2)
+def _boundary(problem: Problem, weights: bytes, plane: Plane) -> DecisionSurface:
+    """For earlier weights, which stay the same over many frames. As bytes, they can be a key."""
+    return model_surface(problem, np.frombuffer(weights).copy(), plane, high_res=False)
+
+
 def _weight_vector(context: OverlayContext) -> list[KeyEntry]:
     run, scale, strokes, theme = context.run, context.scale, context.strokes, colors()
     w, origin = line_of(run)[1:], np.zeros(2)
@@ -176,7 +183,7 @@ def _weight_vector(context: OverlayContext) -> list[KeyEntry]:
     before = None if context.playing_fast else before_correction(run)
     if before is not None:
         old = line_of(run, before)[1:] * factor
-        previous = model_surface(run.problem, before, context.plane, high_res=False)
+        previous = _boundary(run.problem, before.tobytes(), context.plane)
         strokes.append(previous.stroke(scale, theme.muted, dashed=True))
         strokes.append(Stroke([np.array([origin, old])], theme.muted, style="arrow"))
         strokes.append(Stroke([np.array([old, tip])], theme.accent, 3.5, style="arrow"))
@@ -200,7 +207,7 @@ def _pocket(context: OverlayContext) -> list[KeyEntry]:
     run, pocket = context.run, context.run.state.pocket
     if pocket is None or pocket.fewest_wrong == pocket.wrong_now or not pocket.best_weights.any():
         return []
-    best = model_surface(run.problem, pocket.best_weights, context.plane, high_res=False)
+    best = _boundary(run.problem, pocket.best_weights.tobytes(), context.plane)
     context.strokes.append(best.stroke(context.scale, colors().good, dashed=True))
     text = f"the best so far: {counted(pocket.fewest_wrong, 'point')} wrong"
     return [KeyEntry(text, colors().good, dashed=1)]
