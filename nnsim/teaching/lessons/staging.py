@@ -55,7 +55,10 @@ def load_stage(stage: Stage, keep_going: KeepGoing = raise_if_stopped) -> Work:
 
 
 def capture_work(work: Work) -> Saved:
-    """What a stage holds of the work on screen: its runs, but not the other task's points."""
+    """What a stage holds of the work on screen. A lesson is shared, so points that are not on
+    screen are left out: the other task's, and those of a study that was made on other data."""
+    if work.study and work.study.mismatch(work.run) == "data":
+        work = work.with_study(None)
     return saving.saved_work(replace(work, spare=None))
 
 

@@ -24,6 +24,7 @@ from nnsim.ui.views.results.compare import CompareView
 from nnsim.ui.views.results.confusion import ConfusionView
 from nnsim.ui.views.results.digits.view import DigitsView
 from nnsim.ui.views.results.predicted import PredictedView
+from nnsim.ui.views.results.reconstructions import ReconstructionsView
 from nnsim.ui.views.results.roc.view import RocView
 from nnsim.ui.views.results.table.view import TableView
 from nnsim.ui.views.results.truth_table import TruthTable
@@ -57,6 +58,13 @@ TABS = [
         "The second run, on the same points. It keeps its settings.",
         lambda session, files: CompareView(session, Canvas(session, of_rival=True)),
         needs_rival=True,
+    ),
+    Tab(
+        "reconstructions",
+        "Rebuilt",
+        "Each point's input x, its code in the narrowest layer, and the output h made from that.",
+        lambda session, files: ReconstructionsView(session),
+        lambda run: run.points.are_own_targets,
     ),
     Tab(
         "formula",

@@ -3,7 +3,8 @@ from support import TESTS
 
 from nnsim import NnsimError
 from nnsim.teaching.lessons.library import read_lesson
-from nnsim.teaching.lessons.staging import played_out
+from nnsim.teaching.lessons.schema import Stage
+from nnsim.teaching.lessons.staging import capture_work, load_stage, played_out
 
 
 def test_a_lesson_of_format_1_plays_as_it_was_written():
@@ -22,3 +23,10 @@ def test_a_slip_in_a_typed_lesson_is_placed_by_its_line(tmp_path):
     )
     with pytest.raises(NnsimError, match=r"\(line 4\)"):
         read_lesson(path)
+
+
+def test_a_captured_stage_leaves_out_a_study_of_points_that_are_gone():
+    work = load_stage(Stage("Grades", options={"dataset": "grades"}, study={"folds": 2}))
+    other = work.with_points(load_stage(Stage("Line", options={"dataset": "line"})).run.points)
+    reopened = [load_stage(Stage("Again", saved=capture_work(each))) for each in (work, other)]
+    assert reopened[0].study.finished and other.study and reopened[1].study is None
