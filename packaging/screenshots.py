@@ -29,6 +29,7 @@ _TEXTBOOK = Stage(
     },
 )
 _CIRCLE = {"dataset": "circle", "seed": 3}
+_PRESENTED_STAGE = 4
 
 
 def _to_a_hidden_delta(window: MainWindow) -> None:
@@ -42,6 +43,16 @@ def _second_stage(window: MainWindow) -> None:
     window.lesson_player.open(named("fit-a-line"), 2)
 
 
+def _presented(window: MainWindow) -> None:
+    lesson, number = named("bias-variance"), _PRESENTED_STAGE
+    window.session.set_view(presenting=True)
+    window.lesson_player.open(lesson, number)
+    while window.lesson_player.done < len(lesson.stages[number - 1].actions):
+        window.lesson_player.page(1)
+        window.session.studies.finish()
+        figures.settle(window.session)
+
+
 def _sweep(window: MainWindow) -> None:
     window.session.set_view(tab="sweep")
     figures.settle(window.session)
@@ -51,7 +62,7 @@ def _sweep(window: MainWindow) -> None:
 PICTURES: dict[str, tuple[Stage, Callable[[MainWindow], object]]] = {
     "window": (Stage("", options=_CIRCLE | {"epochs": 60}), lambda window: None),
     "backprop": (_TEXTBOOK, _to_a_hidden_delta),
-    "lesson": (_TEXTBOOK, _second_stage),
+    "lesson": (_TEXTBOOK, _presented),
     "perceptron": (
         Stage(
             "",

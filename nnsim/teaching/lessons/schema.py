@@ -1,4 +1,4 @@
-"""The layout of a lesson file. docs/lessons.md describes it.
+"""The layout of a lesson file. docs/writing-lessons.md describes it.
 
 Nothing in it is run as code, and nothing in it can name another file.
 """

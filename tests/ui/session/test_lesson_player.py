@@ -16,6 +16,7 @@ from nnsim._errors import NnsimError
 from nnsim.teaching.lessons.library import built_in, named, read_lesson
 from nnsim.teaching.lessons.schema import Lesson, Stage
 from nnsim.teaching.lessons.staging import load_stage, played_out
+from nnsim.teaching.lessons.view import View
 
 
 def words(hands):
@@ -239,8 +240,10 @@ def test_controls_appear_over_the_views_when_the_pointer_moves(playing):
 
 
 def test_the_manuals_example_plays(tmp_path):
-    manual = (TESTS.parent / "docs" / "lessons.md").read_text(encoding="utf-8")
-    assert all(f"`{name}`" in manual for name in built_in())
+    pages = (TESTS.parent / "docs" / name for name in ("lessons.md", "writing-lessons.md"))
+    listing, manual = (page.read_text(encoding="utf-8") for page in pages)
+    assert re.findall(r"\| `([a-z-]+)` \|", listing) == list(built_in())
+    assert [key for key in View.__struct_fields__ if f"`{key}`" not in manual] == []
     path = tmp_path / "moons.nnsim"
     path.write_text(re.search(r"```json\n(.*?)```", manual, re.DOTALL)[1], encoding="utf-8")
     end = played_out(read_lesson(path).stages[0])[-1]
