@@ -63,6 +63,7 @@ class StatusLine(QWidget):
         session.action_offered.connect(self._make_offer)
         session.queue.noticed.connect(self._add_notice)
         session.queue.progressed.connect(self._refresh)
+        session.studies.started.connect(self._drop_notice)
         session.studies.moved.connect(self._follow_study)
         ViewUpdater(self, session, self._refresh, interval=0.2)
 

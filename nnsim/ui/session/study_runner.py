@@ -32,6 +32,7 @@ _RACE_FRAME_MILLISECONDS = 16
 class StudyRunner(QObject):
     changed = Signal()
     """It has started or stopped, or the race has begun."""
+    started = Signal()
     moved = Signal()
     """The study has come further, or the race has. Only the views of a study need redraw."""
     ended = Signal()
@@ -155,6 +156,7 @@ class StudyRunner(QObject):
         self.running, self._race_began = True, None
         self._hurried = self._slice_unanswered = False
         self._timer.start(0)
+        self.started.emit()
         self.changed.emit()
 
     def _hold_race(self) -> None:

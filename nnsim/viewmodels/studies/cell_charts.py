@@ -213,7 +213,7 @@ def _name_best(chart: Chart, focus: StudyFocus) -> None:
     if focus.best is not None:
         word = "best" if focus.measure == "loss" else "least loss"
         title = in_sentence(cell_title(focus.study, focus.best))
-        chart.key.append(ChartName(f"★ {word}: {title}", "ink", "title"))
+        chart.key.append(ChartName(f"★ {word}: {title}", "good", "title"))
 
 
 def _points_name(score: str) -> str:

@@ -16,7 +16,7 @@ from nnsim.viewmodels.studies.wording import value_label, variable_title
 
 Look = str | int
 """The name of one of the theme's colors, or a curve's number among several."""
-TRAINING_LOOK, HELD_OUT_LOOK = "positive_text", "good"
+TRAINING_LOOK, HELD_OUT_LOOK = "ink", "good"
 
 _LOGARITHMIC = ("learning_rate", "l2", "l1", "init_scale", "decay_epochs", POINTS)
 _WIDE_RATIO = 20

@@ -81,7 +81,8 @@ def variables_for(run: Run) -> dict[str, str]:
     applies = {name: spec.applies(settings) and spec.suits(points) for name, spec in SPECS.items()}
     applies |= {"degree": True, "seed": settings.rule.takes_steps, "model": False, POINTS: True}
     names = dict.fromkeys(["learning_rate", "hidden", "degree", "l2", POINTS, "seed", *SPECS])
-    return {name: variable_title(name) for name in names if applies[name]}
+    titles = {name: variable_title(name) for name in names} | {"hidden": "Neurons"}
+    return {name: title for name, title in titles.items() if applies[name]}
 
 
 def usual_values(name: str, run: Run) -> str:

@@ -139,9 +139,9 @@ def _draw_mark(painter: QPainter, scale: Scale, mark: ChartMark, in_corner: bool
             painter.drawLine(at - way, at + way)
         return
     painter.setPen(painting.pen(theme.card, 1))
-    painter.setBrush(QColor(theme.ink))
+    painter.setBrush(QColor(theme.good if mark.kind == "best" else theme.ink))
     if mark.kind == "best":
-        size = 16 if in_corner else 21
+        size = 18 if in_corner else 26
         painter.drawPath(QTransform(size, 0, 0, size, at.x(), at.y()).map(Symbols["star"]))
     else:
         painter.drawPolygon([at + QPointF(0, -6), at + QPointF(6, 4), at + QPointF(-6, 4)])

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QLabel, QWidget
 
 from nnsim.experiment.studies.study import Study
-from nnsim.teaching.numbers import counted
+from nnsim.teaching.numbers import counted, percent
 from nnsim.ui.session.frame_scheduler import paint_now
 from nnsim.ui.session.redrawing import ViewUpdater
 from nnsim.ui.session.session import Session
@@ -42,6 +42,13 @@ class StudyUpdater(ViewUpdater):
 def focus_of(session: Session) -> StudyFocus | None:
     study = session.studies.study
     return StudyFocus.of(study, session.view) if study else None
+
+
+def with_progress(session: Session, title: str) -> str:
+    """For a caption, since a presented lesson has no status line."""
+    study = session.studies.study
+    is_shown = study and session.studies.training and not session.view.figure
+    return f"{title} · {percent(study.progress)} trained" if study and is_shown else title
 
 
 def focus_on(session: Session, study: Study, number: int) -> None:

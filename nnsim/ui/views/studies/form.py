@@ -108,7 +108,7 @@ class StudyForm(ControlRow):
             (self.second, typed.second, typed.first),
         ):
             options = {key: title for key, title in variables.items() if key != other}
-            options |= {name: variable_title(name)} if name else {}
+            options |= {name: variable_title(name)} if name not in ("", *options) else {}
             field.show_value(name, {"": "and…" if field is self.second else "Nothing"} | options)
         for name, text_field in self._texts.items():
             text_field.show_value(getattr(typed, name))

@@ -12,6 +12,7 @@ from nnsim.ui.views.studies.following import (
     StudyNotice,
     StudyUpdater,
     focus_of,
+    with_progress,
 )
 from nnsim.ui.widgets.captioning import refresh_caption
 from nnsim.ui.widgets.control_row import ControlRow
@@ -57,9 +58,10 @@ class ScoresView(QWidget):
 
     def caption(self) -> str:
         focus = focus_of(self._session)
+        chart = self.plot.chart
         if focus and not self.plot.is_showing(focus):
-            return summary_chart(self._session, focus).title
-        return self.plot.chart.title if self.plot.chart else "Scores"
+            chart = summary_chart(self._session, focus)
+        return with_progress(self._session, chart.title if chart else "Scores")
 
     def _refresh(self) -> None:
         self.notice.refresh()

@@ -17,6 +17,7 @@ from nnsim.ui.views.studies.following import (
     StudyUpdater,
     focus_of,
     focus_on,
+    with_progress,
 )
 from nnsim.ui.views.studies.form import StudyForm
 from nnsim.ui.views.studies.scores import summary_chart
@@ -70,7 +71,7 @@ class SweepView(QWidget):
 
     def caption(self) -> str:
         focus = focus_of(self._session)
-        return focus.group_title if focus else "Try several"
+        return with_progress(self._session, focus.group_title) if focus else "Try several"
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         QTimer.singleShot(0, self, self._refresh)  # not in the middle of a layout
