@@ -1,6 +1,7 @@
 """Summaries across a study's cells: curves over a setting, a heat map, and bias and variance."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -50,7 +51,10 @@ def values_chart(focus: StudyFocus) -> Chart:
     up = score_axis(measure, [getattr(cell, score) for cell in cells for score in scores])
     across, places = setting_axis(name, values)
     kind = "Learning curve" if name == POINTS else "Validation curve"
-    chart = Chart(kind if focus.has_held_out else f"Training {measure}", across, up)
+    is_joined = has_order(name, values) or len(values) > _MOST_DOTS
+    if not (is_joined and focus.has_held_out):
+        kind = f"{measure.capitalize()} by {in_sentence(across.title + ' ').strip()}"
+    chart = Chart(kind, across, up)
     chart.target_is_cell = True
     order, is_alone = np.argsort(places, kind="stable"), len(rows) == 1
     has_bands = len(study.runs) > len(study.cells) and len(cells) <= _MOST_BANDS
@@ -69,7 +73,7 @@ def values_chart(focus: StudyFocus) -> Chart:
                     look,
                     dashed=int(held_out),
                     dots="" if len(u) > _MOST_DOTS else "hollow" if held_out else "dot",
-                    joined=has_order(name, values) or len(u) > _MOST_DOTS,
+                    joined=is_joined,
                     band=_band(in_row, score, up)
                     if has_bands and (is_alone or is_judged)
                     else None,
@@ -84,9 +88,14 @@ def values_chart(focus: StudyFocus) -> Chart:
                 if (is_judged if is_alone else not np.isnan(height))
             ]
             if is_alone:
-                chart.key.append(ChartName(_points_name(score), look, "line", int(held_out)))
-        if title:
-            chart.key.append(ChartName(title, "", "title") if is_alone else ChartName(title, look))
+                text = score_text(getattr(study.cells[focus.cell], score), score)
+                entry = ChartName(f"{_points_name(score)} {text}", look, "line", int(held_out))
+                dotted = replace(entry, sample="hollow" if held_out else "dot")
+                chart.key.append(entry if is_joined else dotted)
+        if is_alone:
+            chart.key.insert(0, ChartName(f"{cell_title(study, focus.cell)}:", "accent", "title"))
+        else:
+            chart.key.append(ChartName(title, look))
     if not is_alone and focus.has_held_out:
         chart.key += [ChartName("training", "muted"), ChartName("held out", "muted", dashed=1)]
     _name_best(chart, focus)
@@ -107,6 +116,11 @@ def grid_chart(focus: StudyFocus) -> Chart:
     chart.heat = np.full((len(up_values), len(across_values)), np.nan)
     if len(known := means[np.isfinite(means)]):
         shades, worst, best = _shades(means, known, focus.measure)
+        # Half goes by rank, so that one far-off cell does not give all the others one shade.
+        ranked = np.sort(shades[np.isfinite(shades)])
+        levels, first_places = np.unique(ranked, return_index=True)
+        ranks = first_places / first_places[-1] if len(levels) > 1 else levels
+        shades = (shades + np.interp(shades, levels, ranks)) / 2
         chart.heat = shades.reshape(len(across_values), -1).T
         beyond = "≥" * (focus.measure == "loss" and worst < float(known.max()))
         ends = f"{beyond}{score_text(worst, score)}\t{score_text(best, score)}"

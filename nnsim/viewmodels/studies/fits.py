@@ -5,6 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from nnsim.experiment.studies.bias_variance import InputRange
 from nnsim.experiment.studies.design import Design
 from nnsim.experiment.studies.plan import POINTS
 from nnsim.learning.arrays import Floats
@@ -15,6 +16,7 @@ from nnsim.viewmodels.studies.wording import place_title, run_noun
 
 MOST_FITS = 200
 """More curves than this would be a solid block. The mean is still of them all."""
+_HANDFUL = 6
 _VERTICES, _SAMPLES_LOOKED_AT, _MOST_POINTS = 96, 12, 500
 
 
@@ -30,7 +32,11 @@ def plane_of(design: Design) -> Plane:
         last = design.numbers_in(len(design.cells) - 1)
         samples += map(design.points_of, last[:: -(-len(last) // _SAMPLES_LOOKED_AT)])
     x, y = (np.concatenate([getattr(each, name)[:, 0] for each in samples]) for name in "xy")
-    return replace(plane, u=span_of(x, 0.03), v=span_of(y, 0.12))
+    if design.plan.resamples and (inputs := InputRange.of(points)).true_values is not None:
+        x, y = np.append(x, inputs.x), np.append(y, inputs.true_values[:, 0])
+    # Fits to a handful of points swing far beyond them.
+    swings = design.plan.resamples and len(samples[-1]) <= _HANDFUL
+    return replace(plane, u=span_of(x, 0.05), v=span_of(y, 0.5 if swings else 0.12))
 
 
 def bundle_chart(focus: StudyFocus) -> Chart:

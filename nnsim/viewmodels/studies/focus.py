@@ -46,14 +46,19 @@ class StudyFocus:
     @staticmethod
     def of(study: Study, asked: AskedFor) -> "StudyFocus":
         has_cell = 1 <= asked.study_cell <= len(study.cells)
-        cell = asked.study_cell - 1 if has_cell else _usual_cell(study)
+        loaded = None if study.loaded is None else study.design.place(study.loaded).cell
+        usual = _usual_cell(study) if loaded is None else loaded
+        cell = asked.study_cell - 1 if has_cell else usual
         numbers = study.design.numbers_in(cell)
         has_run = 1 <= asked.study_run <= len(numbers)
+        picked = (
+            numbers[asked.study_run - 1] if has_run else study.loaded if cell == loaded else None
+        )
         return StudyFocus(
             study,
             cell,
-            numbers[asked.study_run - 1 if has_run else 0],
-            has_run or (has_cell and len(numbers) == 1),
+            numbers[0] if picked is None else picked,
+            picked is not None or (has_cell and len(numbers) == 1),
             _among(asked.study_picture, pictures_of(study)),
             _among(asked.study_summary, summaries_of(study)),
             _among(asked.study_score, measures_of(study)),

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -139,3 +140,11 @@ def test_each_question_and_setting_comes_with_a_plan_that_can_be_run(data, setti
 def test_the_form_gives_back_a_plan_of_lists(vary):
     plan = StudyPlan.of(vary, folds="all")
     assert TypedPlan.of(plan).plan() == plan
+
+
+def test_the_loaded_run_is_in_focus_and_the_key_has_its_cells_scores():
+    study = replace(on_sine(vary={"degree": "1 5"}, folds="all"), loaded=3)
+    focus, loss = focus_on(study), left_out_losses(study.base.points, 1).mean()
+    assert (focus.cell, focus.number, focus.is_picked) == (0, 3, True)
+    assert f"held out {loss:.3f}" in [name.text for name in cell_charts.values_chart(focus).key]
+    assert focus_on(study, cell=2).number == len(study.base.points)

@@ -13,7 +13,7 @@ from nnsim.viewmodels.studies.chart import Chart, ChartBars, ChartLine, ChartMar
 
 HEAT_STRENGTH = 0.6
 """Any darker, and the numbers on it would lack contrast."""
-_MOST_DOTS_ON_TOP = 60
+_MOST_DOTS_ON_TOP, _FEW_LINES = 60, 12
 
 
 def color_of(look: Look) -> str:
@@ -116,12 +116,13 @@ def _draw_spread(
 
 
 def _draw_crowd(painter: QPainter, scale: Scale, lines: list[ChartLine]) -> None:
-    """As hairlines on screen, which Qt draws many times faster than any wider line."""
+    """Many are hairlines on screen, which Qt draws many times faster than any wider line."""
     if not lines:
         return
     is_vector, ratio = painting.is_vector(painter), painting.magnification(painter)
     opacity = min(0.75, 2.2 / len(lines) ** 0.5 * (1 if is_vector else ratio**0.7))
-    painter.setPen(QPen(faded(color_of(lines[0].look), opacity), 1 if is_vector else 0))
+    color = faded(color_of(lines[0].look), opacity)
+    painter.setPen(QPen(color, 1.5 if len(lines) <= _FEW_LINES else 1 if is_vector else 0))
     for line in lines:
         x, y = _finite_rows(*scale.pixels(line.u, line.v)).T
         painter.drawPolyline(painting.polyline(x, y))
@@ -130,7 +131,13 @@ def _draw_crowd(painter: QPainter, scale: Scale, lines: list[ChartLine]) -> None
 def _draw_mark(painter: QPainter, scale: Scale, mark: ChartMark, in_corner: bool) -> None:
     theme, at = colors(), scale.point(mark.u, mark.v)
     if mark.kind == "best" and in_corner:  # the cell's number is in its middle
-        corner = scale.point(mark.u + 0.5, mark.v + 0.5) + QPointF(-7, 7)
+        corner = scale.point(mark.u + 0.5, mark.v + 0.5) + QPointF(-10, 10)
+        box = QRectF(
+            scale.point(mark.u - 0.5, mark.v + 0.5), scale.point(mark.u + 0.5, mark.v - 0.5)
+        )
+        if 36 < box.width() < 76 and 16 <= box.height() < 44:  # the star would touch it
+            painting.draw_box(painter, box.adjusted(2.5, 2.5, -2.5, -2.5), "", theme.good, 2.5, 0)
+            return
         at = QPointF(max(at.x(), corner.x()), min(at.y(), corner.y()))
     at = QPointF(min(max(at.x(), 6), scale.width - 6), min(max(at.y(), 6), scale.height - 6))
     if mark.kind == "diverged":

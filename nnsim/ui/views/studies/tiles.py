@@ -36,7 +36,8 @@ from nnsim.viewmodels.studies.wording import (
     tile_title,
 )
 
-_MOST_TILES, _MOST_POINTS, _MOST_RINGS = 60, 250, 3
+_MOST_TILES, _MOST_POINTS, _MOST_RINGS = 60, 250, 5
+_FEW_POINTS = 50
 _LEAST_WIDTH, _LEAST_HEIGHT, _WIDEST_ASPECT = 68, 50, 1.6
 _LINE, _GAP = 16, 6
 _FRAME_SECONDS = 0.005
@@ -141,27 +142,28 @@ class RunTile(QPushButton):
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
             painter.drawImage(area, painting.to_image(surface.image[::-1]))
         painter.setOpacity(0.35 if run.weights is None else 1)
-        self._draw_points(painter, scale, self._problem, plane, bool(study.plan.folds))
+        self._place_points(scale, self._problem, plane, bool(study.plan.folds))
+        training, held_out = self._points
+        training.draw(painter, scale)
         for line in surface.lines:
             _draw_line(painter, scale, line, quickly=not run.finished)
+        held_out.draw(painter, scale)
         painter.restore()
 
-    def _draw_points(
-        self, painter: QPainter, scale: Scale, problem: Problem, plane: Plane, is_fold: bool
-    ) -> None:
+    def _place_points(self, scale: Scale, problem: Problem, plane: Plane, is_fold: bool) -> None:
         """A fold is about its held-out points, so those stand out."""
         if (problem, plane, scale) != self._rows_of:
             self._rows_of, rows = (problem, plane, scale), problem_rows(problem, plane)
             training, held_out = (_thinned(rows[rows[:, 3] == flag]) for flag in (0, 1))
-            size = min(11, max(4 if len(rows) > 60 else 6, round(scale.height / 24)))
-            if is_fold and len(held_out) <= _MOST_RINGS:
+            is_few = len(rows) <= _FEW_POINTS
+            size = min(11, max(7 if is_few else 4, round(scale.height / (14 if is_few else 24))))
+            has_rings = is_fold and len(held_out) <= _MOST_RINGS
+            if has_rings:
                 held_out = np.vstack([held_out, restyled(held_out, PointStyle.SMALL_RING)])
-            if is_fold:
+            if is_fold and not (has_rings and is_few):
                 training[:, 3] = PointStyle.FADED
             self._points[0].show_rows(training, size)
-            self._points[1].show_rows(held_out, size + 2 * is_fold)
-        for points in self._points:
-            points.draw(painter, scale)
+            self._points[1].show_rows(held_out, size + 2 * (is_fold and not has_rings))
 
 
 class RunTiles(QWidget):
