@@ -183,7 +183,8 @@ class Monkey:
         QCoreApplication.sendPostedEvents(None, QEvent.DeferredDelete)
         run, canvas, bar = self.session.run, self.window.canvas_card.canvas, self.window.top_bar
         if not self.queue.busy:
-            self.require(not canvas.isVisible() or canvas._drawn[0] is run.state, "stale canvas")
+            is_current = canvas._drawn[:2] == (run.state.weights.tobytes(), run.problem)
+            self.require(not canvas.isVisible() or is_current, "stale canvas")
             self.require(
                 bar.steps.text() == f"step {self.transport.leader.state.step:,}", "stale clock"
             )
