@@ -10,10 +10,17 @@ def run_caption(run: Run, revealed: bool = False) -> str:
     """What the model is, and then how it stands."""
     if revealed:  # the test score is then the news, and must not be the first to be left out
         return " · ".join([_title(run), *_scores(run), _test_score(run), *_progress(run)])
-    return " · ".join([_title(run), *_progress(run), *_scores(run)])
+    covered = ["test covered"] if run.points.test_count else []
+    return " · ".join([_title(run), *_progress(run), *_scores(run), *covered])
 
 
 def _title(run: Run) -> str:
+    penalties = {"λ₁": run.settings.l1, "λ₂": run.settings.l2}
+    named = [f"{name} = {significant(size)}" for name, size in penalties.items() if size]
+    return ", ".join([_model_name(run), *named])
+
+
+def _model_name(run: Run) -> str:
     settings = run.settings
     if settings.model == "polynomial" and settings.degree is not None:
         return f"Degree {settings.degree}"

@@ -17,5 +17,12 @@ def test_the_test_score_is_in_the_caption_only_once_it_is_revealed():
     run = job.work.advanced(job.goal).run
     line, test = np.polyfit(run.points.x[:, 0], run.points.y[:, 0], 1), run.points.test
     loss = np.mean((np.polyval(line, test.x[:, 0]) - test.y[:, 0]) ** 2)
-    assert "test" not in run_caption(run)
+    assert run_caption(run).endswith("test covered") and f"{loss:.3g}" not in run_caption(run)
     assert run_caption(run, revealed=True).endswith(f"test {loss:.3g}")
+
+
+def test_a_caption_names_a_penalty_only_if_there_is_one():
+    assert run_caption(run_on("sine", model="polynomial", l2=0.01)).startswith(
+        "Degree 3, λ₂ = 0.01 · "
+    )
+    assert "λ" not in run_caption(run_on("sine", model="polynomial"))
