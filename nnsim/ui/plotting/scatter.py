@@ -19,6 +19,8 @@ from nnsim.viewmodels.canvas.plane import Plane
 
 MAX_DRAWN = 10_000
 _SHADES = 8
+_RARE_SHARE = 0.25
+"""A class is rare if it has less than this share of the largest class's points."""
 _RINGS = PointStyle.SMALL_RING, PointStyle.RING, PointStyle.CHOSEN
 
 
@@ -119,7 +121,15 @@ def _sampled_rows(points: Points, max_count: int) -> Ints:
     return np.concatenate(samples)
 
 
+def _rare_classes_last(rows: Floats) -> Floats:
+    """So that a crowd does not bury them. Classes of like size stay mixed."""
+    _, classes, counts = np.unique(rows[:, 2], return_inverse=True, return_counts=True)
+    is_rare = counts < _RARE_SHARE * counts.max(initial=0)
+    return rows[np.argsort(is_rare[classes], kind="stable")] if is_rare.any() else rows
+
+
 def _draw_rows(painter: QPainter, scale: Scale, rows: Floats, size: float) -> None:
+    rows = _rare_classes_last(rows)
     index_of: dict[tuple[float, ...], int] = {}
     kind_indices = [index_of.setdefault(tuple(row), len(index_of)) for row in rows[:, 2:].tolist()]
     kinds = [
