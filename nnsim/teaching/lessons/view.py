@@ -11,6 +11,7 @@ MAX_VIEWS = 3
 Runs = Literal["first", "second", "both"]
 """Of a comparison: the run that the settings change, its rival, or both."""
 DigitPart = Literal["pixels", "pad", "outputs", "weights", "misread"]
+RocPart = Literal["points", "counts", "table", "roc", "precision-recall"]
 StudySummary = Literal["", "none", "values", "grid", "errors", "runs", "histogram", "epochs"]
 Degrees = Annotated[float, Meta(ge=-360, le=360)]
 
@@ -64,6 +65,7 @@ class View(LessonPart, frozen=True):
     landscape_side: bool | None = None
     formula_part: Literal["all", "fit", "sums", "matrices"] | None = None
     counted: Literal["training", "held-out", "test"] | None = None
+    roc_parts: Annotated[list[RocPart], Meta(max_length=4)] | None = None
     target: Count | None = None
     angle: tuple[Degrees, Degrees] | None = None
     digit_parts: Annotated[list[DigitPart], Meta(max_length=5)] | None = None

@@ -83,6 +83,9 @@ class ViewState:
     """The fit alone, or with the sums or the matrices that lead to it, or with all that fits."""
     counted: str = "training"
     """The points that a classifier's results count: training, held-out or test."""
+    roc_parts: tuple[str, ...] = ()
+    """Of the Cutoff tab: any of points, table, roc and precision-recall, and by default all.
+    With counts in place of table, the table has no recall and no precision."""
     target: int = 0
     """The target whose predictions are plotted."""
     angle: tuple[float, float] = (34.0, 22.0)

@@ -1,9 +1,14 @@
 """The Cutoff tab, against scikit-learn."""
 
+from itertools import combinations
+
 import numpy as np
 import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
 from sklearn import metrics
 from support import forward_by
+from support.texts import painted_texts
 
 from nnsim.experiment.io.options import prepare
 from nnsim.experiment.training.scores import sums_of
@@ -64,3 +69,42 @@ def test_points_of_one_class_have_no_curve(hands):
     view = hands.view("roc")
     view.grab()
     assert view.roc.point is None and sum(vars(view.table.counts).values()) == 1
+
+
+def shown_parts(view):
+    parts = view.strip, view.table, view.roc, view.precision_recall
+    return [part for part in parts if part.isVisible()]
+
+
+def test_the_list_of_parts_leaves_only_those_and_gives_them_the_room(hands):
+    view = hands.view("roc")
+    before = view.strip.height()
+    QTest.keyClick(view.parts, Qt.Key_Down)
+    hands.settle()
+    assert shown_parts(view) == [view.strip, view.table] and view.strip.height() > before
+    assert hands.session.view.roc_parts == ("points", "table")
+
+
+@pytest.mark.parametrize("views", [("roc",), ("canvas", "roc")])
+def test_any_parts_that_a_lesson_names_are_shown_side_by_side(hands, views):
+    view, names = hands.view("roc"), ("points", "table", "roc", "precision-recall")
+    for named in (each for size in (1, 2, 3, 4) for each in combinations(names, size)):
+        hands.session.set_view(views=views, roc_parts=named)
+        hands.settle()
+        boxes = [part.geometry() for part in shown_parts(view)]
+        assert len(boxes) == len(named)
+        assert all(view.strip.parentWidget().rect().contains(box) for box in boxes)
+        assert not any(a.intersects(b) for a, b in combinations(boxes, 2))
+
+
+def test_the_counts_alone_give_no_share_away_and_a_large_roc_curve_reads_its_point_out(hands):
+    def written(*parts):
+        hands.session.set_view(views=("roc",), roc_parts=parts)
+        hands.settle()
+        return " ".join(each.text for each in painted_texts(hands.view("roc")))
+
+    assert "called" in written("counts") and "recall" not in written("counts")
+    written("points")
+    hands.drag((0.5, 0), (0.1, 0), plot=hands.view("roc").strip)
+    y, p = truth_and_probability(hands.run, hands.run.problem.training)
+    assert f"false positive rate {(p > 0.1)[y == 0].mean():.0%}" in written("roc")

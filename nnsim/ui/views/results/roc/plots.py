@@ -7,7 +7,7 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QMouseEvent, QPainter
 
 from nnsim.experiment.training.metrics import Outcomes
-from nnsim.teaching.numbers import fixed, significant
+from nnsim.teaching.numbers import fixed, percent, significant
 from nnsim.ui.plotting import painting
 from nnsim.ui.plotting.plot import Annotation, DragHandler, Plot, Scale
 from nnsim.ui.plotting.plot_items import CurveGroup, LineItem, MarkerItem, Stroke, marker
@@ -20,6 +20,7 @@ SetCutoff = Callable[[float, object], None]
 
 _WHOLE = (-0.04, 1.04)
 _MIN_SIDE_FOR_NAMES = 100
+_MIN_SIDE_FOR_COORDINATES = 240
 
 
 class ProbabilityStrip(Plot):
@@ -88,6 +89,7 @@ class CutoffCurvePlot(Plot):
         self.y_axis.set_title("recall" if is_roc else "precision")
         Annotation(self.box, self.axes.draw_gridlines, under=True)
         Annotation(self.box, self._draw_names)
+        Annotation(self.box, self._draw_coordinates)
 
     def show_ranking(self, ranking: Ranking) -> None:
         self._ranking, theme = ranking, colors()
@@ -138,7 +140,20 @@ class CutoffCurvePlot(Plot):
             place = QRectF(at.x() + 2, at.y() + 3, scale.width / 2, 14)
         else:
             # Below the line if there is room, since the curve runs above it.
-            at = scale.point(0, self._share)
+            at = scale.point(0.15, self._share)
             place = QRectF(at.x(), at.y() + (3 if self._share > 0.3 else -17), scale.width, 14)
         if min(scale.height, scale.width) > _MIN_SIDE_FOR_NAMES:
             painting.draw_text(painter, place, "guessing", plain, theme.muted, painting.LEFT)
+
+    def _draw_coordinates(self, painter: QPainter, scale: Scale) -> None:
+        """The axes have too few ticks to read the point from."""
+        has_room = min(scale.width, scale.height) >= _MIN_SIDE_FOR_COORDINATES
+        if self.point is None or not (self._is_roc and has_room):
+            return
+        across, up = map(percent, self.point)
+        lines = f"recall {up}", f"false positive rate {across}"
+        for n, text in enumerate(reversed(lines)):
+            box = QRectF(0, scale.height - 56 - 15 * n, scale.width - 4, 16)
+            painting.draw_text(
+                painter, box, text, font(12, bold=True), colors().accent, painting.RIGHT
+            )

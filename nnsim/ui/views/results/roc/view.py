@@ -16,37 +16,71 @@ from nnsim.ui.views.results.roc.plots import CutoffCurvePlot, ProbabilityStrip
 from nnsim.ui.widgets.control_row import ControlRow
 from nnsim.ui.widgets.controls import button, column
 from nnsim.ui.widgets.counted_picker import CountedPicker
+from nnsim.ui.widgets.run_picker import ViewChoice
 from nnsim.viewmodels.tabs.roc import Ranking
 
 _MIN_HEIGHT_FOR_ALL = 300
+_STRIP_AND_TABLE = {"points": 0.56, "table": 0.44}
+"""They stand one above the other, with these shares of their room."""
+_CURVES = ("roc", "precision-recall")
+_CHOICES = {
+    "": "Everything",
+    "points table": "Points and table",
+    "points roc": "Points and ROC",
+    "roc precision-recall": "Both curves",
+}
 
 
 class _Panes(QWidget):
-    def __init__(self, parts: list[QWidget]) -> None:
-        """The strip, the table and the two curves."""
+    def __init__(self, parts: dict[str, QWidget]) -> None:
         super().__init__()
         self._parts = parts
-        for part in parts:
+        self._named: tuple[str, ...] = ()
+        for part in parts.values():
             part.setParent(self)
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        for part, box in zip(self._parts, self._places(), strict=True):
-            part.setVisible(not box.isEmpty())
-            part.setGeometry(box)
+    def show_parts(self, named: tuple[str, ...]) -> None:
+        """If none is named, it shows all that there is room for."""
+        if named != self._named:
+            self._named = named
+            self._arrange()
 
-    def _places(self) -> list[QRect]:
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._arrange()
+
+    def _arrange(self) -> None:
+        places = self._places()
+        for key, part in self._parts.items():
+            part.setVisible(key in places)
+            part.setGeometry(places.get(key, QRect()))
+
+    def _places(self) -> dict[str, QRect]:
         width, height = self.width(), self.height()
-        if width > 2.2 * height and height > 200:
-            side = min(round(0.29 * width), height)
-            left, half = width - 2 * side, round(0.56 * height)
-            beside = [QRect(0, 0, left - 8, half), QRect(0, half, left - 8, height - half)]
-            return [*beside, QRect(left, 0, side, height), QRect(left + side, 0, side, height)]
-        strip, table = round(0.29 * height), round(0.23 * height)
-        if height < _MIN_HEIGHT_FOR_ALL:
-            strip = table = 0
-        top, half = strip + table, width // 2
-        above = [QRect(0, 0, width, strip), QRect(0, strip, width, table)]
-        return [*above, QRect(0, top, half, height - top), QRect(half, top, half, height - top)]
+        is_wide = width > 2.2 * height and height > 200
+        has_room = is_wide or height >= _MIN_HEIGHT_FOR_ALL
+        shown = self._named or (tuple(self._parts) if has_room else _CURVES)
+        stacked = {key: share for key, share in _STRIP_AND_TABLE.items() if key in shown}
+        curves = [key for key in _CURVES if key in shown]
+        if not (stacked and curves):
+            stack_room = curve_room = self.rect()
+        elif is_wide or (width > 1.5 * height and len(curves) == 1):
+            side = round(0.58 * width) if len(curves) == 2 else min(width // 2, 5 * height // 4)
+            side = min(side, 2 * height)
+            stack_room = QRect(0, 0, width - side - 8, height)
+            curve_room = QRect(width - side, 0, side, height)
+        else:
+            top = round((0.52 if len(stacked) == 2 else 0.38) * height)
+            stack_room, curve_room = QRect(0, 0, width, top), QRect(0, top, width, height - top)
+        places, top = {}, 0
+        for key, share in stacked.items():
+            tall = round(stack_room.height() * share / sum(stacked.values()))
+            places[key], top = QRect(0, top, stack_room.width(), tall), top + tall
+        for n, key in enumerate(curves):
+            wide = curve_room.width() // len(curves)
+            places[key] = QRect(
+                curve_room.x() + n * wide, curve_room.y(), wide, curve_room.height()
+            )
+        return places
 
 
 class RocView(QWidget):
@@ -62,9 +96,15 @@ class RocView(QWidget):
             lambda: self._set_cutoff(0.5),
             "flat",
         )
-        panes = _Panes([self.strip, self.table, self.roc, self.precision_recall])
-        layout = column(ControlRow(session, self.sets, None, self.reset), panes, gap=2)
-        layout.setStretchFactor(panes, 1)
+        self.parts = ViewChoice("Parts shown", "Which of the plots are shown.")
+        self.parts.value_requested.connect(
+            lambda key: session.set_view(roc_parts=tuple(key.split()))
+        )
+        parts = self.strip, self.table, self.roc, self.precision_recall
+        self._panes = _Panes(dict(zip((*_STRIP_AND_TABLE, *_CURVES), parts, strict=True)))
+        controls = ControlRow(session, self.sets, self.parts, None, self.reset)
+        layout = column(controls, self._panes, gap=2)
+        layout.setStretchFactor(self._panes, 1)
         self.setLayout(layout)
         self._ranked: tuple[object, Ranking] | None = None
         ViewUpdater(self, session, self._refresh, interval=0.15)
@@ -84,6 +124,10 @@ class RocView(QWidget):
         if (cutoff := run.problem.cutoff) is None:
             return
         self.sets.refresh(run)
+        named = self._session.view.roc_parts
+        self._panes.show_parts(tuple("table" if part == "counts" else part for part in named))
+        choice = " ".join(named)
+        self.parts.show_choice(choice, _CHOICES | {choice: _CHOICES.get(choice, "Some parts")})
         self.reset.setEnabled(cutoff.probability != 0.5)
         (name, sample), names = self.sets.choice(run), class_names(run)
         key = run.state, sample, run.problem.activations[-1], colors()
@@ -95,6 +139,6 @@ class RocView(QWidget):
             self.precision_recall.show_ranking(self._ranked[1])
         counts = self._ranked[1].outcomes_at(cutoff)
         self.strip.show_cutoff(cutoff.probability)
-        self.table.show_outcomes(counts, names)
+        self.table.show_outcomes(counts, names, with_shares="counts" not in named)
         self.roc.show_outcomes(counts)
         self.precision_recall.show_outcomes(counts)
