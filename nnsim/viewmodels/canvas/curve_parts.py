@@ -6,6 +6,7 @@ import numpy as np
 
 from nnsim.data.generators import data_set_of
 from nnsim.data.points import Points
+from nnsim.experiment import changes
 from nnsim.experiment.run import Run
 from nnsim.experiment.training import exact_fit
 from nnsim.learning.arrays import Floats
@@ -44,6 +45,12 @@ def true_lines(points: Points, plane: Plane) -> list[Floats]:
     if plane.up is None and points.task == "regression":
         return [np.column_stack([us, np.where(np.isfinite(y), y, np.nan)])]
     return zero_lines(us, vs, y.reshape(len(vs), len(us)))
+
+
+def without_last_point(run: Run) -> Run:
+    """The exact fit to all but the newest point, which shows how far that point has moved it."""
+    fewer = changes.restart(run, run.points.only(np.arange(len(run.points) - 1)))
+    return changes.set_weights(fewer, optimum(fewer))
 
 
 def has_exact_optimum(run: Run) -> bool:

@@ -9,6 +9,7 @@ from nnsim.data.points import Points
 from nnsim.experiment.run import Run
 from nnsim.learning.arrays import Floats
 from nnsim.teaching.names import height_name, input_name
+from nnsim.viewmodels.canvas.model_grid import target_span
 from nnsim.viewmodels.canvas.plane import CANVAS, Span, span_of, subsample
 from nnsim.viewmodels.canvas.predictions import outputs_at
 from nnsim.viewmodels.canvas.straight_line import is_single_neuron, line_of
@@ -29,6 +30,8 @@ class Scene3D:
     predicted: Floats | None
     """Where the model puts each point, at the other end of its residual."""
     faces: list[Floats]
+    shades: Floats | None = None
+    """For each face of a surface, its height from −1 to 1 on the canvas's color scale."""
 
 
 def has_3d_scene(run: Run) -> bool:
@@ -65,7 +68,11 @@ def scene_3d_of(run: Run) -> Scene3D:
     quads = np.stack([mesh[:-1, :-1], mesh[:-1, 1:], mesh[1:, 1:], mesh[1:, :-1]], axis=2)
     faces = [quad for quad in quads.reshape(-1, 4, 3) if (np.abs(quad[:, 2]) < 1.6).all()]
     predicted = on_surface(points.x).clip(-1.6, 1.6) if points.task == "regression" else None
-    return Scene3D(names, spans, points, in_cube(positions), predicted, faces)
+    shades = np.array([face[:, 2].mean() for face in faces])
+    if points.task == "regression":
+        heights = low[2] + (shades + 1) * (high[2] - low[2]) / 2
+        shades = np.interp(heights, target_span(run.points), (-1, 1))
+    return Scene3D(names, spans, points, in_cube(positions), predicted, faces, shades)
 
 
 def _cross_section(normal: Floats, offset: float) -> Floats:

@@ -98,6 +98,18 @@ def _best_fit(context: OverlayContext) -> list[KeyEntry]:
 
 
 @lru_cache(maxsize=2)
+def _earlier_surface(run: Run, plane: Plane) -> DecisionSurface:
+    earlier = curve_parts.without_last_point(run)
+    return model_surface(earlier.problem, earlier.state.weights, plane, high_res=False)
+
+
+def _without_last_point(context: OverlayContext) -> list[KeyEntry]:
+    earlier = _earlier_surface(context.run, context.plane)
+    context.strokes.append(earlier.stroke(context.scale, colors().good, dashed=True))
+    return [KeyEntry("without the last point", colors().good, dashed=1)]
+
+
+@lru_cache(maxsize=2)
 def _true_lines(points: Points, plane: Plane) -> list[Floats]:
     return curve_parts.true_lines(points, plane)
 
@@ -222,6 +234,16 @@ OVERLAYS = {
             _is_curve(run) and curve_parts.has_exact_optimum(run) and len(run.points) <= 5000
         ),
         _best_fit,
+    ),
+    "without-last": Overlay(
+        "The fit without the last point",
+        lambda run: (
+            _is_curve(run)
+            and not run.settings.rule.takes_steps
+            and run.problem.training_count > 1
+            and len(run.points) <= 5000
+        ),
+        _without_last_point,
     ),
     "truth": Overlay(
         "The true function",

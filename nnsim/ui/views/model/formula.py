@@ -73,7 +73,7 @@ class FormulaView(PaintedWidget):
         ViewUpdater(self, session, self._refresh, interval=0.1)
 
     def caption(self) -> str:
-        return shown_runs(self._session)[0].titled("The fitted formula")
+        return shown_runs(self._session)[0].titled("The model's formula")
 
     @property
     def _run(self) -> Run | None:
@@ -98,7 +98,7 @@ class FormulaView(PaintedWidget):
         self._content = _Content(
             worked if part in ("all", "sums") else [],
             equations if part in ("all", "matrices") else None,
-            words=part != "fit",
+            words=part != "fit" and not self._session.view.presenting,
         )
         self.runs.refresh()
         self.part.show_choice(part, parts)
@@ -123,7 +123,7 @@ class FormulaView(PaintedWidget):
         def overflows(content: _Content, size: int) -> bool:
             height, equations = self._block(run, size, content).height, content.equations
             if equations:
-                least_rows = min(len(equations.design), _MAX_ROWS if self._room > 450 else 4)
+                least_rows = min(len(equations.design), _MAX_ROWS if self._room > 250 else 4)
                 height += max(len(equations.left), least_rows) * max(15, 0.9 * size) + size + 10
             return height > self._room
 
@@ -195,7 +195,7 @@ class FormulaView(PaintedWidget):
             sized("Xᵀy", _cells(equations.right, 9)),
         ]
         lines = [[*data(max(3, min(most, fitting))), sized("", [[" "]]), *normal]]
-        if sum(sum(widths) + 12 for *_, widths in lines[0]) > self.width():
+        if sum(sum(widths) + 0.7 * size for *_, widths in lines[0]) > self.width():
             spare = min(most, fitting - unknowns - 2)
             lines = [data(spare), normal] if spare >= 3 else [normal]
         for pieces in lines:
@@ -212,7 +212,7 @@ class FormulaView(PaintedWidget):
     ) -> None:
         left, line = 4.0, max(15.0, 0.9 * size)
         for name, cells, typeface, widths in pieces:
-            box = QRectF(left, top, sum(widths) + 5, line * len(cells))
+            box = QRectF(left, top, sum(widths) + 0.3 * size, line * len(cells))
             if name:
                 self._draw_name(painter, box, name, size - 2)
                 _draw_brackets(painter, box)
@@ -222,12 +222,13 @@ class FormulaView(PaintedWidget):
                 for j, text in enumerate(row):
                     cell = QRectF(left + sum(widths[:j]), box.top() + i * line, widths[j], line)
                     draw_text(painter, cell, text, typeface, colors().ink, RIGHT)
-            left = box.right() + 7
+            left = box.right() + 0.4 * size
 
     def _draw_name(self, painter: QPainter, box: QRectF, name: str, size: int) -> None:
         first, transposed, second = name.partition("ᵀ")
         block = TextBlock(box.width() + 99, colors())
-        tokens = [Token(first, "symbol", sup="T" * bool(transposed)), Token(second, "symbol")]
+        # The italic T leans over the next letter, so a thin space follows it.
+        tokens = [Token(first, "symbol", sup="T\u2009" * bool(transposed)), Token(second, "symbol")]
         width = block.tokens(tokens, 0, size)
         corner = QPointF(box.center().x() - width / 2, box.top() - 1.4 * size)
         painter.translate(corner)

@@ -114,8 +114,8 @@ class Scene3DView(PaintedWidget):
         """The depth of each face and point, with the call that draws it."""
         drawables: list[tuple[float, Callable[[], None]]] = []
         one_face = len(scene.faces) == 1
-        for face in scene.faces:
-            at, height = self.project(face), None if one_face else face[:, 2].mean()
+        for n, face in enumerate(scene.faces):
+            at, height = self.project(face), None if scene.shades is None else scene.shades[n]
             drawables.append((at[:, 2].mean(), partial(_draw_face, painter, at, height)))
         positions, points = self.project(scene.positions), scene.points
         predicted = positions if scene.predicted is None else self.project(scene.predicted)

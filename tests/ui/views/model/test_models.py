@@ -5,13 +5,17 @@ import pytest
 from PySide6.QtCore import QPointF
 from sklearn.metrics import confusion_matrix
 from support import forward_by, run_on
+from support.presenting import present
+from support.texts import faults_of, painted_texts
 
 from nnsim.data.real import real_points
-from nnsim.experiment.changes import new_run
+from nnsim.experiment.changes import new_run, set_weights
 from nnsim.experiment.io import report
 from nnsim.ui.views.canvas.handles import handles_of
 from nnsim.ui.views.canvas.overlays import OVERLAYS
 from nnsim.ui.window.tabs import TABS
+from nnsim.viewmodels.canvas.curve_parts import without_last_point
+from nnsim.viewmodels.canvas.model_grid import target_span
 from nnsim.viewmodels.canvas.straight_line import line_of
 from nnsim.viewmodels.tabs.scene_3d import scene_3d_of
 
@@ -55,6 +59,32 @@ def test_the_formula_tab_works_out_anscombes_line(start):
     view.repaint()
     text = view.accessibleDescription()
     assert "0.500 x + 3.000" in text and "(11 · 797.6 − 99 · 82.51) / (11 · 1001 − 99" in text
+
+
+def test_presented_matrices_have_a_row_for_each_of_a_few_points(start):
+    hands = start(new_run(real_points("anscombe-1").only(np.arange(5))))
+    present(hands, (1280, 720))
+    hands.session.set_view(views=("formula",), formula_part="matrices")
+    hands.settle()
+    texts = painted_texts(hands.view("formula"))
+    assert {"8.04", "6.95", "7.58", "8.81", "8.33"} <= {each.text for each in texts}
+    assert faults_of(texts, 12) == []
+
+
+def test_the_fit_without_the_last_point_is_drawn_on_request(start):
+    points = real_points("anscombe-3")
+    hands = start(new_run(points))
+    before = hands.picture("canvas")
+    hands.choose("View", "Show on the canvas", "The fit without the last point")
+    assert "without the last point" in key_of(hands) and hands.picture("canvas") != before
+    line = np.polyfit(points.x[:-1, 0], points.y[:-1, 0], 1)[::-1]
+    np.testing.assert_allclose(line_of(without_last_point(hands.run)), line)
+
+
+@pytest.mark.parametrize("height", [-2, 0, 1])
+def test_a_surface_in_3d_has_the_canvass_colors(height):
+    run = set_weights(run_on("plane"), np.array([height, 0.0, 0.0]))
+    assert scene_3d_of(run).shades == pytest.approx(height / target_span(run.points)[1], abs=1e-9)
 
 
 def test_the_boundary_and_its_arrow_can_be_dragged(start):
