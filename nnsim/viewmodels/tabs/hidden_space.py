@@ -57,6 +57,17 @@ def hidden_space(
     return HiddenSpace(points, x @ axes, grid.reshape(-1, _POINTS_PER_LINE, 2), names, output_line)
 
 
+def piles(places: Floats, radius: float) -> list[tuple[float, float, int]]:
+    """Each place at which several points lie within `radius` of one of them, and their number."""
+    found, left = [], places[np.isfinite(places).all(axis=1)]
+    while len(left):
+        near = np.hypot(*(left - left[0]).T) <= radius
+        if near.sum() > 1:
+            found.append((float(left[0, 0]), float(left[0, 1]), int(near.sum())))
+        left = left[~near]
+    return found
+
+
 def _principal_axes(x: Floats) -> Floats:
     """The two principal directions, with signs that do not flip from frame to frame."""
     centered = x - x.sum(axis=0) / max(1, len(x))

@@ -3,25 +3,30 @@
 from itertools import combinations
 
 import numpy as np
+from PySide6.QtCore import QPointF
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QWidget
 
 from nnsim.experiment.run import Run
 from nnsim.ui.plotting.key import Key, KeyEntry, class_entries
+from nnsim.ui.plotting.painting import draw_pill, pill_box
 from nnsim.ui.plotting.plot import Annotation, Plot, Scale
 from nnsim.ui.plotting.plot_items import CurveGroup, Stroke
 from nnsim.ui.plotting.scatter import PointsItem, labels_of, point_rows, shades_of
 from nnsim.ui.session.redrawing import ViewUpdater
 from nnsim.ui.session.session import Session
-from nnsim.ui.theme import colors, faded
+from nnsim.ui.theme import colors, faded, font
 from nnsim.ui.widgets.control_row import ControlRow
 from nnsim.ui.widgets.controls import column, label
 from nnsim.ui.widgets.run_picker import RunPicker, ViewChoice, shown_runs
 from nnsim.viewmodels.canvas.model_grid import zero_lines
 from nnsim.viewmodels.loss.series import round_up
-from nnsim.viewmodels.tabs.hidden_space import HiddenSpace, hidden_space
+from nnsim.viewmodels.tabs.hidden_space import HiddenSpace, hidden_space, piles
 
 _MAX_PAIRED = 8
+_FEW_POINTS = 20
+_PILE_RADIUS = 4
+"""In pixels. Points that are closer than this look like one."""
 
 
 class HiddenPlot(Plot):
@@ -32,6 +37,7 @@ class HiddenPlot(Plot):
         self._lines, self._points = CurveGroup(), PointsItem()
         self.box.add(self._lines, self._points)
         Annotation(self.box, self._draw_background, under=True)
+        Annotation(self.box, self._draw_counts)
 
     def show_space(self, space: HiddenSpace, classes: list[KeyEntry]) -> None:
         self.space, theme = space, colors()
@@ -60,9 +66,24 @@ class HiddenPlot(Plot):
         rows = point_rows(x, y, labels_of(points), points.held_out, shades)
         self._points.show_rows(
             rows,
-            17 if len(points) < 20 and points.columns.classes else 11 if self.height() > 220 else 8,
+            17
+            if len(points) < _FEW_POINTS and points.columns.classes
+            else 11
+            if self.height() > 220
+            else 8,
         )
         self.redraw(self.box)
+
+    def _draw_counts(self, painter: QPainter, scale: Scale) -> None:
+        """Of a few points, one that lies under another would seem to have gone."""
+        if self.space is None or len(self.space.points) >= _FEW_POINTS:
+            return
+        places, face = np.column_stack(scale.pixels(*self.space.positions.T)), font(13, bold=True)
+        for x, y, count in piles(places, _PILE_RADIUS):
+            beside = QPointF(x + (46 if x < scale.width / 2 else -46), y)
+            beside.setY(min(max(y + 16, 14), scale.height - 14))
+            text = f"{count} points"
+            draw_pill(painter, pill_box(beside, text, face), text, face)
 
     def _draw_background(self, painter: QPainter, scale: Scale) -> None:
         painter.fillRect(scale.area, faded(colors().window, 0.55))

@@ -84,11 +84,12 @@ class Scene3DView(PaintedWidget):
             return
         scene = scene_3d_of(run)
         self._draw_key(painter, run, scene)
-        self._draw_frame(painter, scene)
+        self._draw_frame(painter)
         if scene.predicted is None and len(scene.positions) <= _MAX_STEMS:
             self._draw_stems(painter, scene.positions)
         for _, draw in sorted(self._drawables(painter, scene), key=lambda drawable: drawable[0]):
             draw()
+        self._draw_labels(painter, scene)  # last, since a surface may reach out of the frame
         if not (view_state.figure or view_state.presenting):
             hint, face = QRectF(2, self.height() - 18, 99, 18), font(12, digits=False)
             draw_text(painter, hint, "Drag to turn it.", face, colors().muted, LEFT)
@@ -149,11 +150,13 @@ class Scene3DView(PaintedWidget):
             painter.drawLine(QPointF(*top[:2]), QPointF(*foot[:2]))
             painter.drawEllipse(QPointF(*foot[:2]), 4, 2)
 
-    def _draw_frame(self, painter: QPainter, scene: Scene3D) -> None:
-        theme, edges = colors(), [(b - a, self.project(np.array([a, b]))) for a, b in EDGES]
-        painter.setPen(pen(theme.line, 1.5))
-        for _, (a, b) in edges:
+    def _draw_frame(self, painter: QPainter) -> None:
+        painter.setPen(pen(colors().line, 1.5))
+        for a, b in (self.project(np.array(edge)) for edge in EDGES):
             painter.drawLine(QPointF(*a[:2]), QPointF(*b[:2]))
+
+    def _draw_labels(self, painter: QPainter, scene: Scene3D) -> None:
+        theme, edges = colors(), [(b - a, self.project(np.array([a, b]))) for a, b in EDGES]
         roomy = self.height() > 260
         middle = QPointF(*self.project(np.zeros((1, 3)))[0, :2])
         for axis, (name, span) in enumerate(zip(scene.names, scene.spans, strict=True)):

@@ -87,6 +87,15 @@ def test_a_surface_in_3d_has_the_canvass_colors(height):
     assert scene_3d_of(run).shades == pytest.approx(height / target_span(run.points)[1], abs=1e-9)
 
 
+def test_points_on_one_spot_of_the_hidden_space_are_counted(start):
+    run = run_on("xor-gate", hidden=[2])
+    # Both neurons see only x₁ + x₂, which is the same for two of the four points.
+    hands = start(set_weights(run, np.array([1.0, -1, 1, 1, 1, 1, 0, 1, -1])))
+    view = tab(hands, "hidden-space")
+    assert [t.text for t in painted_texts(view) if "points" in t.text] == ["2 points"]
+    assert not [t for t in painted_texts(tab(start(run), "hidden-space")) if "points" in t.text]
+
+
 def test_the_boundary_and_its_arrow_can_be_dragged(start):
     hands = start("blobs", model="perceptron")
     pull(hands, 0, lambda at: (2, 1))
