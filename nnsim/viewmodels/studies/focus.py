@@ -177,7 +177,11 @@ def _usual_cell(study: Study) -> int:
             for index, cell in enumerate(cells)
             if cell.bias2 is not None and cell.variance is not None
         ]
-        if errors or study.best is not None:
-            return min(errors)[1] if errors else study.best or 0
+        if errors:
+            return min(errors)[1]
+        if study.best is not None:
+            return study.best
+        if losses := [(cell.loss, n) for n, cell in enumerate(cells) if cell.loss is not None]:
+            return min(losses)[1]  # nothing is held out
     begun = (n for n in reversed(range(len(cells))) if cells[n].runs[0].status != "waiting")
     return next(begun, 0)

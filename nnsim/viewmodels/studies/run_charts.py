@@ -122,7 +122,10 @@ def epochs_chart(focus: StudyFocus, until: float | None = None) -> Chart:
         run, is_named = study.runs[number], not is_crowd or count == len(numbers) - 1
         look: Look = count if not is_crowd else "accent" if is_named else "positive"
         # As on the landscape, unless a dash is needed to mean held out.
-        curve, dashed = up_to(run.curve, until), count % 4 * (len(columns) == 1 and not is_crowd)
+        curve, dashed = (
+            up_to(run.curve, until),
+            dash_of_run(count) * (len(columns) == 1 and not is_crowd),
+        )
         for column in columns:
             u, v = curve[:, 0], up.places(curve[:, column])
             chart.lines.append(ChartLine(u, v, look, dashed=dashed + column - 1, thin=not is_named))
@@ -139,6 +142,11 @@ def epochs_chart(focus: StudyFocus, until: float | None = None) -> Chart:
         chart.notes.append(ChartName(f"{place.lower()} of each", sample="note"))
     chart.note_diverged(sum(mark.kind == "diverged" for mark in chart.marks))
     return chart
+
+
+def dash_of_run(index: int) -> int:
+    """The second round is shifted, or orange and red, which look alike, would share a dash."""
+    return (index + index // 4) % 4
 
 
 def racing_runs(focus: StudyFocus) -> list[int]:

@@ -6,6 +6,7 @@ Or it runs through the weights of the first two runs, so that the ground under b
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -75,6 +76,15 @@ class Landscape:
     @property
     def spans(self) -> tuple[Span, Span]:
         return (self.us[0], self.us[-1]), (self.vs[0], self.vs[-1])
+
+    @cached_property
+    def least_loss(self) -> float:
+        """The grid passes beside the exact minimum, so that is measured too if it is in view."""
+        least, (low, high) = float(self.loss.min()), np.array(self.spans).T
+        if self.best is None or not ((low <= self.best) & (self.best <= high)).all():
+            return least
+        at_best = losses(self.problem, self.slice.weights_at(self.best[None]), self.sample)
+        return min(least, float(at_best[0]))
 
     def place_of(self, weights: Floats) -> Floats:
         return _path(self.slice, weights[None], self.problem, self.sample).ravel()

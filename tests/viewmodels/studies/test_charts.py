@@ -22,6 +22,7 @@ from nnsim.viewmodels.studies.questions import (
     usual_values,
     variables_for,
 )
+from nnsim.viewmodels.tabs.landscape import compute_landscape
 
 CHARTS = {
     "values": cell_charts.values_chart,
@@ -148,3 +149,15 @@ def test_the_loaded_run_is_in_focus_and_the_key_has_its_cells_scores():
     assert (focus.cell, focus.number, focus.is_picked) == (0, 3, True)
     assert f"held out {loss:.3f}" in [name.text for name in cell_charts.values_chart(focus).key]
     assert focus_on(study, cell=2).number == len(study.base.points)
+
+
+def test_with_nothing_held_out_the_focus_ends_on_the_least_training_loss():
+    run = new_run(real_points("anscombe-2").split(0, 0), model="polynomial")
+    assert focus_on(Study.of(run, StudyPlan.of({"degree": "0 2 1"})).advanced()).cell == 1
+
+
+def test_a_landscapes_least_loss_is_that_of_least_squares():
+    run = run_on("line", model="linear", solver="gradient")
+    x, y = run.problem.training.x, run.problem.training.y
+    least = np.linalg.lstsq(x, y)[1][0] / len(x)
+    assert compute_landscape(run, (1, 0)).least_loss == pytest.approx(least)

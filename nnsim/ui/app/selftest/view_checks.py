@@ -81,6 +81,7 @@ def draws_views(window: MainWindow, folder: Path) -> Iterator[str]:
         _work_on("line", model="linear"),
         _work_on("and-gate", model="perceptron"),
         _work_on("digits"),
+        _work_on("8-3-8"),
     ]
     study = Study.of(circle.run, StudyPlan.of({"hidden": "2 3"}, epochs=1)).advanced()
     works.append(Work(circle.run, study=study))

@@ -21,6 +21,7 @@ from nnsim.ui.session.gestures import Gesture
 from nnsim.ui.session.session import Session
 from nnsim.ui.theme import colors, faded
 from nnsim.ui.widgets.run_picker import ShownRun
+from nnsim.viewmodels.studies.run_charts import dash_of_run
 from nnsim.viewmodels.tabs.landscape import (
     Landscape,
     with_hops,
@@ -119,7 +120,11 @@ class LandscapePlot(Plot):
                 line, hops = (path, False) if landscape.from_side else with_hops(path, pixels)
                 has_hops |= hops
                 line = np.vstack([line, now])
-                strokes.append(Stroke([line], shown.color, 2.2, _dash_of(n), "jagged"))
+                # A racer that blew up would scribble over the others. Where paths coincide, the
+                # one underneath shows through the gaps of the dashes.
+                is_faint = shown.diverged and shown.passed is not None
+                color = faded(shown.color, 0.12) if is_faint else shown.color
+                strokes.append(Stroke([line], color, 2.2, dash_of_run(n), "jagged"))
                 # Far outside the picture, Qt's coordinates would overflow.
                 low, high = np.array(landscape.spans).T
                 self._dots[n].setPos(*now.clip(2 * low - high, 2 * high - low).tolist())
@@ -131,15 +136,18 @@ class LandscapePlot(Plot):
         theme, needed = colors(), []
         for n, shown in enumerate(self._runs):
             text = shown.name or "path"
-            if shown.name and shown.loss is not None and len(self._runs) <= _MOST_LOSSES:
+            is_racer = shown.passed is not None
+            if is_racer and shown.diverged:
+                text += ": blew up"
+            elif shown.name and shown.loss is not None and len(self._runs) <= _MOST_LOSSES:
                 text += f": loss {fixed_width(shown.loss)}"
-            needed.append(KeyEntry(text, shown.color, _dash_of(n)))
-            if shown.diverged:
+            needed.append(KeyEntry(text, shown.color, dash_of_run(n)))
+            if shown.diverged and not is_racer:
                 needed.append(KeyEntry("blew up", theme.bad, sample="title"))
         if landscape.from_side:
             ground = KeyEntry("the loss", theme.positive_text)
         else:
-            ends = f"loss {significant(landscape.loss.min())}\t{significant(landscape.loss.max())}"
+            ends = f"loss {significant(landscape.least_loss)}\t{significant(landscape.loss.max())}"
             ground = KeyEntry(ends, sample="ramp", number=_STRENGTH)
         marks = [KeyEntry("start", sample="hollow")]
         if not self._runs[0].name:
@@ -176,8 +184,3 @@ class LandscapePlot(Plot):
             return changes.start_from_weights(run, weights if cut.pair else cut.weights_at(place))
 
         self._session.queue.edit_weights("Start from here", start_here, gesture)
-
-
-def _dash_of(index: int) -> int:
-    """Where paths coincide, the one underneath shows through the gaps."""
-    return index % 4
