@@ -18,7 +18,7 @@ def on_the_high_side():
 
 
 def test_the_probe_names_the_only_class():
-    assert probe_lines(on_the_high_side(), [1.0])[-1] == (0, "h = 1.000, so class cat")
+    assert probe_lines(on_the_high_side(), [1.0])[-1] == (0, "h = 1, so class cat")
 
 
 def test_the_perceptrons_mistake_is_worked_out():

@@ -18,6 +18,15 @@ def layer_outputs(run: Run, inputs: Sequence[float]) -> list[Floats]:
     return [x[0] for x in forward_pass(run, np.array([inputs]))[1]]
 
 
+def layer_sums(run: Run, inputs: Sequence[float], with_bias: bool = True) -> list[Floats]:
+    """s for layers 1…L at one input. Without the bias, it is what a threshold is compared with."""
+    sums = [s[0] for s in forward_pass(run, np.array([inputs]))[0]]
+    if with_bias:
+        return sums
+    weights = run.problem.network(run.state.weights).weights
+    return [s - w[0] for s, w in zip(sums, weights, strict=True)]
+
+
 def probe_lines(run: Run, inputs: Sequence[float]) -> list[tuple[int | None, str]]:
     """The model's answer in a few lines, each with the class that it is about, if any."""
     points, s = run.points, run.problem.output_sums(run.state.weights, np.array([inputs]))
@@ -30,7 +39,8 @@ def probe_lines(run: Run, inputs: Sequence[float]) -> list[tuple[int | None, str
         return [*lines, (None, "h = " + ", ".join(significant(each, 4) for each in h[:4]))]
     if len(h) == 1:
         label = int(run.problem.labels(s)[0])
-        return [*lines, (label, f"h = {fixed(h[0], 3)}, so class {names[label]}")]
+        is_step = run.problem.activations[-1].is_threshold
+        return [*lines, (label, f"h = {fixed(h[0], 0 if is_step else 3)}, so class {names[label]}")]
     shares = not run.problem.activations[-1].elementwise
     for label in np.argsort(-s[0], kind="stable")[:_MAX_CLASSES].tolist():
         value = f"{h[label]:.1%}" if shares else f"s = {fixed(s[0, label])}"

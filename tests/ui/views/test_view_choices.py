@@ -42,6 +42,8 @@ def test_the_activation_tab_starts_on_the_hidden_layers_and_can_show_any_neuron(
     hands.settle()
     for picker in (view.layer, view.neuron):
         assert picker.width() > picker.fontMetrics().horizontalAdvance(picker.currentText()) + 24
+    shown(hands, "activation", activation_layer=3)
+    assert view.plot.key.texts[:2] == ["Output", "h = tanh(s)"]
 
 
 def test_the_landscape_draws_both_runs_and_its_pickers_name_weights(start):

@@ -34,7 +34,6 @@ class ActivationPlot(Plot):
     def __init__(self) -> None:
         super().__init__("Activation and slope")
         self.x_axis.set_title("sum s")
-        self.y_axis.set_title("x")
         self.key = Key(self.axes)
         self.sums = self.outputs = np.zeros(0)
         self._zero, self._curves, self._dots = LineItem(), CurveGroup(), PointsItem()
@@ -45,12 +44,14 @@ class ActivationPlot(Plot):
         theme, theta, points = colors(), neurons.theta, neurons.points
         self.sums, self.outputs = neurons.sums, neurons.outputs
         argument = "s" if theta.steepness == 1 else f"{text_of(theta.steepness)} s"
+        letter = "h" if neurons.layer == len(shown.run.problem.activations) else "x"
+        self.y_axis.set_title(letter)
         steepest = steepest_slope(theta)
         bound = f", at most {significant(steepest)}" if steepest else " = 0"
         self.key.show_entries(
             [
                 KeyEntry(neurons.title, sample="title"),
-                KeyEntry(f"x = {theta.name}({argument})", theme.ink),
+                KeyEntry(f"{letter} = {theta.name}({argument})", theme.ink),
                 KeyEntry(f"slope θ′(s){bound}", theme.accent, dashed=True),
             ],
             class_entries(shown.run),

@@ -3,7 +3,10 @@ from itertools import combinations
 import numpy as np
 import pytest
 from PySide6.QtCore import QRectF
+from support import run_on
+from support.texts import faults_of, painted_texts
 
+from nnsim.experiment import changes
 from nnsim.teaching.exercises.gates import WIRED
 from nnsim.ui.views.model.network.layout import NetworkLayout
 from nnsim.ui.views.model.network.link_numbers import number_boxes
@@ -29,10 +32,11 @@ def test_no_link_runs_through_a_label_and_no_numbers_touch(shape, size):
             for box in (picture, *[column.caption_box(index)] * bool(column.text_size)):
                 assert column.left <= box.left() and box.right() <= column.right
                 assert area.adjusted(0, -2, 0, 2).contains(box)
-    numbers = number_boxes(plan, 36, 16, may_cover_links=False)
+    widths = [36] * (len(shape) - 1)
+    numbers = number_boxes(plan, widths, 16, may_cover_links=False)
     for place, box in numbers.items():
         assert [other for other, line in plan.links.items() if crosses(line, box)] == [place]
-    crowded = number_boxes(plan, 36, 16, may_cover_links=True)
+    crowded = number_boxes(plan, widths, 16, may_cover_links=True)
     assert not any(a.intersects(b) for a, b in combinations(crowded.values(), 2))
 
 
@@ -65,3 +69,33 @@ def test_the_neurons_that_dropout_has_just_zeroed_are_gray(start):
         for box, dropped in zip(view.plan.columns[layer].boxes, mask, strict=True):
             assert (picture.pixelColor(box.center().toPoint()).name() == "#d9dfe7") == dropped
     assert view.dropped
+
+
+def written(hands, **view_state):
+    hands.session.set_view(**view_state)
+    view = hands.view("network")
+    hands.settle()
+    texts = painted_texts(view)
+    assert not faults_of(texts, 12)
+    return {each.text: each.ink for each in texts}
+
+
+def test_the_probe_shows_each_neurons_sum_as_a_bias_or_a_threshold_would_have_it(start):
+    hands = start(WIRED["XOR from OR and AND"]())
+    assert {"s = 1.5", "s = 0.5", "s = −0.5"} <= written(hands, probe=(1, 1)).keys()
+    assert {"sum 2", "sum 0"} <= written(hands, thresholds=True).keys()
+    assert not any("sum" in text for text in written(hands, probe=None))
+
+
+def test_a_formula_is_approximate_only_if_it_was_rounded(start):
+    for weight, opening in (0.5, "h = sign(1"), (1 / 3, "h ≈ sign(1"):
+        run = run_on("and-gate", model="perceptron", scale="none")
+        hands = start(changes.set_weights(run, np.array([1, weight, 1])))
+        assert any(text.startswith(opening) for text in written(hands))
+
+
+def test_terms_that_do_not_fit_are_counted_and_the_rest_are_named_beside_their_pictures(start):
+    hands = start(model="perceptron", degree=7)
+    texts = written(hands, views=("network",))
+    first = hands.view("network").plan.columns[0].boxes[0]
+    assert "35 terms" in texts and 0 < first.left() - texts["x₁"].right() < 10

@@ -67,8 +67,8 @@ class NetworkLayout:
         max_rows = max(2, int(area.height() / (_MIN_SIDE + 3)))
         max_rows = min(max_rows, int((_MAX_LINKS / (len(shape) - 1)) ** 0.5))
         rows = [min(count, max_rows) for count in shape]
-        roomy = area.height() / max(1, *rows) >= 70 and self.spacing >= 110
-        self.text_size = 15 if roomy else 12
+        roomy = area.height() / max(1, *rows) >= 70 and self.spacing >= 95
+        self.text_size = 12 if not roomy else 15 if self.spacing >= 110 else 14
         self.columns = self._spread(
             [self._column(n, each, max(rows), caption_width) for n, each in enumerate(rows)]
         )
@@ -90,7 +90,7 @@ class NetworkLayout:
         usual = max(1.45 * (area.height() / max(1, longest) - line - 5), 46)
         room = pitch - (line + 5 if captioned else 3)
         side = 2 * max(4, round(min(room, usual, 0.42 * self.spacing, _MAX_SIDE) / 2))
-        pitch = min(pitch, 1.5 * side + line + 12)
+        pitch = min(pitch, max(1.5 * side + line + 12, 120))
         top = area.center().y() - pitch * (rows - 1) / 2 - (line / 2 if captioned else 0)
         shown = rows if rows == count else rows - 1
         boxes = [
@@ -98,7 +98,7 @@ class NetworkLayout:
         ]
         width = max(side, _COUNT_WIDTH * (shown < count))
         if captioned:
-            width = max(width, round(caption_width(layer, self.text_size, 0.5 * self.spacing)))
+            width = max(width, round(caption_width(layer, self.text_size, 0.55 * self.spacing)))
         return LayerColumn(0, width, boxes, count - shown, self.text_size * captioned)
 
     def _spread(self, columns: list[LayerColumn]) -> list[LayerColumn]:

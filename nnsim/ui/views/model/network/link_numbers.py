@@ -1,5 +1,7 @@
 """Finding a place on each link for its number, clear of the other numbers and links."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 
@@ -14,11 +16,11 @@ _ALONG = np.linspace(0, 1, 33)
 
 
 def number_boxes(
-    layout: NetworkLayout, width: float, height: float, may_cover_links: bool
+    layout: NetworkLayout, widths: Sequence[float], height: float, may_cover_links: bool
 ) -> dict[Place, QRectF]:
-    """A layer's links get a box each, or none does. The numbers never touch each other."""
+    """A layer's links get a box each, of that layer's width, or none does. No two boxes touch."""
     boxes: dict[Place, QRectF] = {}
-    for layer in range(len(layout.columns) - 1):
+    for layer, width in enumerate(widths):
         links = {place: line for place, line in layout.links.items() if place[0] == layer}
         if not 0 < len(links) <= _MAX_LINKS_IN_A_LAYER:
             continue

@@ -37,12 +37,13 @@ from nnsim.ui.views.model.network.layout import LayerColumn, NetworkLayout
 from nnsim.ui.views.model.network.link_numbers import number_boxes
 from nnsim.ui.views.model.network.links import draw_links
 from nnsim.ui.views.model.network.thumbnails import Thumbnails
-from nnsim.viewmodels.canvas.probe import layer_outputs
+from nnsim.viewmodels.canvas.probe import layer_outputs, layer_sums
 
 _FOOTER, _FORMULA_LINE, _HEADING, _STEPPER = 25, 26, 22, 25
 _SHORT = 250
 """A diagram that is less high than this does without its color bar."""
 _LONGEST_NUMBER = "−0.00"
+_PROBE_KEY = "On a link: w · x. Under a neuron: its output."
 
 
 class NetworkView(WeightEditor):
@@ -131,19 +132,20 @@ class NetworkView(WeightEditor):
 
     def _bias_text(self, number: str, size: int, room: float) -> str:
         """With the longest name for the bias that fits."""
-        names = ("threshold", "t") if self.session.view.thresholds else ("bias", "b")
+        thresholds = self.session.view.thresholds
+        names = ("threshold", "t =", "t") if thresholds else ("bias", "b =", "b")
         fitting = (f"{n} {number}" for n in names if text_width(f"{n} {number}", font(size)) < room)
         return next(fitting, number)
 
     def _number(self, value: float) -> str:
         """Weights that were wired by hand need no trailing zeros."""
-        run = self.session.run
-        if run.settings.init == "given" and not run.state.step and abs(value) < 100:
+        playing = self.session.transport.playing
+        if self.session.run.settings.init == "given" and not playing and abs(value) < 100:
             rounded = round(value, 2)
             if math.isclose(value, rounded, abs_tol=1e-9):
                 return significant(rounded, 4)
         # In play, a weight that passes through 0 must not make its label wider.
-        return fixed(value) if self.session.transport.playing and abs(value) < 1 else compact(value)
+        return fixed(value) if playing and abs(value) < 1 else compact(value)
 
     def _place_numbers(self) -> None:
         """Unasked, a single layer has them, and so has a network whose weights were given."""
@@ -155,13 +157,15 @@ class NetworkView(WeightEditor):
         layers = self._link_values(self.shown_weights())
         values = {place: float(layers[place[0]][place[1:]]) for place in plan.links}
         self._texts = {place: (self._number(value), value) for place, value in values.items()}
-        texts, face = [text for text, _ in self._texts.values()], font(plan.text_size, bold=True)
-        longest = max([*texts, _LONGEST_NUMBER if run.state.step else ""], key=len)
-        width = text_width("0" * len(longest), face) + (4 if "." in longest else 8)
-        key = plan, width, choice
+        longest = [_LONGEST_NUMBER if run.state.step else ""] * len(layers)
+        for (layer, _, _), (text, _) in self._texts.items():
+            longest[layer] = max(longest[layer], text, key=len)
+        face = font(plan.text_size, bold=True)
+        widths = [text_width("0" * len(text), face) + (4 if "." in text else 8) for text in longest]
+        key = plan, widths, choice
         if key != self._numbers_key:
             self._numbers_key = key
-            self.number_boxes = number_boxes(plan, width, plan.text_size + 4, choice == "on")
+            self.number_boxes = number_boxes(plan, widths, plan.text_size + 4, choice == "on")
 
     def draw(self, painter: QPainter) -> None:
         super().draw(painter)
@@ -191,6 +195,7 @@ class NetworkView(WeightEditor):
                 self._draw_probed(painter, column, self.probed[layer].tolist())
             elif layer and not run.settings.no_bias:
                 self._draw_biases(painter, column, weights[layer - 1][0].tolist())
+        self._draw_sums(painter)
         self._draw_values(painter)
         self._draw_formula(painter)
 
@@ -206,9 +211,9 @@ class NetworkView(WeightEditor):
     def _draw_footer(self, painter: QPainter, limit: float) -> None:
         room, face = self.buttons.footer_room, font(12, digits=False)
         footer = QRectF(2, self.height() - 23, room, 22)
-        if self.dropped:
-            text = elided("Gray: dropped for the last point", face, room)
-            draw_text(painter, footer, text, face, colors().ink, LEFT)
+        if self.dropped or (self.probed and self.number_boxes):
+            text = "Gray: dropped for the last point" if self.dropped else _PROBE_KEY
+            draw_text(painter, footer, elided(text, face, room), face, colors().ink, LEFT)
             return
         name = "w · x" if self.probed else "weight"
         name += ", scaled" * bool(self.session.run.problem.scaling)
@@ -245,10 +250,32 @@ class NetworkView(WeightEditor):
             draw_box(painter, box, colors().accent, radius=8)
             draw_text(painter, box, text, face, colors().card)
 
+    def _draw_sums(self, painter: QPainter) -> None:
+        """Under the probe, on the pictures of each layer that has room for them."""
+        view_state, theme = self.session.view, colors()
+        if not view_state.probe:
+            return
+        sums = layer_sums(self.session.run, view_state.probe, not view_state.thresholds)
+        name = "sum " if view_state.thresholds else "s = "
+        for column, values in zip(self.plan.columns[1:], sums, strict=True):
+            texts = [name + self._number(s) for s in values[: len(column.boxes)].tolist()]
+            for size in range(column.text_size, 11, -1):
+                face = font(size, bold=True, digits=False)
+                width = max((text_width(text, face) for text in texts), default=0) + 4
+                if width <= column.width + 8:
+                    for picture, text in zip(column.boxes, texts, strict=True):
+                        box = around(picture.center(), width, size + 4)
+                        box.moveRight(min(box.right(), self.width() - 1))
+                        draw_box(painter, box, theme.card, theme.accent)
+                        draw_text(painter, box, text, face, theme.ink)
+                    break
+
     def _draw_headings(self, painter: QPainter) -> None:
         """All in the longest form in which no two meet."""
         run, columns, face = self.session.run, self.plan.columns, font(12, bold=True, digits=False)
         first = "Inputs" if run.settings.degree == 1 and not run.settings.terms else "Terms"
+        if columns[0].omitted:
+            first = f"{run.problem.shape[0]:,} {first.lower()}"
         hidden = range(1, len(columns) - 1)
         names = [*(f"Layer {layer}" for layer in hidden), "Output"]
         activations = [theta.name for theta in run.problem.activations]
@@ -290,6 +317,7 @@ class NetworkView(WeightEditor):
         face = font(column.text_size + 1 if column.text_size else 12, digits=False)
         for index, box in enumerate(column.boxes):
             beside = QRectF(0, box.top(), box.left() - 2, box.height())
+            beside.setLeft(max(0, beside.right() - text_width(names[index], face) - 6))
             place = column.caption_box(index) if column.text_size else beside
             draw_text(painter, place, elided(names[index], face, place.width()), face, colors().ink)
 
@@ -327,15 +355,21 @@ class NetworkView(WeightEditor):
             draw_pill(painter, box, text, face, edge=theme.accent)
 
     def _draw_formula(self, painter: QPainter) -> None:
-        if written := formulas(self.session.run, thresholds=self.session.view.thresholds):
-            sizes = range(19, 11, -1)
-            room = self.width() - 8
-            size = next(
-                (n for n in sizes if text_width(written[1], font(n, True, False)) < room), 12
-            )
-            for line, text in enumerate(written[-self._formula_lines :]):
-                has_numbers = line == self._formula_lines - 1
-                face = font(size, bold=has_numbers, digits=False)
-                box = QRectF(4, 2 + _FORMULA_LINE * line, room, _FORMULA_LINE)
-                color = colors().ink if has_numbers else colors().muted
-                draw_text(painter, box, elided(text, face, room), face, color)
+        run, thresholds, room = self.session.run, self.session.view.thresholds, self.width() - 8
+        if not (written := formulas(run, thresholds=thresholds)):
+            return
+        symbols, numbers = written
+        if not self.session.transport.playing and written == formulas(run, 12, thresholds):
+            numbers = numbers.replace("≈", "=", 1)  # nothing was rounded
+        lines = [(symbols, False), (numbers, True)][-self._formula_lines :]
+        fitting = (
+            size
+            for size in range(19, 11, -1)
+            if all(text_width(text, font(size, bold, False)) < room for text, bold in lines[::-1])
+        )
+        size = next(fitting, 12)
+        for line, (text, bold) in enumerate(lines):
+            face = font(size, bold, digits=False)
+            box = QRectF(4, 2 + _FORMULA_LINE * line, room, _FORMULA_LINE)
+            color = colors().ink if bold else colors().muted
+            draw_text(painter, box, elided(text, face, room), face, color)
