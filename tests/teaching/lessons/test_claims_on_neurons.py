@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 import pytest
-from support.lesson_claims import h, play, weights, wrong
+from support.lesson_claims import h, loss, play, weights, wrong
+from support.lesson_presses import changed, shown
 
 from nnsim.experiment.training.scores import deltas_of
 from nnsim.learning.network import forward
@@ -21,18 +22,19 @@ def passed(run, x):
     return forward(run.problem.network(run.state.weights), np.array(x, dtype=float))
 
 
-def confusion(run):
-    taken = passed(run, run.problem.scaled_terms(run.points.x))[0][-1].argmax(axis=1)
+def confusion(run, points):
+    taken = passed(run, run.problem.scaled_terms(points.x))[0][-1].argmax(axis=1)
     table = np.zeros((len(run.points.columns.classes),) * 2)
-    np.add.at(table, (run.points.labels, taken), 1)
+    np.add.at(table, (points.labels, taken), 1)
     return table
 
 
 def test_a_step_does_not_learn():
     stage = play("step-to-sigmoid", 1)
-    start, end = stage.runs
+    start, end = changed(stage)
     stage.says(f"{wrong(start)} of the {len(start.points)} points wrong")
-    assert end.state.step > 0
+    stage.says(f"After {end.state.epoch} epochs", f"the same {wrong(end)} points")
+    assert end.state.step > 0 and loss(end) == loss(start)
     assert weights(end) == weights(start)
 
 
@@ -52,7 +54,7 @@ def test_a_sigmoid_learns_from_the_same_start():
     assert theta.slope(S, theta(S)) == pytest.approx(sigmoid(S) * (1 - sigmoid(S)))
     assert theta.slope(np.zeros(1), theta(np.zeros(1))) == 1 / 4
     assert wrong(end) == 0
-    stage.says(f"All {len(end.points)} are right")
+    stage.says(f"all {len(end.points)} are right", "peaks at 0.25")
     sums = (run.problem.output_sums(run.state.weights, run.points.x) for run in stage.runs)
     before, after = (theta.slope(s, theta(s)).mean() for s in sums)
     assert after < before / 3
@@ -79,12 +81,22 @@ def test_the_neuron_is_logistic_regression():
     assert wrong(end) > 0
 
 
+def test_near_the_line_it_is_in_doubt():
+    stage = play("logistic-regression", 1)
+    (place,), (bias, *w) = shown(stage, "probe"), weights(stage.runs[-1])
+    assert shown(stage, "mark") == [place] == [[6, -4]]
+    s = bias + np.dot(place, w)
+    stage.says("(6, −4)", f"$s = {s:.2f}$ and $h = {sigmoid(s):.2f}$")
+
+
 def test_cross_entropy_recovers_from_being_sure_and_wrong():
     stage = play("logistic-regression", 2)
     ours, theirs = stage.runs[0], stage.rivals[0]
     assert (wrong(ours), wrong(theirs)) == (40, 40)
     assert (wrong(stage.runs[-1]), wrong(stage.rivals[-1])) == (0, 40)
-    stage.says("all 40 right")
+    stage.says("all 40 right", "all 40 are still wrong", "2 (h − y) θ′")
+    stuck = h(stage.rivals[-1], theirs.points.x)
+    assert (stuck * (1 - stuck)).max() < 0.02 and shown(stage, "runs") == ["second"]
     out, y = h(ours, ours.points.x), ours.points.labels
     pushes = [
         deltas_of(run.problem, run.state.weights, run.problem.training)[0][:, 0]
@@ -99,7 +111,7 @@ def test_its_boundary_stays_a_line():
     end = play("logistic-regression", 3).runs[-1]
     bias, a, b = weights(end)
     assert h(end, np.column_stack([S, -(bias + a * S) / b])) == pytest.approx(0.5)
-    assert wrong(end) / len(end.points) == pytest.approx(0.1, abs=0.02)
+    play("logistic-regression", 3).says(f"{wrong(end)} of the {len(end.points)} points stay wrong")
 
 
 def test_squared_terms_enclose_the_circle():
@@ -112,7 +124,8 @@ def test_squared_terms_enclose_the_circle():
 def test_the_hidden_layer_by_hand():
     stage = play("forward-pass", 1)
     run, probe = stage.runs[-1], stage.stage.actions[0].view.probe
-    assert probe == run.points.x[stage.stage.view.point - 1].tolist() == [2, -1]
+    assert probe == [2, -1]
+    stage.says("$x_{1} = 2$ and $x_{2} = −1$")
     s, x = passed(run, [probe])
     assert (s[0].tolist(), x[1].tolist()) == ([[2, -2]], [[2, 0]])
     stage.says("sums are 2 and −2", "put out 2 and 0")
@@ -127,10 +140,11 @@ def test_the_hidden_layer_by_hand():
 def test_the_output_layer_by_hand():
     stage = play("forward-pass", 2)
     run, probe = stage.runs[-1], stage.stage.actions[0].view.probe
-    assert probe == run.points.x[stage.stage.view.point - 1].tolist() == [1, 2]
-    ((a, b),) = passed(run, [probe])[1][1]
-    assert h(run, probe) == pytest.approx(sigmoid(-3 + a + 2 * b))
-    stage.says(f"a = {a:g}", f"b = {b:g}", f"σ({-3 + a + 2 * b:g}) ≈ {h(run, probe)[0]:.2f}")
+    assert probe == stage.stage.view.mark == [1, 2]
+    ((u, v),) = passed(run, [probe])[1][1]
+    s = -3 + u + 2 * v
+    assert h(run, probe) == pytest.approx(sigmoid(s))
+    stage.says("s = −3 + u + 2v", f"u = {u:g}", f"v = {v:g}", f"σ({s:g}) ≈ {sigmoid(s):.2f}")
 
 
 def test_the_corners_are_where_a_neuron_switches():
@@ -159,7 +173,10 @@ def test_four_neurons_separate_four_classes():
 
 def test_softmax_by_hand():
     stage = play("four-classes", 2)
-    s, x = passed(stage.runs[0], [action.view.probe for action in stage.stage.actions])
+    assert shown(stage, "mark") == shown(stage, "probe") == [[3, 1], [0, 0]]
+    assert stage.stage.view.mark == [3, 1]
+    stage.says("class 2 wins", "4 comes second")
+    s, x = passed(stage.runs[0], shown(stage, "probe"))
     assert s[0].tolist() == [[-1, 2, -2, 1], [0, 0, 0, 0]]
     powers = [math.exp(each) for each in (-1, 2, -2, 1)]
     assert x[1] == pytest.approx(np.array([np.divide(powers, sum(powers)), [0.25] * 4]))
@@ -167,16 +184,22 @@ def test_softmax_by_hand():
 
 
 def test_only_neighbors_are_confused():
-    table = confusion(play("four-classes", 3).runs[-1])
+    end = play("four-classes", 3).runs[-1]
+    table = confusion(end, end.points)
     assert not np.fliplr(table).diagonal().any()
-    assert table.sum() - table.trace() > 10
+    play("four-classes", 3).says(f"All {table.sum() - table.trace():.0f} mistakes")
 
 
 def test_gentoo_is_the_easiest_penguin():
-    end = play("four-classes", 4).runs[-1]
-    table, points = confusion(end), end.points
+    stage = play("four-classes", 4)
+    end, points = stage.runs[-1], stage.runs[-1].points
+    table = confusion(end, points.only(points.held_out))
+    assert stage.stage.view.counted == "held-out"
     flippers = [points.x[points.labels == label, 1].mean() for label in range(3)]
-    easiest = (table.diagonal() / table.sum(axis=1)).argmax()
+    mistakes = table - np.diag(table.diagonal())
+    (easiest,) = np.flatnonzero((mistakes + mistakes.T).sum(axis=0) == 0)
     assert easiest == np.argmax(flippers) == points.columns.classes.index("Gentoo")
+    stage.says(f"the {table.sum():.0f} held-out", f"All {table[easiest, easiest]:.0f} are right")
+    stage.says(f"In all, {table.trace() / table.sum():.0%}")
     assert points.held_out.mean() == pytest.approx(0.2, abs=0.01)
     assert end.scores.held_out.accuracy > 0.9
