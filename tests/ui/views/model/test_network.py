@@ -99,3 +99,8 @@ def test_terms_that_do_not_fit_are_counted_and_the_rest_are_named_beside_their_p
     texts = written(hands, views=("network",))
     first = hands.view("network").plan.columns[0].boxes[0]
     assert "35 terms" in texts and 0 < first.left() - texts["x₁"].right() < 10
+
+
+def test_a_marked_weight_is_written_once(start):
+    texts = written(start(WIRED["XOR from OR and AND"]()), weight=(1, 2, 0))
+    assert "−1" not in texts and any(text.endswith("= −1") for text in texts)

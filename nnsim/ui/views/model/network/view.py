@@ -340,6 +340,8 @@ class NetworkView(WeightEditor):
         """On the links that have room, and on the weight under the pointer."""
         theme, face = colors(), font(self.plan.text_size, bold=True)
         for numbered, box in self.number_boxes.items():
+            if numbered == self.session.view.weight:
+                continue  # it gets its name as well, below
             text, value = self._texts[numbered]
             draw_box(painter, box, theme.card, theme.line)
             draw_text(painter, box, text, face, theme.text_of_sign(value) if value else theme.muted)
