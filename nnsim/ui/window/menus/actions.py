@@ -33,8 +33,9 @@ class MenuActions(QObject):
         bound = (
             QKeySequence.keyBindings(k) if isinstance(k, Key) else [QKeySequence(k)] for k in keys
         )
-        self._keys[action] = list({key.toString(): key for each in bound for key in each}.values())
-        action.setShortcuts(self._keys[action])
+        action.setShortcuts(list({key.toString(): key for each in bound for key in each}.values()))
+        if keys:  # entries without any, such as the recent files, come and go
+            self._keys[action] = action.shortcuts()
         action.triggered.connect(lambda: act())
         if when:
             self.keep_current(lambda: action.setEnabled(bool(when())))

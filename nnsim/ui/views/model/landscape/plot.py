@@ -13,13 +13,13 @@ from nnsim.experiment import changes
 from nnsim.experiment.run import Run
 from nnsim.learning.arrays import Floats
 from nnsim.teaching.numbers import fixed_width, significant
-from nnsim.ui.plotting import painting
 from nnsim.ui.plotting.key import Key, KeyEntry
 from nnsim.ui.plotting.plot import Annotation, DragHandler, Plot, Scale
-from nnsim.ui.plotting.plot_items import CurveGroup, MarkerItem, Stroke, SurfaceItem, marker
+from nnsim.ui.plotting.plot_items import CurveGroup, MarkerItem, Stroke, marker
 from nnsim.ui.session.gestures import Gesture
 from nnsim.ui.session.session import Session
 from nnsim.ui.theme import colors, faded
+from nnsim.ui.views.model.landscape.ground import STRENGTH, GroundItem
 from nnsim.ui.widgets.run_picker import ShownRun
 from nnsim.viewmodels.studies.run_charts import dash_of_run
 from nnsim.viewmodels.tabs.landscape import (
@@ -27,7 +27,6 @@ from nnsim.viewmodels.tabs.landscape import (
     with_hops,
 )
 
-_STRENGTH = 0.55
 _MOST_LOSSES = 3
 """With more runs than this, the key gives only their names."""
 
@@ -61,11 +60,11 @@ class LandscapePlot(Plot):
         self.landscape: Landscape | None = None
         self._runs: Sequence[DrawnRun] = ()
         self._looks: object = None
-        self._surface, self._ground, self._paths = SurfaceItem(), CurveGroup(), CurveGroup()
+        self._ground, self._profile, self._paths = GroundItem(), CurveGroup(), CurveGroup()
         self._markers = MarkerItem()
         self._dots: list[MarkerItem] = []
         """For each run, where it is now."""
-        self.box.add(self._surface, self._ground, self._paths, self._markers)
+        self.box.add(self._ground, self._profile, self._paths, self._markers)
         self.box.childGroup.hide()
         self._gridlines = Annotation(self.box, self.axes.draw_gridlines, under=True)
 
@@ -86,14 +85,13 @@ class LandscapePlot(Plot):
     def _show_ground(self, landscape: Landscape, runs: Sequence[DrawnRun]) -> None:
         theme = colors()
         self.box.set_ranges(*landscape.spans)
+        self._ground.setVisible(not landscape.from_side)
+        self._profile.setVisible(landscape.from_side)
         if landscape.from_side:
-            self._surface.hide()
             profile = np.column_stack([landscape.us, landscape.loss[0]])
-            self._ground.show_strokes([Stroke([profile], theme.positive, 3.5)])
+            self._profile.show_strokes([Stroke([profile], theme.positive, 3.5)])
         else:
-            heights = painting.signed_pixels(landscape.heights(), _STRENGTH)
-            self._surface.show_pixels(heights, self.box.viewRect())
-            self._ground.show_strokes([Stroke(landscape.contours(), faded(theme.ink, 0.3), 1)])
+            self._ground.show_landscape(landscape)
         best, pairs = landscape.best, zip(landscape.paths, runs, strict=True)
         star = [] if best is None else [marker(best, 26, theme.good, symbol="star")]
         self._markers.setData([marker(path[0], 9, theme.card, r.color) for path, r in pairs] + star)
@@ -148,7 +146,7 @@ class LandscapePlot(Plot):
             ground = KeyEntry("the loss", theme.positive_text)
         else:
             ends = f"loss {significant(landscape.least_loss)}\t{significant(landscape.loss.max())}"
-            ground = KeyEntry(ends, sample="ramp", number=_STRENGTH)
+            ground = KeyEntry(ends, sample="ramp", number=STRENGTH)
         marks = [KeyEntry("start", sample="hollow")]
         if not self._runs[0].name:
             marks.append(KeyEntry("now", theme.accent, sample="dot"))
