@@ -1,5 +1,6 @@
 """A model of two or three inputs as a scene in a cube from −1 to 1, with the third axis up."""
 
+import math
 from dataclasses import dataclass
 from itertools import combinations, product
 
@@ -73,6 +74,16 @@ def scene_3d_of(run: Run) -> Scene3D:
         heights = low[2] + (shades + 1) * (high[2] - low[2]) / 2
         shades = np.interp(heights, target_span(run.points), (-1, 1))
     return Scene3D(names, spans, points, in_cube(positions), predicted, faces, shades)
+
+
+def round_ends(low: float, high: float) -> list[float]:
+    """A round number in the first quarter of a span, and one in its last."""
+    quarter = (high - low) / 4
+    if not 1e-300 < quarter < math.inf:
+        return []
+    power = 10.0 ** math.floor(math.log10(quarter))
+    step = power * max((n for n in (2, 5) if n * power <= quarter), default=1)
+    return [math.ceil(low / step) * step, math.floor(high / step) * step]
 
 
 def _cross_section(normal: Floats, offset: float) -> Floats:

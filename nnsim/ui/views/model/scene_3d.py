@@ -21,7 +21,14 @@ from nnsim.ui.widgets.control_row import ControlRow
 from nnsim.ui.widgets.controls import column, shortened
 from nnsim.ui.widgets.painted import PaintedWidget
 from nnsim.ui.widgets.run_picker import RunPicker, shown_runs
-from nnsim.viewmodels.tabs.scene_3d import EDGES, Scene3D, camera, has_3d_scene, scene_3d_of
+from nnsim.viewmodels.tabs.scene_3d import (
+    EDGES,
+    Scene3D,
+    camera,
+    has_3d_scene,
+    round_ends,
+    scene_3d_of,
+)
 
 _MAX_STEMS = 16
 _DEGREES_PER_PIXEL, _MAX_TILT = 0.4, 86
@@ -145,9 +152,10 @@ class Scene3DView(PaintedWidget):
     def _draw_stems(self, painter: QPainter, positions: Floats) -> None:
         """Lines down to the floor, without which a point's depth cannot be seen."""
         floor = np.column_stack([positions[:, :2], np.full(len(positions), -1.0)])
-        painter.setPen(pen(colors().muted, 1.5, dashed=True))
         for top, foot in zip(self.project(positions), self.project(floor), strict=True):
+            painter.setPen(pen(colors().muted, 1.5, dashed=True))
             painter.drawLine(QPointF(*top[:2]), QPointF(*foot[:2]))
+            painter.setPen(pen(colors().muted, 1.5))
             painter.drawEllipse(QPointF(*foot[:2]), 4, 2)
 
     def _draw_frame(self, painter: QPainter) -> None:
@@ -156,25 +164,28 @@ class Scene3DView(PaintedWidget):
             painter.drawLine(QPointF(*a[:2]), QPointF(*b[:2]))
 
     def _draw_labels(self, painter: QPainter, scene: Scene3D) -> None:
+        """Each axis's name, and then two round numbers at their places, if there is room."""
         theme, edges = colors(), [(b - a, self.project(np.array([a, b]))) for a, b in EDGES]
-        roomy = self.height() > 260
-        middle = QPointF(*self.project(np.zeros((1, 3)))[0, :2])
-        for axis, (name, span) in enumerate(zip(scene.names, scene.spans, strict=True)):
+        middle = self.project(np.zeros((1, 3)))[0, 0]
+        name_face = font(16 if self.height() > 260 else 12, bold=True, digits=False)
+        names, numbers = [], []
+        for axis, (name, (low, high)) in enumerate(zip(scene.names, scene.spans, strict=True)):
             along = [ends for way, ends in edges if way[axis]]
             # The lowest edge on screen is labelled, and of the upright ones the leftmost.
             a, b = max(along, key=lambda ends: -ends[:, 0].sum() if axis == 2 else ends[:, 1].sum())
-            texts = significant(span[0], 2), shortened(name, 20), significant(span[1], 2)
-            for share, text in zip((0.08, 0.5, 0.92), texts, strict=True):
-                if share != 0.5 and np.hypot(*(b - a)[:2]) < 75:
-                    continue  # no room for numbers beside the name
-                at = QPointF(*(a + (b - a) * share)[:2])
-                face = font(12 + 4 * (share == 0.5 and roomy), share == 0.5, digits=False)
-                side = (painting.text_width(text, face) / 2 + 8) * (
-                    1 if (a[0] + b[0]) / 2 > middle.x() else -1
-                )
-                at += QPointF(side, 0 if axis == 2 else 12)
-                color = theme.ink if share == 0.5 else theme.muted
-                draw_text(painter, around(at, 9, 9), text, face, color)
+            outwards = (1 if (a[0] + b[0]) / 2 > middle else -1), 0 if axis == 2 else 12
+            names.append(((a + b) / 2, outwards, shortened(name, 20), name_face, theme.ink))
+            for value in round_ends(low, high):
+                at, text = a + (b - a) * (value - low) / (high - low), significant(value, 6)
+                numbers.append((at, outwards, text, font(12, digits=False), theme.muted))
+        taken: list[QRectF] = []
+        for n, (at, (side, down), text, face, color) in enumerate(names + numbers):
+            width = painting.text_width(text, face)
+            center = QPointF(at[0] + side * (width / 2 + 8), at[1] + down)
+            box = around(center, width + 4, face.pixelSize())
+            if n < len(names) or not any(box.intersects(other) for other in taken):
+                taken.append(box)
+                draw_text(painter, box, text, face, color)
 
 
 def _draw_face(painter: QPainter, at: Floats, height: float | None) -> None:

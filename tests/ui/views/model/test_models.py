@@ -17,7 +17,7 @@ from nnsim.ui.window.tabs import TABS
 from nnsim.viewmodels.canvas.curve_parts import without_last_point
 from nnsim.viewmodels.canvas.model_grid import target_span
 from nnsim.viewmodels.canvas.straight_line import line_of
-from nnsim.viewmodels.tabs.scene_3d import scene_3d_of
+from nnsim.viewmodels.tabs.scene_3d import round_ends, scene_3d_of
 
 
 def tab(hands, key):
@@ -94,6 +94,14 @@ def test_points_on_one_spot_of_the_hidden_space_are_counted(start):
     view = tab(hands, "hidden-space")
     assert [t.text for t in painted_texts(view) if "points" in t.text] == ["2 points"]
     assert not [t for t in painted_texts(tab(start(run), "hidden-space")) if "points" in t.text]
+
+
+@pytest.mark.parametrize(
+    ("span", "ends"),
+    [((-0.1, 1.1), [0, 1]), ((-1.2, 1.2), [-1, 1]), ((2650, 6400), [3000, 6000]), ((1, 1), [])],
+)
+def test_the_axes_in_3d_are_marked_at_round_numbers(span, ends):
+    assert round_ends(*span) == pytest.approx(ends)
 
 
 def test_the_boundary_and_its_arrow_can_be_dragged(start):
