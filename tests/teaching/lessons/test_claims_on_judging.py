@@ -231,6 +231,9 @@ class TestMoreData:
         assert held_out(three).loss < 1.15 * loss(three) and len(three.points) == 400
         assert loss(five) < loss(three) and off_the_wave(five) < 0.05 * held_out(five).loss
         assert held_out(five).loss < held_out(twelve).loss < held_out(three).loss
+        stage.says(
+            f"is {significant(loss(three))}, and its held-out loss {held_out(three).loss:.3}"
+        )
         for run in (three, five):
             stage.says(f"of {significant(loss(run))}, and {significant(held_out(run).loss)} held")
 

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 
-from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
+from PySide6.QtWidgets import QLabel, QWidget
 
 from nnsim.experiment.studies.study import Study
 from nnsim.teaching.numbers import counted, percent
@@ -11,7 +11,7 @@ from nnsim.ui.session.frame_scheduler import paint_now
 from nnsim.ui.session.redrawing import ViewUpdater
 from nnsim.ui.session.session import Session
 from nnsim.ui.theme import font
-from nnsim.ui.widgets.controls import button, row, set_accessible
+from nnsim.ui.widgets.controls import set_accessible
 from nnsim.viewmodels.studies.focus import StudyFocus
 from nnsim.viewmodels.studies.wording import run_title
 
@@ -69,39 +69,32 @@ def choose_run(session: Session, study: Study, number: int) -> None:
         session.studies.load(number, lambda: session.show_message(message))
 
 
-class StudyNotice(QWidget):
+class StudyNotice(QLabel):
     """Says so if the pictures are incomplete, or not of the run on screen."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self.words = set_accessible(QLabel(), "Notice about the study", variant="bad")
-        self.words.setFont(font(12, bold=True, digits=False))
-        self.words.setMinimumWidth(1)
-        tip = "Run the same study on the points and settings that are on screen now."
-        self.again = button("Try again", tip, self._try_again, "flat")
-        self.setLayout(row(self.words, self.again, None))
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Maximum)
+        self.setFont(font(12, bold=True, digits=False))
+        set_accessible(self, "Notice about the study", variant="bad")
+        self.setMinimumWidth(1)
         self._session = session
         self._compared: object = None
         self._mismatch: str | None = None
         self.hide()
+
+    @property
+    def is_out_of_date(self) -> bool:
+        return self._mismatch is not None
 
     def refresh(self) -> None:
         session = self._session
         study, run, text = session.studies.study, session.run, ""
         if study and (compared := (study.design, study.loaded, run.end_problem)) != self._compared:
             self._compared, self._mismatch = compared, study.mismatch(run)
-        is_stale = bool(study and self._mismatch and not session.view.figure)
-        if is_stale:
+        if study and self._mismatch and not session.view.figure:
             what = "points" if self._mismatch == "data" else "settings"
-            text = f"Made with other {what}."
+            text = f"Made with other {what} than those on screen."
         elif study and not study.finished and not session.studies.running:
             text = f"Stopped after {study.finished_runs:,} of {counted(len(study.runs), 'run')}."
-        self.words.setText(text)
-        self.again.setVisible(is_stale)
+        self.setText(text)
         self.setVisible(bool(text))
-
-    def _try_again(self) -> None:
-        session = self._session
-        if study := session.studies.study:
-            session.studies.start(study.plan, lambda: session.set_view(study_cell=0, study_run=0))

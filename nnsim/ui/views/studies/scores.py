@@ -23,6 +23,7 @@ from nnsim.viewmodels.studies.chart import Chart
 from nnsim.viewmodels.studies.focus import StudyFocus, measures_of, summaries_of
 
 EXPORT_TIP = "Save a table of the study as CSV, with a row for each finished run."
+_AGAIN_TIP = "Run the same study on the points and settings that are on screen now."
 
 _CHARTS: dict[str, Callable[[StudyFocus], Chart]] = {
     "values": cell_charts.values_chart,
@@ -50,9 +51,10 @@ class ScoresView(QWidget):
         self.summary.setMinimumWidth(160)
         self.measure.setMinimumWidth(90)
         self.notice = StudyNotice(session)
-        controls = ControlRow(
-            session, self.summary, self.measure, None, button("Export…", EXPORT_TIP, export, "flat")
-        )
+        self._again = button("Try again", _AGAIN_TIP, self._try_again)
+        self._again.hide()
+        self._export = button("Export…", EXPORT_TIP, export, "flat")
+        controls = ControlRow(session, self.summary, self.measure, None, self._again, self._export)
         self.setLayout(column(controls, self.notice, self.plot, gap=2))
         StudyUpdater(self, session, self._refresh, CHART_SHARE)
 
@@ -67,9 +69,17 @@ class ScoresView(QWidget):
         self.notice.refresh()
         if (focus := focus_of(self._session)) is None:
             return
+        # A narrow card has room for only one of the two.
+        self._again.setVisible(self.notice.is_out_of_date)
+        self._export.setVisible(not self.notice.is_out_of_date)
         measures = measures_of(focus.study)
         self.summary.show_value(focus.summary, summaries_of(focus.study))
         self.measure.show_value(focus.measure, measures)
         self.measure.setVisible(len(measures) > 1 and focus.summary not in ("errors", "epochs"))
         self.plot.show_chart(focus, partial(summary_chart, self._session, focus), titled=False)
         refresh_caption(self)
+
+    def _try_again(self) -> None:
+        session = self._session
+        if study := session.studies.study:
+            session.studies.start(study.plan, lambda: session.set_view(study_cell=0, study_run=0))

@@ -86,7 +86,7 @@ def test_stop_keeps_what_is_trained_and_continue_goes_on(start):
     hands.until(lambda: studies.study.progress > 0)
     hands.push("Stop")
     view, stopped = hands.view("sweep"), studies.study
-    assert view.notice.words.text() == "Stopped after 0 of 6 runs."
+    assert view.notice.text() == "Stopped after 0 of 6 runs."
     assert not any(tile.best for tile in view.grid.tiles)
     hands.push("Continue")
     hands.until(lambda: studies.study.progress > stopped.progress)
@@ -110,14 +110,15 @@ def test_a_bad_plan_is_refused_with_a_reason(start, values, counts, reason):
 
 def test_try_again_repeats_the_plan_on_the_new_points(start):
     hands = start()
-    view = tried(hands, "0.01 0.1", epochs=1)
+    tried(hands, "0.01 0.1", epochs=1)
     plan = hands.session.studies.study.plan
+    hands.choose("View", "Scores")
     hands.press("S")
-    hands.push("Try again", within=view)
+    hands.push("Try again", within=hands.view("scores"))
     hands.until(lambda: not hands.session.studies.running)
     hands.settle()
     study = hands.session.studies.study
-    assert study.plan == plan and study.finished and not view.notice.isVisible()
+    assert study.plan == plan and study.finished and not hands.view("scores").notice.isVisible()
     assert (study.base.points.x == hands.run.points.x).all()
 
 
@@ -126,9 +127,9 @@ def test_a_study_of_other_points_or_settings_says_so(start):
     view = tried(hands, "0.01 0.1", epochs=1)
     commands.change_settings(hands.session, hidden="2")
     hands.settle()
-    assert "other settings" in view.notice.words.text()
+    assert "other settings" in view.notice.text()
     hands.click(5.5, 5.5)
-    assert "other points" in view.notice.words.text()
+    assert "other points" in view.notice.text()
     before = hands.run
     QTest.mouseClick(view.grid.tiles[0], LEFT)
     hands.settle()
