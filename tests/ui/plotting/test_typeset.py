@@ -206,3 +206,15 @@ def test_any_text_can_be_set_and_drawn(pieces, around):
         block.draw(painter)
     assert 0 < block.height < 2000
     assert all(ink.shape.face.pixelSize() >= 12 for ink in glyphs(block))
+
+
+@pytest.mark.parametrize("width", [150, 200, 260, 320])
+def test_a_long_line_of_working_keeps_its_brackets_whole(width):
+    block = TextBlock(width, LIGHT)
+    block.tokens(symbols("0.59327 · (1 − 0.59327) · (0.4 + 0.1385) + 0.5 · (2 − 0.0381)"), 0, 18)
+    lines = {}
+    for ink in glyphs(block):
+        assert right_of(ink) <= width
+        lines[ink.y] = lines.get(ink.y, "") + ink.shape.text
+    assert len(lines) > 1
+    assert all(line.count("(") == line.count(")") for line in lines.values())

@@ -1,6 +1,7 @@
 """Sets prose and equations line by line, on screen or on paper."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QFont, QPainter
@@ -99,17 +100,28 @@ class TextBlock:
 
     def tokens(self, tokens: Sequence[Token], x: float, size: int, indent: float = 0) -> float:
         """Sets tokens on the current line, breaking before a sign. Returns where they end."""
-        pieces: list[list[Token]] = [[]]
-        for index, token in enumerate(tokens):
-            if token.text in ("+", "/", "−", "=") and index and tokens[index - 1].text == " ":
-                pieces.append([])
-            pieces[-1].append(token)
+        pieces = self._pieces(tokens, size, self.width - max(x, indent), self.width - indent)
         for piece in pieces:
             if piece is not pieces[0] and x + self._width_of(piece, size) > self.width:
                 x, self.height = indent, self.height + 1.45 * size
             for token in piece:
                 x = self._place(token, x, size)
         return x
+
+    def _pieces(
+        self, tokens: Sequence[Token], size: int, first_room: float, room: float
+    ) -> list[Sequence[Token]]:
+        """Cuts at the signs that bind least, so a bracket stays whole if a line can hold it."""
+        signs = _signs(tokens)
+        if not signs or self._width_of(tokens, size) <= first_room:
+            return [tokens]
+        loosest = min(signs.values())
+        cuts = [0, *(index for index, binding in signs.items() if binding == loosest), len(tokens)]
+        return [
+            piece
+            for start, stop in pairwise(cuts)
+            for piece in self._pieces(tokens[start:stop], size, room if start else first_room, room)
+        ]
 
     def _place(self, token: Token, x: float, size: int) -> float:
         theme, face, y = self._theme, _token_font(token, size), self.height + 1.05 * size
@@ -141,6 +153,16 @@ class TextBlock:
             )
             for token in tokens
         )
+
+
+def _signs(tokens: Sequence[Token]) -> dict[int, tuple[int, bool]]:
+    """Where a line may break: how deep in brackets each sign is, and whether it joins factors."""
+    signs, depth = {}, 0
+    for index, token in enumerate(tokens):
+        if token.text in ("+", "−", "=", "/", "·") and index and tokens[index - 1].text == " ":
+            signs[index] = depth, token.text in ("/", "·")
+        depth += token.text.count("(") - token.text.count(")")
+    return signs
 
 
 def _forms(written: FormattedEquation) -> list[list[Token]]:
