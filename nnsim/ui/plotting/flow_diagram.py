@@ -5,8 +5,10 @@ run only in the gaps between the columns, so none can cross that writing. A link
 where no other link passes. What does not fit is left out, and never made smaller than 12 px.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
+import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QFont, QPainter
 
@@ -27,7 +29,7 @@ SMALLEST_FONT, _LARGEST_FONT = 12, 24
 _MAX_ROWS = 6
 _FEW_LINKS = 12
 """Up to this many links between two layers, each has its number."""
-_LABEL_POSITIONS = sorted((n / 20 for n in range(2, 19)), key=lambda along: abs(along - 0.5))
+_LABEL_POSITIONS = np.array(sorted(range(3, 28), key=lambda n: abs(n - 15))) / 30
 # Heights, in units of the font's size.
 _BOX, _PILL, _BIAS, _NOTE = 2.6, 1.35, 1.7, 1.3
 _MARGIN = 3
@@ -58,6 +60,16 @@ class LinkLabel:
     face: QFont
 
 
+@dataclass(frozen=True)
+class _Places:
+    """Where a link's number would touch no other link, from the link's middle outwards."""
+
+    link: FlowLink
+    face: QFont
+    size: tuple[float, float]
+    centers: list[list[float]]
+
+
 class FlowDiagram:
     """Lays out and draws the diagram for one step of the debugger or of a worksheet."""
 
@@ -71,17 +83,43 @@ class FlowDiagram:
         """After `draw`, the box of everything that is written in the columns."""
         self._partial = False
         """Whether some layers are left out, so that the columns need names."""
-        self._choose_sizes()
-        self._columns = {layer: self._column(layer) for layer in self._layers}
+        self._lay_out_neurons(_LARGEST_FONT)
+        self._make_room_for_numbers()
         self.links: list[FlowLink] = []
         self.labels: list[LinkLabel] = []
         for layer in self._layers[:-1]:
             self._lay_out_links(layer)
 
-    def _choose_sizes(self) -> None:
+    def _lay_out_neurons(self, largest_font: int) -> None:
+        self._choose_sizes(largest_font)
+        self._columns = {layer: self._column(layer) for layer in self._layers}
+
+    def _make_room_for_numbers(self) -> None:
+        """Shrinks a small network's neurons, if that lets every link have its number.
+
+        It goes by the longest number, so that the neurons stay in place from step to step.
+        """
+        shape, largest = self._scene.shape, self._size
+        if self._partial or any((a + 1) * b > _FEW_LINKS for a, b in pairwise(shape)):
+            return
+        sizes = range(largest, SMALLEST_FONT - 1, -1)
+        if not (self._numbers_fit(SMALLEST_FONT) and any(map(self._numbers_fit, sizes))):
+            self._lay_out_neurons(largest)
+
+    def _numbers_fit(self, font_size: int) -> bool:
+        """Lays the neurons out at that size, and tries the longest number on every link."""
+        self._lay_out_neurons(font_size)
+        face = font(SMALLEST_FONT, digits=False)
+        for layer in self._layers[:-1]:
+            links = [replace(link, text=self._longest) for link in self._links(layer)]
+            if len(_placed([(link, face) for link in links], links)) < len(links):
+                return False
+        return True
+
+    def _choose_sizes(self, largest_font: int) -> None:
         """The largest font at which all fits. Failing that, fewer neurons and layers are shown."""
         scene, area, shape = self._scene, self._area, self._scene.shape
-        for size in range(_LARGEST_FONT, SMALLEST_FONT - 1, -1):
+        for size in range(largest_font, SMALLEST_FONT - 1, -1):
             self._size, face = size, font(size, True, digits=False)
             self._width = text_width(f"x {self._longest}", face) + 0.9 * size
             gap = text_width(self._longest, face) + 2.2 * size
@@ -103,7 +141,7 @@ class FlowDiagram:
         if self._circular:
             self._width = self._height = diameter
             spare -= to_circles
-        self._air = min(spare / self._rows, 3.0 * size)
+        self._air = min(spare / self._rows, 4.5 * size)
 
     def _spare_height(self) -> float:
         notes = (max(self._scene.shape) > self._rows) + self._partial
@@ -128,10 +166,10 @@ class FlowDiagram:
             nodes[0] = _Node(QRectF(left + self._width - side, top - above, side, side), None)
         return nodes
 
-    def _lay_out_links(self, layer: int) -> None:
+    def _links(self, layer: int) -> list[FlowLink]:
         scene, values = self._scene, self._scene.link_values(layer)
         point = scene.point * (scene.link_kind == "gradient")
-        links = [
+        return [
             FlowLink(
                 QLineF(
                     QPointF(source.box.right(), source.box.center().y()),
@@ -147,6 +185,9 @@ class FlowDiagram:
             for j, target in self._columns[layer + 1].items()
             if j
         ]
+
+    def _lay_out_links(self, layer: int) -> None:
+        links = self._links(layer)
         lit = [link for link in links if link.lit]
         labels = self._labels(lit, links if len(links) <= _FEW_LINKS else lit, links)
         if sum(label.link.lit for label in labels) < len(lit):
@@ -161,11 +202,7 @@ class FlowDiagram:
         """As many as find room, those of `lit` first, in the largest font that allows as many."""
         wanted, best = [*lit, *(link for link in wanted if not link.lit)], list[LinkLabel]()
         for size in range(min(max(SMALLEST_FONT, self._size - 1), 16), SMALLEST_FONT - 1, -1):
-            labels: list[LinkLabel] = []
-            for link in wanted:
-                face = font(size, link.lit, digits=False)
-                if box := _room_on(link, face, drawn, [label.box for label in labels]):
-                    labels.append(LinkLabel(box, link, face))
+            labels = _placed([(link, font(size, link.lit, digits=False)) for link in wanted], drawn)
             best = max(best, labels, key=lambda each: (sum(n.link.lit for n in each), len(each)))
             if len(best) == len(wanted):
                 break
@@ -282,29 +319,40 @@ class FlowDiagram:
             self.writing.append(box)
 
 
-def _room_on(
-    link: FlowLink, face: QFont, drawn: list[FlowLink], taken: list[QRectF]
-) -> QRectF | None:
-    """A box for the link's number, near its middle, that no other link or number touches."""
-    width, height = text_width(link.text, face) + 8, 1.3 * face.pixelSize()
-    for along in _LABEL_POSITIONS:
-        box = around(link.line.pointAt(along), width, height)
-        padded = box.adjusted(-2, -2, 2, 2)
-        if (
-            link.line.x1() <= padded.left()
-            and padded.right() <= link.line.x2()
-            and not any(padded.intersects(other) for other in taken)
-            and not any(_crosses(other.line, padded) for other in drawn if other is not link)
-        ):
-            return box
-    return None
+def _placed(wanted: list[tuple[FlowLink, QFont]], drawn: list[FlowLink]) -> list[LinkLabel]:
+    """Labels that touch no other. If not all find room, the earlier ones have it."""
+    choices = [_places_on(link, face, drawn) for link, face in wanted]
+    labels = _first_free(choices)
+    if len(labels) < len(wanted):
+        # All may yet fit, if the links with the fewest places choose first.
+        again = _first_free(sorted(choices, key=lambda places: len(places.centers)))
+        return again if len(again) == len(wanted) else labels
+    return labels
 
 
-def _crosses(line: QLineF, box: QRectF) -> bool:
-    """For a line that spans the box from left to right, as every link of a gap does."""
-    slope = line.dy() / line.dx()
-    at_left, at_right = (line.y1() + slope * (x - line.x1()) for x in (box.left(), box.right()))
-    return min(at_left, at_right) < box.bottom() and max(at_left, at_right) > box.top()
+def _first_free(choices: list[_Places]) -> list[LinkLabel]:
+    taken: list[LinkLabel] = []
+    for places in choices:
+        for x, y in places.centers:
+            box = around(QPointF(x, y), *places.size)
+            padded = box.adjusted(-2, -2, 2, 2)
+            if not any(padded.intersects(other.box) for other in taken):
+                taken.append(LinkLabel(box, places.link, places.face))
+                break
+    return taken
+
+
+def _places_on(link: FlowLink, face: QFont, drawn: list[FlowLink]) -> _Places:
+    width, height = text_width(link.text, face) + 6, 1.25 * face.pixelSize()
+    # Every link spans the same gap, so each is known by its height at the left, and its rise.
+    others = np.array([(o.line.y1(), o.line.dy()) for o in drawn if o is not link]).reshape(-1, 2)
+    starts, rises, line = others[:, :1], others[:, 1:], link.line
+    across, y = _LABEL_POSITIONS * line.dx(), line.y1() + _LABEL_POSITIONS * line.dy()
+    clearance = height / 2 + np.abs(rises) * width / 2 / line.dx()
+    clear = (np.abs(starts + _LABEL_POSITIONS * rises - y) >= clearance).all(axis=0)
+    clear &= np.minimum(across, line.dx() - across) >= width / 2 + 2
+    centers = np.column_stack([line.x1() + across, y])[clear]
+    return _Places(link, face, (width, height), centers.tolist())
 
 
 def _ranges(numbers: list[int]) -> str:

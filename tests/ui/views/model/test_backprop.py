@@ -267,11 +267,31 @@ def test_no_link_runs_through_a_label(qapp, size):
                     assert not (across & (box.top() < y) & (y < box.bottom())).any()
 
 
-@pytest.mark.parametrize("name", ["mazur", "learning_from_data"])
-def test_a_published_example_has_every_weight_on_its_link_when_presented(qapp, name):
-    working = WorkedUpdate(next_update(run := published_run(name)))
-    scene = Scene(working, working.steps[0], working.steps[0])
-    assert len(FlowDiagram(scene, QRectF(0, 0, 515, 334), LIGHT).labels) == len(run.state.weights)
+@pytest.mark.parametrize(
+    ("name", "decimals", "followed"),
+    [("mazur", 4, (1, 1, 0)), ("learning_from_data", 3, (0, 1, 0))],
+)
+def test_a_published_example_has_a_number_on_every_link_at_every_step(
+    qapp, name, decimals, followed
+):
+    working = WorkedUpdate(next_update(run := published_run(name)), decimals, followed)
+    area = QRectF(0, 0, 515, 334)
+    flows = [FlowDiagram(Scene(working, step, step), area, LIGHT) for step in working.steps]
+    assert [len(flow.labels) for flow in flows] == [len(run.state.weights)] * len(flows)
+    assert len({flow.links[0].line.toTuple() for flow in flows}) == 1
+
+
+def test_the_marked_weight_is_the_example_until_another_is_clicked(start):
+    hands = start("xor-gate", hidden=[2], batch_size=1)
+    view = open_debugger(hands)
+    usual = view.stepping.working.followed
+    for marked, followed in (((0, 3, 0), usual), ((2, 0, 0), usual), ((0, 1, 1), (0, 1, 1))):
+        hands.session.set_view(weight=marked)
+        hands.until(lambda followed=followed: view.stepping.working.followed == followed)
+    assert ValueRef("update", 0, 0, 1, 1) in view.stepping.working.steps
+    click_number(hands, view.stages, ValueRef("error"))
+    click_number(hands, view.diagram, ValueRef("weight", 0, 1, 2, 0))
+    assert view.stepping.working.followed == (1, 2, 0)
 
 
 def test_the_settings_of_a_method_appear_only_when_they_apply(start):

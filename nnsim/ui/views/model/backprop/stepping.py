@@ -59,7 +59,9 @@ class Stepping(QObject):
         run, view_state = self._session.run, self._session.view
         chosen = view_state.selection[-1] if view_state.selection else None
         decimals, unfolded = view_state.decimals, view_state.unfolded
-        key = run.state, run.problem, run.experiment, chosen, decimals, unfolded, self._weight
+        marked = self._marked_weight()
+        choices = chosen, decimals, unfolded, self._weight or marked
+        key = run.state, run.problem, run.experiment, *choices
         if key == self._key:
             return
         restarted = run.end.step == 0 and self._key[2:3] not in ((), (run.experiment,))
@@ -70,11 +72,20 @@ class Stepping(QObject):
         self._key = key
         try:
             update = next_update(run, chosen).most_instructive_first()
-            self.working = WorkedUpdate(update, decimals, self._weight, unfolded=unfolded)
+            self.working = WorkedUpdate(update, decimals, self._weight or marked, unfolded=unfolded)
             self.index = min(self.index, len(self.working.steps) - 1)
         except NnsimError as error:
             self.working, self.error_text = None, str(error)
         self._publish()
+
+    def _marked_weight(self) -> Place | None:
+        """The weight that a lesson or the pointer marks is the example, until one is clicked."""
+        run, place = self._session.run, self._session.view.weight
+        if place is None or not run.settings.rule.uses_gradient:
+            return None
+        (layer, i, j), shape = place, run.problem.shape
+        exists = layer + 1 < len(shape) and i <= shape[layer] and j < shape[layer + 1]
+        return place if exists else None
 
     def move(self, by: int) -> None:
         """Past the last step the update is made, and before the first the last one is undone."""
