@@ -1,6 +1,4 @@
-"""What the lessons on training say, held against what their runs do."""
-
-from dataclasses import replace
+"""What the lessons on backpropagation and descent say, held against what their runs do."""
 
 import numpy as np
 import pytest
@@ -9,8 +7,10 @@ from support.lesson_claims import h, loss, play, weights, wrong
 
 from nnsim.experiment import changes
 from nnsim.experiment.playback import Goal, advance
-from nnsim.experiment.training.scores import delta_sizes, deltas_of, measure
+from nnsim.experiment.training.scores import measure
 from nnsim.learning.network import forward
+from nnsim.teaching.lessons.schema import Walk
+from nnsim.teaching.numbers import fixed_width
 from nnsim.teaching.worked.update import next_update
 from nnsim.teaching.worked.working import WorkedUpdate
 
@@ -41,10 +41,16 @@ def least_loss(run):
 
 
 def pauses(stage):
-    """The debugger's step at which each remark appears."""
-    steps = WorkedUpdate(next_update(stage.runs[0], None)).steps
-    ends = np.cumsum([action.presses for action in stage.stage.actions])
-    return [(steps[end].kind, steps[end].layer, steps[end + 1 :][:1]) for end in ends]
+    """The debugger's step at which each walk ends."""
+    layer, i, j = stage.stage.view.weight
+    steps = WorkedUpdate(next_update(stage.runs[0], None), followed=(layer - 1, i, j - 1)).steps
+    ends = np.cumsum([each.presses for each in stage.stage.actions if isinstance(each, Walk)])
+    return [(steps[end].kind, *steps[end][2:]) for end in ends]
+
+
+def shown(run):
+    """The loss, as the loss plot and the landscape write it."""
+    return fixed_width(loss(run))
 
 
 def test_nudging_measures_a_slope():
@@ -54,7 +60,8 @@ def test_nudging_measures_a_slope():
     moved = before.state.weights != after.state.weights
     assert (*before.state.weights[moved], *after.state.weights[moved]) == (0.3, 0.31)
     change = loss(after) - loss(before)
-    stage.says(f"≈ {loss(before):.3f}", f"falls to {loss(after):.3f}")
+    assert stage.stage.view.weight == [1, 1, 1] and layers(before)[0][1, 0] == 0.3
+    stage.says(f"is {shown(before)}", f"was {shown(before)}", f"falls to {shown(after)}")
     stage.says(f"−{-change:.3f} / 0.01 = −{-change / 0.01:.1f}$")
 
 
@@ -67,16 +74,25 @@ def test_the_example_from_learning_from_data():
     assert layers(start)[0][1, 0] == 0.3
     stage.says(
         f"h ≈ −{-h(start, [2])[0]:.3f}",
-        f"2 · (−{-update.deltas[0][0, 0]:.3f}) = −{-update.gradient[0][1, 0]:.3f}",
+        f"the error is {loss(start):.3f}",
+        "nudging gave about −0.9",
+        f"2 · (−{-update.deltas[0][0, 0]:.4f}) ≈ −{-update.gradient[0][1, 0]:.3f}",
         f"η = {start.settings.learning_rate}",
         "from {:.3f} to {:.3f}".format(*losses(start, 1)),
     )
-    assert [(kind, [ref.kind for ref in following]) for kind, _, following in pauses(stage)] == [
-        ("error", ["delta"]),
-        ("delta", ["gradient"]),
-        ("gradient", ["update"]),
-        ("outcome", []),
+    assert pauses(stage) == [
+        ("error", 0, 0, 0),
+        ("delta", 0, 0, 1),
+        ("gradient", 0, 1, 0),
+        ("outcome", 0, 0, 0),
     ]
+    assert np.array_equal(start.state.weights, play("backpropagation", 1).runs[0].state.weights)
+
+
+def test_delta_is_unfolded_just_while_the_words_speak_of_the_chain_rule():
+    actions = play("backpropagation", 2).stage.actions
+    switches = [(a.view.unfolded, "chain rule" in a.text) for a in actions if a.view]
+    assert switches == [(True, True), (False, False)]
 
 
 def test_mazurs_example():
@@ -90,8 +106,14 @@ def test_mazurs_example():
         "{:.4f} and {:.4f}".format(*update.x[-1][0]),
         f"from {loss(start):.4f} to {loss(after):.4f}",
     )
-    kinds = [(kind, [ref.layer for ref in following]) for kind, _, following in pauses(stage)]
-    assert kinds == [("error", [1]), ("delta", [0]), ("outcome", [])]
+    stage.says("{} and {}".format(*start.points.y[0]), f"η = {start.settings.learning_rate}")
+    assert np.abs(update.x[-1][0] - start.points.y[0]).argmax() == 0
+    assert pauses(stage) == [
+        ("error", 0, 0, 0),
+        ("delta", 1, 0, 1),
+        ("delta", 0, 0, 1),
+        ("outcome", 0, 0, 0),
+    ]
 
 
 def test_mazurs_example_goes_on():
@@ -100,9 +122,9 @@ def test_mazurs_example_goes_on():
     assert loss(advance(start, Goal(100))) < loss(start) / 4
     outputs = end.problem.outputs(end.problem.output_sums(end.state.weights, end.points.x))[0]
     stage.says(
-        f"starts at {loss(start):.4f}",
+        f"starts at {shown(start)}.",
         f"after {end.state.step:,} updates",
-        f"down to {loss(end):.4f}",
+        f"Down to {shown(end)}",
         "{:.2f} and {:.2f}".format(*outputs),
     )
 
@@ -119,13 +141,17 @@ def test_a_pass_for_each_weight_finds_what_one_backward_pass_does():
     assert slopes == pytest.approx(flat(next_update(one, None).gradient), abs=1e-4)
     assert large.settings.hidden == (100, 100)
     count = len(large.state.weights)
-    stage.says(f"{len(w)} weights", f"{len(errors)} passes", f"{count:,} weights", f"{count + 1:,}")
+    for run in (small, large):
+        first, second, last = layers(run)
+        parts = "{} · {} + {} · {}".format(*first.shape, *second.shape)
+        stage.says(f"{parts} + {last.size} = {len(run.state.weights):,} weights")
+    stage.says(f"{len(errors)} passes", f"{count + 1:,} passes")
 
 
 def test_batch_descent_falls_at_every_step():
     stage = play("batch-and-stochastic", 1)
-    start, end = stage.runs
-    stage.says(f"all {start.problem.batch} points")
+    start, end, _ = stage.runs
+    stage.says(f"all {start.problem.batch} points", f"these {end.state.epoch} steps")
     assert (np.diff(losses(start, end.state.step)) < 0).all()
     assert loss(end) == pytest.approx(least_loss(end), rel=0.01)
 
@@ -139,14 +165,15 @@ def test_stochastic_descent_staggers_there():
 
 def test_stochastic_descent_leads_at_first_and_never_settles():
     stage = play("batch-and-stochastic", 3)
-    (_, early, late), (_, rival_early, rival_late) = stage.runs, stage.rivals
+    (_, early, _, late), (_, rival_early, _, rival_late) = stage.runs, stage.rivals
     assert (early.state.step, rival_early.state.step) == (30, 1)
     stage.says(
-        f"{loss(early):.1f} against {loss(rival_early):.1f}",
+        f"{shown(early)} against {shown(rival_early)}",
         f"{late.state.epoch - 1} more epochs",
-        f"settled at {loss(rival_late):.2f}",
+        f"settled at {shown(rival_late)}",
     )
     further = losses(late, 60)
+    assert loss(late) > loss(rival_late)
     assert further.min() > loss(rival_late) - 1e-3
     assert np.ptp(further) > 0.1
 
@@ -154,7 +181,8 @@ def test_stochastic_descent_leads_at_first_and_never_settles():
 def test_shorter_steps_calm_a_mini_batch():
     stage = play("batch-and-stochastic", 4)
     rough, calm = stage.runs[1], stage.runs[-1]
-    stage.says(f"here {rough.problem.batch}", f"η = {calm.settings.learning_rate}")
+    stage.says(f"here {rough.problem.batch}")
+    stage.says(*(f"η = {run.settings.learning_rate}$" for run in (rough, calm)))
     assert rough.settings.learning_rate == pytest.approx(10 * calm.settings.learning_rate)
     single = changes.change_settings(rough, batch_size=1)
     spreads = [losses(run, 60).std() for run in (single, rough, calm)]
@@ -166,8 +194,7 @@ def test_a_small_rate_is_safe_and_slow():
     start, end = stage.runs
     stage.says(
         f"η = {end.settings.learning_rate}",
-        f"After {end.state.step} steps the loss is still {loss(end):.0f},",
-        f"has {least_loss(end):.2f}",
+        f"After {end.state.step} steps the loss is still {shown(end)}.",
     )
     assert (np.diff(losses(start, 30)) < 0).all()
 
@@ -176,7 +203,7 @@ def test_the_steep_direction_settles_first():
     stage = play("learning-rate", 2)
     start, end = stage.runs
     assert weights(start) == weights(play("learning-rate", 1).runs[0])
-    stage.says(f"{end.state.step} steps", f"η = {end.settings.learning_rate}", f"{loss(end):.2f}")
+    stage.says(f"{end.state.step} steps", f"η = {end.settings.learning_rate}", shown(end))
     a, b = np.polyfit(end.points.x[:, 0], end.points.y[:, 0], 1)
     misses = np.abs(np.subtract(weights(stepped(start, 3)[-1]), [b, a]))
     assert misses[1] < 0.1 < 2 < misses[0]
@@ -184,14 +211,17 @@ def test_the_steep_direction_settles_first():
 
 def test_a_large_rate_bounces_and_a_larger_one_blows_up():
     stage = play("learning-rate", 3)
-    start, calmed, raised, end = stage.runs
+    start, calmed, raised, end, _ = stage.runs
     slopes = [weights(run)[1] for run in stepped(start, 30)]
     assert (np.diff(np.sign(np.diff(slopes))) != 0).all()
     assert loss(calmed) < 0.5
     assert (np.diff(losses(raised, end.state.step - raised.state.step)) > 0).all()
     x = start.problem.training.x
     limit = 1 / np.linalg.eigvalsh(x.T @ x / len(x)).max()
-    stage.says(*(f"η = {run.settings.learning_rate}" for run in (start, end)), f"above {limit:.3f}")
+    stage.says(*(f"η = {run.settings.learning_rate}" for run in (start, end)))
+    low, high = start.settings.learning_rate, end.settings.learning_rate
+    assert low < limit < high and loss(end) > loss(start)
+    stage.says(f"between {low} and {high}", f"climbs to {shown(end)}")
 
 
 def test_a_huge_rate_saturates_a_network():
@@ -200,151 +230,18 @@ def test_a_huge_rate_saturates_a_network():
     run, rival = stage.runs[-1], stage.rivals[-1]
     stage.says(*(f"η = {each.settings.learning_rate:g}$" for each in (run, rival)))
     assert wrong(run) < 5 < 30 < wrong(rival)
-    outputs = flat(forward(rival.problem.network(rival.state.weights), rival.points.x)[1][1:])
-    assert (np.abs(outputs) > 0.99).mean() > 0.8
+    assert loss(run) < loss(stage.runs[0]) == loss(stage.rivals[0]) < loss(rival)
+    outputs = forward(rival.problem.network(rival.state.weights), rival.points.x)[1][2]
+    assert (np.abs(outputs) > 0.99).mean() > 0.7
 
 
-@pytest.mark.parametrize(
-    ("number", "first", "arms", "least"), [(1, -0.2, [2.4, 0], 2), (2, 0.2, [0, 3], 1.28)]
-)
-def test_the_start_decides_the_valley(number, first, arms, least):
-    stage = play("local-minima", number)
-    start, end = stage.runs
-    assert start.state.weights.tolist() == [0, first, 0, 0.2]
-    assert h(end, [-3, 3]) == pytest.approx(arms, abs=1e-3)
-    assert loss(end) == pytest.approx(least)
-    stage.says(f"loss of {least}.")
-    for nudge in np.random.default_rng(0).normal(0, 0.05, (50, 4)) * [0, 1, 0, 1]:
-        assert measure(end.problem, end.state.weights + nudge).training.loss > least - 1e-9
-
-
-def test_one_seed_sticks_on_xor():
-    stage = play("local-minima", 3)
-    stuck, rival = stage.runs[-1], stage.rivals[-1]
-    assert replace(stuck.settings, seed=1, chosen=()) == replace(rival.settings, chosen=())
-    assert wrong(rival) == 0
-    assert loss(stuck) == pytest.approx(0.5, abs=0.02)
-    assert (np.abs(h(stuck, stuck.points.x)) < 0.1).sum() == 2
-
-
-def test_spare_neurons_get_stuck_less_often():
-    stage = play("local-minima", 4)
-    assert wrong(stage.rivals[-1]) == 0 < wrong(stage.runs[-1])
-    end = stage.runs[-1]
-    x, y, rate = end.problem.training.x, end.problem.training.y, end.settings.learning_rate
-
-    def final_loss(run):
-        """By plain descent, which keeps no history and so is quick."""
-        first, last = (w.copy() for w in layers(run))
-        for _ in range(end.state.step):
-            hidden = np.column_stack([x[:, 0], np.tanh(x @ first)])
-            out = np.tanh(hidden @ last)
-            delta = 2 * (out - y) * (1 - out**2) / len(x)
-            first -= rate * x.T @ ((1 - hidden**2) * (delta @ last.T))[:, 1:]
-            last -= rate * hidden.T @ delta
-        return np.mean((out - y) ** 2)
-
-    assert final_loss(stage.runs[0]) == pytest.approx(loss(end), rel=0.01)
-    narrow, wide = (
-        sum(final_loss(changes.change_settings(run, seed=n)) > 0.15 for n in range(10))
-        for run in (stage.runs[0], stage.rivals[0])
-    )
-    assert wide == 0
-    stage.says(f"ten random starts, {narrow} are still stuck")
-
-
-def test_zero_weights_stay_zero():
-    end = play("zero-weights", 1).runs[-1]
-    assert (end.state.step, end.settings.hidden) == (300, (4,))
-    assert end.state.weights == pytest.approx(0)
-    assert loss(end) == pytest.approx(1)
-
-
-def test_a_factor_of_each_slope_is_zero():
-    run = play("zero-weights", 2).runs[-1]
-    hidden, output = deltas_of(run.problem, run.state.weights, run.problem.training)
-    assert not hidden.any()
-    assert not forward(run.problem.network(run.state.weights), run.points.x)[1][1].any()
-    assert output.all()
-    assert output.sum() == 0
-
-
-def test_equal_neurons_stay_equal():
-    start, end = play("zero-weights", 3).runs
-    assert set(start.state.weights) == {0.5}
-    first, last = layers(end)
-    assert np.ptp(first, axis=1) == pytest.approx(0, abs=1e-4)
-    assert np.ptp(last[1:]) < 1e-4
-    assert loss(end) < loss(start)
-    assert wrong(end) > 20
-
-
-def test_a_small_difference_breaks_the_tie():
-    start, end = play("zero-weights", 4).runs
-    changed = start.state.weights[start.state.weights != 0.5]
-    assert np.abs(changed - 0.5).tolist() == pytest.approx([0.01] * 4)
-    assert len(np.unique(layers(start)[0], axis=1).T) == 4
-    assert wrong(end) == 0
-
-
-def test_the_later_stages_start_from_what_the_first_learns():
-    stage = play("trained-start", 1)
-    end = stage.runs[-1]
-    assert wrong(end) == 0
-    stage.says(f"{len(end.state.weights)} numbers")
-    for number in (2, 3, 4):
-        start = play("trained-start", number).runs[0]
-        assert start.state.weights == pytest.approx(end.state.weights, abs=0.006)
-
-
-def test_a_trained_start_is_ahead():
-    stage = play("trained-start", 2)
-    stage.says(f"{stage.runs[-1].state.step} steps")
-    assert stage.rivals[0].settings.init == "random"
-    assert wrong(stage.runs[-1]) == 0 < 5 < min(wrong(stage.runs[0]), wrong(stage.rivals[-1]))
-
-
-def test_a_trained_start_needs_fewer_points():
-    stage = play("trained-start", 3)
-    run, rival = stage.runs[-1], stage.rivals[-1]
-    stage.says(f"only {run.problem.training_count} points")
-    assert wrong(run) == wrong(rival) == 0
-    assert run.scores.held_out.accuracy > rival.scores.held_out.accuracy + 0.2
-
-
-def test_an_unrelated_task_erases_the_circle():
-    circle = play("trained-start", 1).runs[0].problem
-    start, end = play("trained-start", 4).runs
-    assert wrong(end) == 0
-    before, after = (measure(circle, run.state.weights).training.accuracy for run in (start, end))
-    assert after < 0.7 < 0.99 < before
-
-
-def test_deep_sigmoids_learn_nothing():
-    stage = play("vanishing-delta", 1)
-    deep, shallow = stage.runs[-1], stage.rivals[-1]
-    assert (len(deep.settings.hidden), len(shallow.settings.hidden)) == (6, 1)
-    assert loss(deep) == pytest.approx(1, abs=0.01)
-    assert wrong(shallow) == 0
-
-
-def test_delta_fades_through_sigmoids():
-    for run in play("vanishing-delta", 2).runs:
-        sizes = delta_sizes(run.problem, run.state.weights)
-        assert sizes == sorted(sizes)
-        assert sizes[0] < sizes[-1] / 10_000
-
-
-def test_delta_survives_relus():
-    start, end = (
-        delta_sizes(run.problem, run.state.weights) for run in play("vanishing-delta", 3).runs
-    )
-    assert round(start[-1] / start[0]) == 12
-    assert max(end) < 12 * min(end)
-
-
-def test_the_activation_alone_decides():
-    stage = play("vanishing-delta", 4)
-    assert np.array_equal(stage.runs[0].state.weights, stage.rivals[0].state.weights)
-    assert wrong(stage.runs[-1]) == 0
-    assert loss(stage.rivals[-1]) == pytest.approx(1, abs=0.01)
+def test_the_best_rate_lies_in_a_dip():
+    stage = play("learning-rate", 5)
+    study = stage.works[-1].study
+    rates = np.array([cell.settings["learning_rate"] for cell in study.cells])
+    found = np.array([cell.loss for cell in study.cells])
+    assert len(rates) == 8 and rates[1:] / rates[:-1] == pytest.approx(3, rel=0.12)
+    stage.says(f"from {rates[0]} to {rates[-1]:g} get {study.plan.epochs} epochs")
+    stage.says(f"η = {rates[found.argmin()]}$ does best")
+    assert stage.stage.actions[-1].view.study_cell == found.argmin() + 1
+    assert found.min() < 0.1 and (found[(rates <= 0.01) | (rates >= 1)] > 0.5).all()
