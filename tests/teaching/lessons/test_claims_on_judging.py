@@ -286,5 +286,5 @@ class TestChoosingLambda:
         stage.says(
             f"{len(study.runs)} fits",
             f"has {first}, but {second} and {third}",
-            f"report {significant(on_test(run).loss)}, and not the {fixed_width(losses[simplest])}",
+            f"report {significant(on_test(run).loss)}, not the {fixed_width(losses[simplest])}",
         )
