@@ -26,6 +26,8 @@ def _model_name(run: Run) -> str:
         return f"Degree {settings.degree}"
     if settings.hidden:
         return f"Network {shape_name(run.problem.shape)}"
+    if settings.model in ("neuron", "mlp") and run.problem.shape[-1] > 1:
+        return f"{run.problem.shape[-1]} neurons"
     return {"linear": "Linear model", "mlp": "Neuron"}.get(settings.model, settings.model.title())
 
 

@@ -10,6 +10,7 @@ def test_a_caption_names_the_model_and_says_how_it_stands():
     corrections = perceptron.state.updates
     assert run_caption(perceptron) == f"Perceptron · {corrections} corrections · 0 of 4 wrong"
     assert run_caption(run_on("circle", steps=32, hidden=[3])).startswith("Network 2-3-1 · epoch 2")
+    assert run_caption(run_on("four-classes", model="neuron")).startswith("4 neurons · ")
 
 
 def test_the_test_score_is_in_the_caption_only_once_it_is_revealed():

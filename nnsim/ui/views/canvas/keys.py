@@ -119,9 +119,13 @@ class InnerKey:
 
         self.corner = min(_CORNERS[:-1] if beside_color_bar else _CORNERS, key=covered)
 
+    def box(self, scale: Scale) -> QRectF:
+        """Empty if there is no key."""
+        return self._box(scale, self.corner) if self.entries else QRectF()
+
     def draw(self, painter: QPainter, scale: Scale) -> None:
         if self.entries:
-            box = self._box(scale, self.corner)
+            box = self.box(scale)
             painter.save()
             painter.translate(box.topLeft().toPoint())
             draw = partial(self._draw_entries, size=box.size())

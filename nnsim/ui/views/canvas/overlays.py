@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF
+from PySide6.QtCore import QLineF, QPointF, QRectF
 
 from nnsim.data.points import Points
 from nnsim.experiment.run import Run
@@ -42,6 +42,8 @@ class OverlayContext:
     run: Run
     plane: Plane
     playing_fast: bool
+    key_box: QRectF = field(default_factory=QRectF)
+    """Where the key lies over the plot, in the view box's pixels."""
     strokes: list[Stroke] = field(default_factory=list)
     labels: list[tuple[QPointF, str]] = field(default_factory=list)
     """Each text with its position in the view box's pixels."""
@@ -165,13 +167,16 @@ def _first_layer_lines(context: OverlayContext) -> list[KeyEntry]:
 
 
 def _free_place(context: OverlayContext, line: Floats) -> QPointF | None:
-    """Near the lower end of a line, inside the plot and clear of the other labels."""
+    """Near the lower end of a line, inside the plot and clear of the key and the other labels."""
     scale = context.scale
     x, y = scale.pixels(line[:, 0], line[:, 1])
     if len(line) == 2:
         y = y.clip(0, scale.height)  # an upright line is endless
         x, y = np.linspace(x[0], x[1], 24), np.linspace(y[0], y[1], 24)
     free = (x > 14) & (x < scale.width - 14) & (y > 14) & (y < scale.height - 14)
+    if not context.key_box.isEmpty():
+        key = context.key_box.adjusted(-14, -14, 14, 14)
+        free &= (x < key.left()) | (x > key.right()) | (y < key.top()) | (y > key.bottom())
     for at, _ in context.labels:
         free &= np.hypot(x - at.x(), y - at.y()) > 28
     if not free.any():

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QMouseEvent, QPainter
 
 from nnsim.data.points import Points
@@ -142,9 +142,12 @@ class Canvas(Plot):
                 self.previous_surface, self.surface = self.surface, after
             self.surface.show_on(self.surface_item)
             self._grid_background.setVisible(self.surface.image is None)
-        self._plot_lines(scale)
+        key_box = self._inner_key.box(scale)
+        self._plot_lines(scale, key_box)
         self._plot_points(symbol_size(len(run.points), min(scale.width, scale.height)))
         self._show_keys(scale)
+        if self._labels and self._inner_key.box(scale) != key_box:
+            self._plot_lines(scale, self._inner_key.box(scale))  # the labels keep clear of it
         self.redraw(self.box)
 
     def _store_ranges(self) -> None:
@@ -163,11 +166,11 @@ class Canvas(Plot):
             return DecisionSurface(plane)
         return sharp_surface(run.problem, run.state.weights, plane, high_res)
 
-    def _plot_lines(self, scale: Scale) -> None:
+    def _plot_lines(self, scale: Scale, key_box: QRectF) -> None:
         """The boundary or curve, and the overlays."""
         session, run, theme = self.session, self.run, colors()
         under, over = (
-            OverlayContext(scale, run, self.surface.plane, session.transport.is_fast)
+            OverlayContext(scale, run, self.surface.plane, session.transport.is_fast, key_box)
             for _ in range(2)
         )
         under.strokes.append(

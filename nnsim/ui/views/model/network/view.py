@@ -43,7 +43,7 @@ _FOOTER, _FORMULA_LINE, _HEADING, _STEPPER = 25, 26, 22, 25
 _SHORT = 250
 """A diagram that is less high than this does without its color bar."""
 _LONGEST_NUMBER = "−0.00"
-_PROBE_KEY = "On a link: w · x. Under a neuron: its output."
+_PROBE_KEYS = "On a link: w · x. Under a neuron: its output.", "On a link: w · x"
 
 
 class NetworkView(WeightEditor):
@@ -212,7 +212,8 @@ class NetworkView(WeightEditor):
         room, face = self.buttons.footer_room, font(12, digits=False)
         footer = QRectF(2, self.height() - 23, room, 22)
         if self.dropped or (self.probed and self.number_boxes):
-            text = "Gray: dropped for the last point" if self.dropped else _PROBE_KEY
+            texts = ("Gray: dropped for the last point",) if self.dropped else _PROBE_KEYS
+            text = next((each for each in texts if text_width(each, face) < room), texts[-1])
             draw_text(painter, footer, elided(text, face, room), face, colors().ink, LEFT)
             return
         name = "w · x" if self.probed else "weight"
