@@ -5,8 +5,8 @@ from nnsim.experiment.run import Run
 from nnsim.teaching.numbers import significant
 from nnsim.viewmodels.panels.choices import differing_settings
 
-_SYMBOLS = {"learning_rate": "η", "l2": "λ", "steepness": "k"}
-_SELF_EXPLAINING = ("model", "solver", "activation", "optimizer")
+_SYMBOLS = {"learning_rate": "η", "l2": "λ", "steepness": "k", "decay_epochs": "T"}
+_SELF_EXPLAINING = ("model", "solver", "activation", "optimizer", "schedule")
 _MAX_SETTINGS = 2
 
 

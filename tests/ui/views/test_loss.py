@@ -66,6 +66,18 @@ def test_a_schedule_and_the_best_epoch_are_drawn(start):
     assert [entry.text for entry, _ in plot.ends.labels] == ["η = 0.2", "η = 0"]
 
 
+def test_in_a_comparison_each_rate_and_best_epoch_is_named_with_its_run(start):
+    rival = {"schedule": "cosine", "decay_epochs": 20}
+    hands = show_comparison(start(), "circle", 32, rival, schedule="step", patience=50)
+    key = hands.view("loss").key
+    names = [text.split(":")[0] for text in key.texts]
+    assert names[::4] == ["Step, T = 100", "Cosine, T = 20"]
+    assert names[2:4] == names[6:] == ["its η", "best"]
+    colors = [entry.color for entry in key.entries]
+    assert colors == [colors[0]] * 4 + [colors[4]] * 4 and colors[0] != colors[4]
+    assert key.entries[2].continues and key.entries[6].continues
+
+
 def test_an_exact_fit_has_a_loss_card_only_if_it_has_degrees(start):
     hands = start("line")
     card = hands.window.loss_card

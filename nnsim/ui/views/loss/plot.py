@@ -235,7 +235,7 @@ class LossPlot(Plot):
         theme, (low, high), compared = colors(), self._limits, self.session.rival is not None
         needs_values = self.curves and (compared or measure == "deltas")
         rows = [row_now(each.run) for each in self._runs] if needs_values else []
-        entries, extra, labels = [], [], []
+        entries, labels = [], []
         for index, shown in enumerate(self._runs if self.curves else ()):
             if measure == "deltas":
                 entries.append(ratio_entry(shown, rows[index], len(self._runs) > 1))
@@ -248,16 +248,17 @@ class LossPlot(Plot):
                 else:
                     text = with_score(curve.name, value, measure) if compared else curve.name
                     entries.append(replace(entry, text=text, continues=curve.name == "held out"))
-            entries += [KeyEntry(c.name, c.color, c.dashed) for c in self.rates if c.of == index]
+            for curve in (each for each in self.rates if each.of == index):
+                entries.append(KeyEntry(curve.name, curve.color, curve.dashed, continues=compared))
             if self._blew_up(shown):
                 entries.append(KeyEntry("↑ blew up", theme.bad, sample="title"))
             if self._best_of(index) is not None:
                 text = f"best: epoch {shown.run.best_epoch:,}"
-                extra.append(KeyEntry(text, theme.accent, sample="hollow"))
+                entries.append(KeyEntry(text, _best_color(shown), sample="hollow"))
         if self.rates:
             ends = (significant(self._top_rate), high), ("0", low)
             labels = [(KeyEntry(f"η = {text}", sample="note"), at) for text, at in ends]
-        self.key.show_entries([entry for entry in (*entries, *extra) if entry.text])
+        self.key.show_entries([entry for entry in entries if entry.text])
         self.ends.show_labels(labels)
 
     def _best_of(self, index: int) -> tuple[float, float] | None:
@@ -287,8 +288,9 @@ class LossPlot(Plot):
                 rise = np.array([[at, min(value, high - (high - low) / 5)], [at, high]])
                 strokes.append(Stroke([rise], theme.bad, 3, style="arrow"))
             if best := self._best_of(index):
-                strokes.append(Stroke([np.array([(best[0], low), best])], theme.accent, 2, 2))
-                marks.append(marker(best, 10, theme.card, theme.accent))
+                color = _best_color(shown)
+                strokes.append(Stroke([np.array([(best[0], low), best])], color, 2, 2))
+                marks.append(marker(best, 10, theme.card, color))
         self._lines.show_strokes(strokes)
         self._dots.setVisible(bool(marks))
         if marks:
@@ -351,3 +353,8 @@ class LossPlot(Plot):
     def _seek(self, at: QPointF) -> None:
         transport = self.session.transport
         transport.seek(round(step_at(transport.leader, self.scale_now().data(at)[0])))
+
+
+def _best_color(shown: ShownRun) -> str:
+    """In a comparison, each run's best epoch has that run's color."""
+    return shown.color if shown.name else colors().accent
