@@ -29,7 +29,7 @@ _TEXTBOOK = Stage(
     },
 )
 _CIRCLE = {"dataset": "circle", "seed": 3}
-_PRESENTED_STAGE = 4
+_PRESENTED_STAGE = 3
 
 
 def _to_a_hidden_delta(window: MainWindow) -> None:

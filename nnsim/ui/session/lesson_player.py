@@ -201,8 +201,8 @@ class LessonPlayer(QObject):
                 session.queue.submit(lambda document: document.saved_as(None))
 
         self._history.append(before)
-        self._look(action.view)
         session.studies.start(plan, then=count_as_saved)
+        self._look(action.view)
         self._update(running=True, study_before=before.work.study)
 
     def _train(self, action: schema.Train, goal: Goal) -> None:

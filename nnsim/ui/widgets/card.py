@@ -95,7 +95,8 @@ class Card(QFrame):
         self.enlarge.show_picture("shrink" if enlarged else "enlarge")
 
     def refresh_caption(self) -> None:
-        presenting = self.session.view.presenting
-        self.caption_line.setVisible(presenting)
-        if presenting:
+        # A stage's words quote the caption, and the cards that have those numbers may be hidden.
+        shown = self.session.view.presenting or bool(self.session.view.views)
+        self.caption_line.setVisible(shown)
+        if shown:
             self.caption_line.show_text(self.caption())

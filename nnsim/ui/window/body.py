@@ -78,11 +78,14 @@ class WindowBody(QWidget):
                 height = min(self.banner.height_for(room.width()), room.height() // 2)
                 self.banner.setGeometry(room.left(), room.top(), room.width(), height)
                 room.setTop(room.top() + height + gap)
-            self._float_side_over(room)
         self.area.setGeometry(room)
+        if self._session.view.presenting:
+            self._float_side_over(room)
 
     def _float_side_over(self, room: QRect) -> None:
-        """At the bottom right, where it covers the least of a canvas."""
+        """In a corner of the canvas if there is one, since that has the most room to spare."""
+        if canvas := self.area.shown.get("canvas"):
+            room = canvas.geometry().translated(room.topLeft())
         height = min(self._panels.sizeHint().height() + 24, room.height() - 2 * _STATUS_HEIGHT)
         box = QRect(0, 0, _SIDE, height)
         box.moveBottomRight(room.adjusted(0, 0, 0, -_STATUS_HEIGHT).bottomRight())

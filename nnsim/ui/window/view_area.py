@@ -51,6 +51,8 @@ class ViewArea(QWidget):
 
     def arrange(self) -> None:
         view_state, work = self._session.view, self._session.document.work
+        if self._session.studies.running and work.study is None:
+            return  # the study is being planned, and its views cannot be shown for a moment yet
         tab, offered = chosen_tab(work, view_state.tab).key, {t.key for t in offered_tabs(work)}
         fixed = {card.key: card for card in self.cards if card.key in CARD_VIEWS}
 

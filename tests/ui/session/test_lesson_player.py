@@ -220,6 +220,15 @@ def test_a_stages_views_take_all_the_room_until_escape(playing):
     assert list(area.shown) == ["canvas", "loss", "confusion", "weights"]
 
 
+def test_named_views_have_captions_in_the_window_too_and_a_hidden_model_has_no_score(playing):
+    caption = playing.window.canvas_card.caption_line
+    assert caption.isVisible() and caption.visible_parts()[0] == "Network 2-2-1"
+    playing.session.set_view(overlays=frozenset({"points-only"}))
+    assert caption.visible_parts() == ["20 points"]
+    playing.press("Esc")
+    assert not caption.isVisible()
+
+
 def test_controls_appear_over_the_views_when_the_pointer_moves(playing):
     window, rate = playing.window, playing.window.settings.fields["learning_rate"]
     present(playing, (1280, 720))

@@ -4,9 +4,10 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QMenu
 
+from nnsim.teaching.numbers import counted
 from nnsim.ui.session.redrawing import ViewUpdater
 from nnsim.ui.session.session import Session
-from nnsim.ui.views.canvas.overlays import OVERLAYS
+from nnsim.ui.views.canvas.overlays import OVERLAYS, POINTS_ONLY
 from nnsim.ui.views.canvas.plot import Canvas
 from nnsim.ui.views.canvas.slicer import Slicer
 from nnsim.ui.views.canvas.target_picker import TargetPicker
@@ -43,6 +44,8 @@ class CanvasCard(Card):
         ViewUpdater(self, session, self._refresh, interval=0.5)
 
     def caption(self) -> str:
+        if POINTS_ONLY in self.session.view.overlays:
+            return counted(len(self.session.run.points), "point")
         return run_caption(self.session.run, self.session.document.work.revealed)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
