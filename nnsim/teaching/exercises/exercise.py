@@ -39,6 +39,12 @@ class Exercise:
         return start_from(layers, points, {"model": "mlp", **self.settings})
 
 
+def is_exercise(run: Run) -> bool:
+    """Whether it is one point with given weights and no step yet, as a textbook would set it."""
+    untrained = run.settings.init == "given" and run.end.step == 0
+    return untrained and len(run.points) == 1 and run.settings.rule.takes_steps
+
+
 def read_shape(text: str) -> tuple[int, ...]:
     sizes = [each for each in re.split(r"[\s,;×x→>–−-]+", text) if each]
     if not 2 <= len(sizes) <= limits.HIDDEN_LAYERS + 2:
@@ -63,8 +69,30 @@ def _matrix(name: str, text: str, inputs: int, neurons: int, has_biases: bool) -
         raise NnsimError(
             f"{name} needs {counted(inputs + has_biases, 'row')}, not {len(lines)}: "
             f"{first}one for each of its inputs."
+            + _layout_advice(lines, inputs, neurons, has_biases)
         )
-    rows = [
-        _row(f"{name}, row {number},", line, neurons) for number, line in enumerate(lines, start=1)
-    ]
+    try:
+        rows = [_row(f"{name}, row {n},", line, neurons) for n, line in enumerate(lines, start=1)]
+    except NnsimError as error:
+        raise NnsimError(f"{error}{_layout_advice(lines, inputs, neurons, has_biases)}") from None
     return rows if has_biases else [[0.0] * neurons, *rows]
+
+
+def _layout_advice(lines: list[str], inputs: int, neurons: int, has_biases: bool) -> str:
+    """A sentence, after a space, if the matrix would fit in another of the books' layouts."""
+
+    def has_size(rows: int, columns: int) -> bool:
+        try:
+            return len(lines) == rows and all(_row("It", line, columns) for line in lines)
+        except NnsimError:
+            return False
+
+    turn = " It seems to be out × in, with a row for each neuron: type its columns as rows."
+    biases = " If it has biases, untick No biases."
+    if has_biases:
+        biases = " Add the biases as the first row, or tick No biases."
+    if has_size(neurons, inputs + has_biases):
+        return turn
+    if has_size(inputs + (not has_biases), neurons):
+        return biases
+    return turn + biases if has_size(neurons, inputs + (not has_biases)) else ""
