@@ -4,8 +4,9 @@ The names in `__all__` are the whole public interface. Every submodule is privat
 """
 
 from nnsim._api import Result, load, show, train
+from nnsim._check_api import check
 from nnsim._errors import NnsimError
 from nnsim._study_api import study
 from nnsim._version import __version__ as __version__
 
-__all__ = ["NnsimError", "Result", "load", "show", "study", "train"]
+__all__ = ["NnsimError", "Result", "check", "load", "show", "study", "train"]

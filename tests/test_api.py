@@ -12,7 +12,15 @@ NAMES = np.array(["setosa", "versicolor", "virginica"])
 
 
 def test_only_five_names_are_public():
-    assert sorted(nnsim.__all__) == ["NnsimError", "Result", "load", "show", "study", "train"]
+    assert sorted(nnsim.__all__) == [
+        "NnsimError",
+        "Result",
+        "check",
+        "load",
+        "show",
+        "study",
+        "train",
+    ]
 
 
 def test_a_line_is_bias_then_slope():

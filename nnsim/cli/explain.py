@@ -12,15 +12,14 @@ from nnsim.cli.outputs import Output, check_outputs
 from nnsim.cli.shared import (
     DIVERGED,
     FILE,
+    chosen_update,
     note_scaling,
-    prepared,
     print_warnings,
     run_options,
-    trained,
 )
 from nnsim.experiment.config.value_types import Number, parse
 from nnsim.teaching.worked.printing import as_text
-from nnsim.teaching.worked.update import next_update, update_figures
+from nnsim.teaching.worked.update import update_figures
 from nnsim.teaching.worked.worksheet import Worksheet
 from nnsim.ui.files.worksheet_file import check_worksheet_name, save_worksheet
 
@@ -46,17 +45,8 @@ def explain(
         check_worksheet_name(output)
         check_outputs(source, options, Output("--output", output, "worksheet"))
     places = parse("decimals", Number(0, 12, whole=True), decimals)
-    job = prepared(source, options)
-    if options["solver"] is None and not job.work.run.settings.rule.takes_steps:
-        job = prepared(source, options | {"solver": "gradient"})
-        job.warnings.insert(
-            0, "Exact least squares makes no updates, so this is a step of gradient descent."
-        )
-    run, chosen = trained(job).run, None
-    if point is not None:
-        number = parse("point", Number(1, len(run.points), whole=True), point)
-        chosen = int(run.points.ids[number - 1])
-    update = next_update(run, chosen)
+    job, update = chosen_update(source, options, point)
+    run = update.run
     if output:
         save_worksheet(Worksheet(update, places), output)
     print_warnings(job, run)

@@ -12,6 +12,7 @@ import click
 from nnsim._errors import NnsimError
 from nnsim._progress import Stopped
 from nnsim._version import __version__
+from nnsim.cli.check import check
 from nnsim.cli.explain import explain
 from nnsim.cli.interrupts import INTERRUPTED, interrupt_exits
 from nnsim.cli.predict import predict
@@ -109,6 +110,7 @@ def selftest() -> None:
 commands.add_command(train)
 commands.add_command(study)
 commands.add_command(explain)
+commands.add_command(check)
 commands.add_command(predict)
 commands.add_command(render)
 

@@ -19,6 +19,7 @@ from nnsim.teaching.diagnostics.diagnoses import diagnose
 from nnsim.teaching.lessons import library
 from nnsim.teaching.lessons.schema import Lesson
 from nnsim.teaching.lessons.staging import load_stage, stage_of
+from nnsim.teaching.worked.update import Update, next_update
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -78,6 +79,23 @@ def trained(job: Job) -> Work:
     """Trains to the job's goal. Ctrl-C aborts, so use it where a partial result is useless."""
     with showing_progress():
         return job.trained()
+
+
+def chosen_update(
+    source: Path | None, options: dict[str, Any], point: str | None
+) -> tuple[Job, Update]:
+    """The update that training makes next, or else one on the point with that number alone."""
+    job = prepared(source, options)
+    if options["solver"] is None and not job.work.run.settings.rule.takes_steps:
+        job = prepared(source, options | {"solver": "gradient"})
+        job.warnings.insert(
+            0, "Exact least squares makes no updates, so this is a step of gradient descent."
+        )
+    run, chosen = trained(job).run, None
+    if point is not None:
+        number = parse("point", Number(1, len(run.points), whole=True), point)
+        chosen = int(run.points.ids[number - 1])
+    return job, next_update(run, chosen)
 
 
 def print_warnings(job: Job, run: Run) -> None:

@@ -17,6 +17,7 @@ PARTS = {
     "starting": SCREEN,
     "growth": [],
     "rewind": [],
+    "checking": [],
 }
 
 if unknown := set(sys.argv[1:]) - set(PARTS):

@@ -1,0 +1,149 @@
+"""A verdict in words, with the student's own numbers."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from nnsim.learning.arrays import Floats
+from nnsim.learning.terms import subscript
+from nnsim.teaching.checking.answers import KEYS, OF_FIRST_POINT, Block, Place, float_error, places
+from nnsim.teaching.checking.pencil import Pencil
+from nnsim.teaching.checking.replay import PHASES, Replay
+from nnsim.teaching.checking.spot import Spot
+from nnsim.teaching.checking.verdict import Attempt, Cause, Theory, Verdict, method_of
+from nnsim.teaching.names import weight_name
+from nnsim.teaching.numbers import counted, fixed
+from nnsim.teaching.worked.notation import rounded
+from nnsim.teaching.worked.update import Update
+
+_LETTERS = {"s": "s", "x": "x", "delta": "δ"}
+_LEAST_DECIMALS, _MOST_DECIMALS = 2, 6
+
+
+def feedback(verdict: Verdict) -> str:
+    attempt, place = verdict.attempt, verdict.first_wrong
+    if place is None:
+        return _all_right(attempt)
+    first = next(
+        each
+        for block in attempt.key
+        if block in attempt.answers
+        for each in places(block, ~np.isnan(attempt.answers[block].values))
+    )
+    name = place_name(attempt.update, place)
+    opening = f"The first number, {name}, is wrong" if place == first else f"Right up to {name}"
+    return f"{opening}: {_yours_and_right(attempt, place)}.\n{diagnosis(verdict)}"
+
+
+def diagnosis(verdict: Verdict, in_code: bool = False) -> str:
+    """The mistakes that fit, each on a line of its own."""
+    if not verdict.theories:
+        return "None of the usual mistakes explains all of your numbers."
+    lines = []
+    if len(verdict.theories) > 1:
+        lines.append(f"{len(verdict.theories)} explanations fit your numbers equally.")
+    for number, theory in enumerate(verdict.theories):
+        in_order = sorted(theory, key=lambda each: (KEYS.index(PHASES[each.phase].key), each.phase))
+        texts = [_explained(verdict, theory, cause, in_code) for cause in in_order]
+        lead = "Or: " if number else "Either: " if len(verdict.theories) > 1 else ""
+        lines.append(lead + "\nAnd: ".join(texts))
+    return "\n".join(lines)
+
+
+def layer_name(layers: int, layer: int) -> str:
+    if layer == layers - 1:
+        return "the output layer"
+    return "the hidden layer" if layers == 2 else f"hidden layer {layer + 1}"
+
+
+def place_name(update: Update, place: Place) -> str:
+    key, layer, position = place
+    if key == "error":
+        return "the error e"
+    if key not in _LETTERS:
+        weight = weight_name((layer, position[0], position[1]))
+        return f"the gradient of {weight}" if key == "gradient" else f"the new {weight}"
+    if layer == len(update.s) - 1 and update.problem.shape[-1] == 1:
+        return f"{_LETTERS[key]} of the output"
+    return f"{_LETTERS[key]}{subscript(position[0] + 1)} of {layer_name(len(update.s), layer)}"
+
+
+def _yours_and_right(attempt: Attempt, place: Place) -> str:
+    typed = attempt.answers[place.block]
+    yours, right = float(typed.values[place.position]), attempt.key[place.block][place.position]
+    decimals = max(0, int(typed.decimals[place.position]))
+    if decimals > _MOST_DECIMALS and abs(yours - right) > 10.0**-_MOST_DECIMALS:
+        decimals = _MOST_DECIMALS
+    shown = rounded(float(right), max(decimals, _decimals(attempt, place.key)))[0]
+    return f"you have {fixed(yours, decimals)}, and it should be {shown}"
+
+
+def _decimals(attempt: Attempt, key: str) -> int:
+    """How many to show: those that the student works with, within reason."""
+    working = attempt.pencil.decimals[key]
+    return max(_LEAST_DECIMALS, working) if working <= _MOST_DECIMALS else 4
+
+
+def _all_right(attempt: Attempt) -> str:
+    count = sum(typed.count for typed in attempt.answers.values())
+    blanks = sum(values.size for values in attempt.key.values()) - count
+    text = "Your number is right." if count == 1 else f"All {count:,} numbers are right."
+    if blanks:
+        text += f" You left {counted(blanks, 'blank')}."
+    # A bias that was never updated can pass as a rounded one, so a short number gets a remark.
+    for block, typed in attempt.answers.items():
+        right, usual = attempt.key[block], _decimals(attempt, block[0])
+        gap = np.abs(typed.values - right) - float_error(right)
+        for place in places(block, (typed.decimals < usual) & (gap > 2 * 10.0**-usual)):
+            decimals = max(0, int(typed.decimals[place.position]))
+            return (
+                f"{text}\nBut {place_name(attempt.update, place)} is right only as rounded to "
+                f"{counted(decimals, 'decimal')}: you have "
+                f"{fixed(typed.values[place.position], decimals)}, for "
+                f"{rounded(float(right[place.position]), usual)[0]}."
+            )
+    return text
+
+
+def _explained(verdict: Verdict, theory: Theory, cause: Cause, in_code: bool) -> str:
+    mistake = cause.mistake
+    if in_code and mistake.in_code:
+        return f"{mistake.in_code}. [{mistake.name}]"
+    spot = _spot(verdict, theory, cause)
+    if spot is None:
+        return f"{mistake.words}. [{mistake.name}]"
+    elsewhere = spot.place != verdict.first_wrong and spot.place.key != "error"
+    where = f". For {place_name(spot.update, spot.place)}" if elsewhere else ""
+    return f"{mistake.words}{where}: {mistake.numbers(spot)}. [{mistake.name}]"
+
+
+def _spot(verdict: Verdict, theory: Theory, cause: Cause) -> Spot | None:
+    """Where the cause first changes a number. None if that is in a later point of the batch."""
+    attempt, wrong = verdict.attempt, verdict.first_wrong
+    theirs = _worked_exactly(attempt.update, theory)
+    without = _worked_exactly(attempt.update, tuple(each for each in theory if each is not cause))
+    for block in attempt.key:
+        change = np.abs(theirs[block] - without[block])
+        if (changed := change > float_error(without[block])).any():
+            break
+    else:
+        return None
+    if block[0] != PHASES[cause.phase].key:
+        return None
+    # The first wrong number, or the neuron that it belongs to, is best. Else the largest change.
+    place = next(places(block, change == np.nanmax(change)))
+    if wrong and wrong.layer == place.layer and 0 < changed.ndim <= len(wrong.position):
+        own = wrong.position[-changed.ndim :]
+        place = Place(*block, own) if changed[own] else place
+    numbers = dict(theirs)
+    for each, typed in attempt.answers.items():
+        numbers[each] = np.where(np.isnan(typed.values), theirs[each], typed.values)
+    return Spot(attempt.update, method_of(theory), numbers, place, _decimals(attempt, place.key))
+
+
+def _worked_exactly(update: Update, theory: Theory) -> Mapping[Block, Floats]:
+    with np.errstate(all="ignore"):
+        return {
+            each.block: each.value.low[0] if each.block[0] in OF_FIRST_POINT else each.value.low
+            for each in Replay(update, Pencil())(method_of(theory))
+        }

@@ -1,0 +1,109 @@
+import json
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+from support import PUBLISHED
+
+from nnsim.cli.main import commands
+
+# Mazur's example, to eight or nine decimals and with the biases blank.
+MAZUR = """{"x": [[0.593269992, 0.596884378], [0.75136507, 0.772928465]], "error": 0.298371109,
+"weights_after": [[null, [0.149780716, 0.24975114], [0.19956143, 0.29950229]],
+                  [null, [0.35891648, 0.511301270], [0.408666186, 0.561370121]]]}"""
+
+
+def nnsim(*arguments):
+    return CliRunner().invoke(commands, [str(each) for each in arguments], catch_exceptions=False)
+
+
+@pytest.fixture
+def check(tmp_path):
+    def check(answers, *arguments):
+        (tmp_path / "mine.json").write_text(answers, encoding="utf-8")
+        return nnsim("check", *arguments, "--answers", tmp_path / "mine.json")
+
+    return check
+
+
+@pytest.fixture
+def mazur(tmp_path):
+    (tmp_path / "point.csv").write_text("x1,x2,y1,y2\n0.05,0.1,0.01,0.99\n")
+    (tmp_path / "w.json").write_text(json.dumps(PUBLISHED["mazur"]["setup"]["weights"]))
+    return [
+        *[tmp_path / "point.csv", "--target", "y1,y2", "--weights", tmp_path / "w.json"],
+        *["--activation", "sigmoid", "--output-activation", "sigmoid"],
+        *["--loss", "half-squared", "--learning-rate", 0.5],
+    ]
+
+
+def test_a_published_example_is_right(check, mazur):
+    result = check(MAZUR, *mazur)
+    assert (result.exit_code, result.stdout) == (
+        0,
+        "All 13 numbers are right. You left 24 blanks.\n",
+    )
+    result = check(MAZUR, *mazur, "--json")
+    assert json.loads(result.stdout) == {"correct": True, "first_wrong": None, "mistakes": []}
+
+
+def test_wrong_answers_exit_with_4_and_say_where_and_why(check, mazur):
+    answers = MAZUR.replace("null", "[0.350, 0.350]", 1).replace("null", "[0.600, 0.600]")
+    result = check(answers, *mazur, "--json")
+    assert result.exit_code == 4
+    assert json.loads(result.stdout) == {
+        "correct": False,
+        "first_wrong": {
+            "key": "weights_after",
+            "layer": 1,
+            "index": [0, 0],
+            "got": 0.6,
+            "expected": pytest.approx(0.6 - 0.5 * 0.13849856),
+        },
+        "mistakes": ["bias-not-updated"],
+    }
+    assert "You left the biases as they were" in result.stderr
+    assert check(answers, *mazur).stdout.startswith("Right up to the new w₀₁⁽²⁾: you have 0.600")
+    assert check(answers, *mazur, "--freeze-biases").exit_code == 0
+
+
+@pytest.mark.parametrize(
+    ("answers", "place"),
+    [('{"error": 0.4}', ["error", None, None]), ('{"s": [[null, 0.9], null]}', ["s", 0, 1])],
+)
+def test_the_first_wrong_number_is_a_path_into_the_answers(check, mazur, answers, place):
+    wrong = json.loads(check(answers, *mazur, "--json").stdout)["first_wrong"]
+    assert [wrong["key"], wrong["layer"], wrong["index"]] == place
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        "--dataset circle",
+        "--dataset circle --point 7 --dropout 0.5 --optimizer adam --steps 3 --l2 0.01",
+        "--dataset iris --hidden 3 --activation gelu --optimizer nesterov --steps 2",
+        "--dataset iris --model perceptron --steps 4",
+        "--dataset xor-gate --model perceptron --no-bias",
+        "--dataset line --degree 2 --batch-size all --schedule inverse",
+    ],
+)
+def test_what_explain_prints_is_right_in_full_and_rounded(check, options):
+    printed = nnsim("explain", *options.split(), "--json").stdout
+    assert check(printed, *options.split()).exit_code == 0
+    rounded = json.loads(printed, parse_float=lambda text: round(float(text), 3))
+    assert check(json.dumps(rounded), *options.split()).exit_code == 0
+    rounded["weights_after"][0] = (np.array(rounded["weights_after"][0]) + 0.011).round(3).tolist()
+    assert check(json.dumps(rounded), *options.split()).exit_code == 4
+
+
+def test_bad_input_exits_with_2(check, mazur, tmp_path):
+    for result, message in (
+        (check('{"dleta": []}', *mazur), "Did you mean “delta”"),
+        (check(MAZUR, *mazur, "--point", 2), "point"),
+        (nnsim("check", *mazur), "--answers"),
+        (nnsim("check", *mazur, "--answers", tmp_path / "none.json"), "Cannot read"),
+        (check("{}", "--dataset", "circle", "--hidden", "64,64"), "Check one point, with --point"),
+        (check("{}", "--dataset", "circle", "--hidden", "256,256"), "Check a smaller network"),
+    ):
+        assert (result.exit_code, result.stdout) == (2, "")
+        assert message in result.stderr
