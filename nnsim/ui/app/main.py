@@ -22,6 +22,7 @@ from nnsim.ui import theme
 from nnsim.ui.app.error_guard import guard_handlers
 from nnsim.ui.app.placement import remember_placement, show_as_left
 from nnsim.ui.qt.application import Application, application
+from nnsim.ui.session.commands import show_if_exercise
 from nnsim.ui.session.session import Session
 from nnsim.ui.window.main_window import MainWindow
 from nnsim.ui.window.menus.menu_bar import Menus
@@ -102,7 +103,9 @@ def _show(window: MainWindow, stage: tuple[Lesson, int] | None) -> None:
     show_as_left(window, window.preferences)
     if stage:
         window.lesson_player.begin(*stage)
-    elif not window.preferences.value("welcomed", False, bool):
+    else:
+        show_if_exercise(window.session)
+    if not stage and not window.preferences.value("welcomed", False, bool):
         window.session.show_message(
             "Welcome. Press Space to train, click the canvas to add points, or open Lessons. "
             "F1 lists the shortcuts."

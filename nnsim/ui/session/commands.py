@@ -7,6 +7,7 @@ from nnsim.data.points import Points
 from nnsim.experiment import changes
 from nnsim.experiment.run import Run
 from nnsim.experiment.work import Work
+from nnsim.teaching.exercises.exercise import is_exercise
 from nnsim.ui.session.session import Session
 
 
@@ -25,6 +26,12 @@ def start_over(
     """For a change that begins another run, which should wait at its first step."""
     session.transport.pause()
     session.queue.change_work(label, change, then)
+
+
+def show_if_exercise(session: Session) -> None:
+    """An exercise has little to show on the canvas, so it opens in the debugger."""
+    if is_exercise(session.run):
+        session.set_view(tab="backprop", enlarged="explanation", selection=())
 
 
 def choose_model(session: Session, model: str) -> None:
