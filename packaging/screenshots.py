@@ -6,6 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from PIL import Image
+from PySide6.QtCore import QSize
 
 from nnsim.teaching.lessons import schema, staging
 from nnsim.teaching.lessons.library import named
@@ -62,7 +63,6 @@ def _sweep(window: MainWindow) -> None:
 PICTURES: dict[str, tuple[Stage, Callable[[MainWindow], object]]] = {
     "window": (Stage("", options=_CIRCLE | {"epochs": 60}), lambda window: None),
     "backprop": (_TEXTBOOK, _to_a_hidden_delta),
-    "lesson": (_TEXTBOOK, _presented),
     "perceptron": (
         Stage(
             "",
@@ -82,6 +82,22 @@ PICTURES: dict[str, tuple[Stage, Callable[[MainWindow], object]]] = {
     ),
     "sweep": (Stage("", options=_CIRCLE), _sweep),
 }
+
+
+def _lesson() -> bytes:
+    """Laid out as F5 does it, and then magnified."""
+    drawn = []
+
+    def draw(window: MainWindow) -> None:
+        _presented(window)
+        content = window.magnifier.content
+        content.setFixedSize(960, 540)
+        figures.settle(window.session)
+        drawn.append(figures.still(content, ".png", QSize(*SIZE)))
+        window.session.set_view(presenting=False)
+
+    rendering.render(staging.load_stage(_TEXTBOOK), "window", SIZE, ".png", draw)
+    return drawn[0]
 
 
 def _editor() -> bytes:
@@ -110,6 +126,7 @@ def main() -> None:
     application()
     for name, (stage, prepare) in PICTURES.items():
         _keep(name, rendering.render(staging.load_stage(stage), "window", SIZE, ".png", prepare))
+    _keep("lesson", _lesson())
     _keep("editor", _editor())
 
 
