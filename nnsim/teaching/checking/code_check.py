@@ -131,8 +131,9 @@ def check_function(
 ) -> CodeVerdict:
     shape = _shape(sizes)
     tester = _Tester(StudentFunction.of(function, layout), _settings(options, shape))
-    tester.update(shape, 0)  # settings that conflict are not the function's fault
+    first = tester.update(shape, 0)  # settings that conflict are not the function's fault
     try:
+        tester = replace(tester, student=tester.student.with_form_on(first))
         trials = list(tester.trials(shape))
     except NnsimError as error:
         raise NnsimError(f"{error}{_layout_advice(tester, shape, True)}") from error.__cause__
@@ -165,6 +166,7 @@ def _shape(sizes: Any) -> Shape:
         )
     shape = tuple(parse("Each size", Number(1, limits.TERMS, whole=True), each) for each in sizes)
     require_checkable(shape, 1)
+    limits.require_at_most(limits.NEURONS, max(shape[1:]), "neurons in a layer")
     return shape
 
 
@@ -184,6 +186,8 @@ def _settings(options: Mapping[str, object], shape: Shape) -> dict[str, Any]:
         output = "sigmoid" if shape[-1] == 1 else "softmax"
     if settings.setdefault("output_activation", output) == "softmax" and not options.get("loss"):
         settings["loss"] = "cross-entropy"
+    if settings["output_activation"] == "softmax" and shape[-1] == 1:
+        raise NnsimError("A softmax needs a shape with at least two outputs.")
     if "learning_rate" in settings:
         rate: Any = settings["learning_rate"]
         return settings | {"learning_rate": max(rate, _LEAST_RATE)}
@@ -243,7 +247,9 @@ def _smallest(tester: _Tester, shape: Shape, verdict: Verdict) -> _Trial | None:
 
 
 def _example(tester: _Tester, shape: Shape, verdict: Verdict) -> _Trial | None:
+    """The first draw whose fault shows in the debugger's three decimals, or else the clearest."""
     assert verdict.first_wrong
+    best, largest = None, 0.0
     with suppress(NnsimError):
         for draw in range(_DRAWS_FOR_EXAMPLE):
             update = tester.update(shape, draw, friendly=True)
@@ -255,9 +261,11 @@ def _example(tester: _Tester, shape: Shape, verdict: Verdict) -> _Trial | None:
                 continue
             _, layer, position = wrong[0]
             gap = abs(trial.gradient[layer][position] - update.penalized[layer][position])
-            if gap > _VISIBLE and all(trial.attempt.needs(theory) for theory in verdict.theories):
-                return trial
-    return None
+            if gap > largest and all(map(trial.attempt.needs, verdict.theories)):
+                best, largest = trial, gap
+            if largest > _VISIBLE:
+                break
+    return best
 
 
 def _report(example: _Trial, verdict: Verdict, described: str, advice: str) -> CodeVerdict:

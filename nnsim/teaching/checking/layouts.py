@@ -49,50 +49,57 @@ class WeightLayout:
             weights = [named]
         return [*weights, self._vector(x), self._vector(y)]
 
-    def gradient(self, returned: Any, layers: Sequence[Floats]) -> list[Floats]:
-        """What a function returned, in nnsim's layout. Without biases, their row is 0."""
+    def gradients(self, returned: Any, layers: Sequence[Floats]) -> dict[str, list[Floats]]:
+        """What a function returned, in nnsim's layout, for each form that its shapes allow.
+
+        There are several only where separate biases have the shapes of the weights.
+        """
         shapes = [self._turned(self._with_biases(w)).shape for w in layers]
         if self.biases in ("separate", "dict") or isinstance(returned, Mapping):
             return self._from_parts(returned, shapes)
-        if len(layers) == 1 and isinstance(returned, np.ndarray) and returned.ndim < 3:
+        is_bare = isinstance(returned, np.ndarray) and returned.ndim < 3
+        if len(layers) == 1 and (is_bare or (_is_list(returned) and len(returned) > 1)):
             returned = [returned]
         matrices = _per_layer(returned, len(layers), "a list with a matrix for each layer")
         found = [self._turned(each) for each in _matrices(matrices, shapes)]
         if self.biases == "no-biases":
-            return [np.vstack([np.zeros(g.shape[1]), g]) for g in found]
-        return [np.roll(g, 1, axis=0) for g in found] if self.biases == "bias-last" else found
+            found = [np.vstack([np.zeros(g.shape[1]), g]) for g in found]
+        elif self.biases == "bias-last":
+            found = [np.roll(g, 1, axis=0) for g in found]
+        return {"matrices": found}
 
-    def _from_parts(self, returned: Any, shapes: list[tuple[int, ...]]) -> list[Floats]:
-        """From a dict, from a pair for each layer, or from two lists in either order."""
-        count, readings = len(shapes), list[Any]()
+    def _from_parts(self, returned: Any, shapes: list[tuple[int, ...]]) -> dict[str, list[Floats]]:
+        count, forms = len(shapes), dict[str, Any]()
         if isinstance(returned, Mapping):
             numbers = range(1, count + 1)
-            readings.append([[_entry(returned, f"{each}{n}") for n in numbers] for each in "Wb"])
+            forms["dict"] = [[_entry(returned, f"{each}{n}") for n in numbers] for each in "Wb"]
         elif _is_list(returned) and all(map(_is_list, returned)):
-            if len(returned) == 2 and all(len(each) == count for each in returned):
-                readings += [returned, returned[::-1]]
             if len(returned) == count and all(len(each) == 2 for each in returned):
-                # With two layers, the pairs look like two lists. Tuples within suggest pairs.
-                at = 0 if isinstance(returned[0], tuple) else len(readings)
-                readings.insert(at, list(zip(*returned, strict=True)))
-        elif _is_list(returned) and len(returned) == 2 * count:  # dW1, db1, dW2, db2
-            readings.append([returned[::2], returned[1::2]])
-        if not readings:
+                forms["pairs"] = list(zip(*returned, strict=True))
+            if len(returned) == 2 and all(len(each) == count for each in returned):
+                lists = {"weights, biases": returned, "biases, weights": returned[::-1]}
+                # Two layers' pairs look like two lists. The likelier form gives any message.
+                forms = forms | lists if isinstance(returned[0], tuple) else lists | forms
+        elif _is_list(returned) and len(returned) == 2 * count:
+            forms["dW1, db1, dW2, db2"] = returned[::2], returned[1::2]
+        if not forms:
             raise NnsimError(
                 f"returned {described(returned)}, but should return the gradients of the weights "
                 f"and of the biases, for {counted(count, 'layer')}, in the form that it was given."
             )
-        errors = []
-        for matrices, biases in readings:
+        gradients, errors = {}, []
+        for form, (matrices, biases) in forms.items():
             try:
                 found = [self._turned(each) for each in _matrices(matrices, shapes)]
-                return [
+                gradients[form] = [
                     np.vstack([_biases(b, g.shape[1], number), g])
                     for number, (g, b) in enumerate(zip(found, biases, strict=True), start=1)
                 ]
             except NnsimError as error:
                 errors.append(error)
-        raise errors[0]
+        if not gradients:
+            raise errors[0]
+        return gradients
 
     def _turned(self, w: Floats) -> Floats:
         return w.T if self.order == "out-in" else w
@@ -114,6 +121,8 @@ LAYOUTS = [WeightLayout(o, b, v) for v, b, o in product(_VECTORS, _BIASES, _ORDE
 
 def read_layout(text: object) -> WeightLayout:
     """From words such as "out-in separate", in any order."""
+    if text is None:
+        return WeightLayout()
     words = text.lower().replace(",", " ").split() if isinstance(text, str) else [""]
     chosen = [[word for word in group if word in words] for group in _GROUPS]
     if sum(map(len, chosen)) != len(set(words)) or any(len(each) > 1 for each in chosen):

@@ -12,6 +12,7 @@ import numpy as np
 from nnsim._errors import NnsimError
 from nnsim.data.messages import excerpt, value_excerpt
 from nnsim.learning.arrays import Floats
+from nnsim.learning.weights import flatten
 from nnsim.teaching.checking.layouts import LAYOUTS, WeightLayout, described, read_layout
 from nnsim.teaching.worked.update import Update
 
@@ -23,6 +24,8 @@ class StudentFunction:
     function: Callable[..., Any]
     parameters: int
     layout: WeightLayout
+    form: str = ""
+    """The form of what it returns, once that is known."""
 
     @staticmethod
     def of(function: object, layout: object) -> "StudentFunction":
@@ -40,10 +43,18 @@ class StudentFunction:
     def in_other_layouts(self) -> Iterator["StudentFunction"]:
         for layout in LAYOUTS:
             if layout != self.layout and (self.parameters == 3 or layout.biases == "separate"):
-                yield replace(self, layout=layout)
+                yield replace(self, layout=layout, form="")
+
+    def with_form_on(self, update: Update) -> "StudentFunction":
+        """Notes the form that it returns, which the shapes of a narrower network may not show."""
+        return replace(self, form=_likeliest(self._gradients(update), update))
 
     def gradient(self, update: Update) -> list[Floats]:
         """Its answer for the update's weights and point, in nnsim's layout."""
+        found = self._gradients(update)
+        return found[self.form if self.form in found else _likeliest(found, update)]
+
+    def _gradients(self, update: Update) -> dict[str, list[Floats]]:
         layers = update.layers(update.run.state.weights)
         arguments, originals = (
             self.layout.arguments(layers, update.x[0][0], update.sample.y[0], self.parameters)
@@ -65,9 +76,15 @@ class StudentFunction:
                     "the gradient. Note that -= and *= change an array in place."
                 )
         try:
-            return self.layout.gradient(returned, layers)
+            return self.layout.gradients(returned, layers)
         except NnsimError as error:
             raise NnsimError(f"Your function {error}") from None
+
+
+def _likeliest(gradients: Mapping[str, list[Floats]], update: Update) -> str:
+    """The form under which the most numbers are right, or else the first."""
+    right = flatten(update.penalized)
+    return max(gradients, key=lambda form: np.isclose(flatten(gradients[form]), right).sum())
 
 
 def _parameter_count(function: Callable[..., Any]) -> int:

@@ -210,6 +210,9 @@ def test_each_layout_is_checked_and_is_suggested_where_it_was_not_given(layout):
     assert nnsim.check(right, [2, 3, 2], layout=layout, **SIGMOIDS).correct
     report = nnsim.check(wrong, [2, 3, 2], layout=layout, **SIGMOIDS)
     assert (report.mistakes, report.first_wrong.layer) == (["slope-of-output"], 0)
+    assert [np.shape(w) for w in report.example.weights] == [(2, 1), (2, 1)]
+    # Here a bias has the shape of a weight, so only the numbers show what the function returns.
+    assert nnsim.check(right, [1, 1, 1], layout=layout, **SIGMOIDS).correct
     try:
         message = nnsim.check(right, [2, 3, 2], **SIGMOIDS).message
     except nnsim.NnsimError as error:
@@ -227,6 +230,14 @@ def test_a_function_for_its_own_sizes_only_gets_an_example_of_those():
         return lecture("no-bias")([weights[0].reshape(3, 5), weights[1]], x, y)
 
     assert np.shape(nnsim.check(backprop, [2, 5, 1]).example.weights[0]) == (3, 5)
+
+
+def test_a_single_neuron_may_return_a_plain_list():
+    def gradient(weights, x, y):
+        miss = weights[0][0, 0] + x @ weights[0][1:, 0] - y[0]
+        return [2 * miss * each for each in (1, *x)]
+
+    assert nnsim.check(gradient, [3, 1], output_activation="identity").correct
 
 
 def descends(weights, x, y):
@@ -282,6 +293,8 @@ def test_the_students_own_traceback_is_kept():
         ({"shape": [784, 100, 10]}, "79,510 weights, and the limit for checking is 20,000"),
         ({"layout": "sideways"}, "“sideways” is not a layout"),
         ({"layout": "dict separate"}, "at most one word of each group"),
+        ({"shape": [2, 300, 1]}, "300 neurons in a layer"),
+        ({"output_activation": "softmax"}, "at least two outputs"),
         ({"epochs": 3}, "check has no option “epochs”"),
         ({"activation": "swish"}, "activation"),
         ({"loss": "cross-entropy", "output_activation": "tanh"}, "^Cross-entropy needs"),
