@@ -9,7 +9,7 @@ from nnsim.experiment import changes, playback
 from nnsim.experiment.config.settings import SPECS
 from nnsim.experiment.edits import RemovePoints
 from nnsim.experiment.io import loading, saving
-from nnsim.experiment.io.initial_weights import parse_weights
+from nnsim.experiment.io.initial_weights import layout_advice, parse_weights
 from nnsim.experiment.io.options import prepare
 from nnsim.experiment.io.schema import Saved
 from nnsim.experiment.playback import Goal
@@ -140,7 +140,8 @@ def _weights(given: object, run: Run) -> Floats:
     parsed = parse_weights(given)
     if parsed.shape != run.problem.shape:
         shape = shape_name(run.problem.shape)
-        raise NnsimError(f"The lesson's weights do not fit this {shape} network.")
+        advice = layout_advice(given, lambda found: found == run.problem.shape)
+        raise NnsimError(f"The lesson's weights do not fit this {shape} network.{advice}")
     return flatten(parsed.layers)
 
 

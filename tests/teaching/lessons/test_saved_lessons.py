@@ -3,7 +3,7 @@ from support import TESTS
 
 from nnsim import NnsimError
 from nnsim.teaching.lessons.library import read_lesson
-from nnsim.teaching.lessons.schema import Stage
+from nnsim.teaching.lessons.schema import AssignWeights, Stage
 from nnsim.teaching.lessons.staging import capture_work, load_stage, played_out
 
 
@@ -30,3 +30,10 @@ def test_a_captured_stage_leaves_out_a_study_of_points_that_are_gone():
     other = work.with_points(load_stage(Stage("Line", options={"dataset": "line"})).run.points)
     reopened = [load_stage(Stage("Again", saved=capture_work(each))) for each in (work, other)]
     assert reopened[0].study.finished and other.study and reopened[1].study is None
+
+
+def test_weights_in_another_layout_are_told_so():
+    options = {"dataset": "circle", "hidden": []}
+    stage = Stage("Turned", options=options, actions=[AssignWeights([[[0.1, 0.2, 0.3]]])])
+    with pytest.raises(NnsimError, match="transpose"):
+        played_out(stage)
