@@ -28,7 +28,9 @@ def main(arguments: list[str]) -> int:
     install_nnsim("" if task == "open" else "[test,lint]")
     if task == "open":
         return subprocess.call([PYTHON, "-m", "nnsim", *arguments])
-    commands = [["pytest", "-n", "auto", "--maxprocesses", "4", *arguments[1:]]]
+    commands = [
+        ["pytest", "-n", "auto", "--maxprocesses", "4", "--dist", "worksteal", *arguments[1:]]
+    ]
     if task == "lint":
         commands = [["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["lint-imports"]]
     statuses = [subprocess.call([PROGRAMS / name, *rest], cwd=ROOT) for name, *rest in commands]

@@ -1,3 +1,4 @@
+import gc
 import os
 
 import pytest
@@ -21,6 +22,11 @@ settings.load_profile("seeded")
 # Hypothesis also draws constants from whichever modules are loaded, so that the examples would
 # change with the order of the tests.
 providers._get_local_constants = lambda: providers._local_constants
+
+
+def pytest_collection_finish():
+    """With so many libraries loaded each search for garbage is slow, so there are fewer."""
+    gc.set_threshold(20_000, 20, 50)
 
 
 @pytest.fixture(autouse=True, scope="session")

@@ -41,8 +41,9 @@ def test_it_draws_with_no_display(tmp_path):
     with Image.open(tmp_path / "a.png") as picture:
         pixels = np.asarray(picture.convert("RGB"))
     assert pixels.shape == (400, 500, 3)
+    below_the_key = pixels[20:]
     inner, outer = (
-        np.argwhere((pixels == list(bytes.fromhex(color[1:]))).all(axis=2))
+        np.argwhere((below_the_key == list(bytes.fromhex(color[1:]))).all(axis=2))
         for color in (LIGHT.positive, LIGHT.negative)
     )
     assert inner.mean(axis=0) == pytest.approx(outer.mean(axis=0), abs=25)

@@ -76,6 +76,8 @@ def faults_of(texts, least_size):
         f"“{t.text}” is cut off" for t in shown if not t.room.adjusted(-1, -1, 1, 1).contains(t.ink)
     ]
     for one, other in combinations(shown, 2):
+        if not one.ink.intersects(other.ink):
+            continue
         shared = one.ink & other.ink
         if shared.width() > 3 and shared.height() > 3 and one.ink != other.ink:
             faults.append(f"“{one.text}” touches “{other.text}”")

@@ -22,7 +22,7 @@ from nnsim.ui import theme
 from nnsim.ui.app.error_guard import guard_handlers
 from nnsim.ui.app.placement import remember_placement, show_as_left
 from nnsim.ui.qt.application import Application, application
-from nnsim.ui.session.commands import show_if_exercise
+from nnsim.ui.session.commands import show_opened_work
 from nnsim.ui.session.session import Session
 from nnsim.ui.window.main_window import MainWindow
 from nnsim.ui.window.menus.menu_bar import Menus
@@ -104,7 +104,7 @@ def _show(window: MainWindow, stage: tuple[Lesson, int] | None) -> None:
     if stage:
         window.lesson_player.begin(*stage)
     else:
-        show_if_exercise(window.session)
+        show_opened_work(window.session)
     if not stage and not window.preferences.value("welcomed", False, bool):
         window.session.show_message(
             "Welcome. Press Space to train, click the canvas to add points, or open Lessons. "

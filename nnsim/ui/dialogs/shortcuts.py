@@ -13,8 +13,8 @@ _MOUSE = [
     ("Right-click", "Add one of the other class"),
     ("Drag", "Move a point, grip or weight"),
     ("Drag the loss", "Rewind"),
-    ("Wheel", "Zoom"),
-    ("Middle-drag", "Pan"),
+    ("Wheel, pinch", "Zoom"),
+    ("Middle-drag", "Pan, as two fingers do"),
 ]
 _CONTROLS = [
     ("Tab", "Go to the next control"),
@@ -63,6 +63,6 @@ class ShortcutSheet(QDialog):
             grids[-1].setRowMinimumHeight(line + 1, 6)
             grids[-1].setVerticalSpacing(2)
             line += 2
-        layout = row(*(column(grid, None) for grid in grids), gap=20)
-        layout.setContentsMargins(18, 14, 18, 10)
+        layout = row(*(column(grid, None) for grid in grids), gap=10)
+        layout.setContentsMargins(14, 14, 14, 10)
         self.setLayout(layout)

@@ -22,7 +22,7 @@ from nnsim.ui.dialogs.importing.dialog import ImportDialog
 from nnsim.ui.files.exports import Export
 from nnsim.ui.files.own_lessons import OwnLessons
 from nnsim.ui.files.worksheet_file import save_worksheet
-from nnsim.ui.session.commands import show_if_exercise
+from nnsim.ui.session.commands import show_opened_work
 from nnsim.ui.session.session import Session
 
 _EXPERIMENTS = f"nnsim experiments (*{loading.SUFFIX})"
@@ -80,7 +80,7 @@ class FileActions:
             else:
                 self._remember(path)
                 session.work_replaced.emit()
-                show_if_exercise(session)
+                show_opened_work(session)
                 session.show_message(
                     f"Opened {path.name}." + " Undo brings back your unsaved work." * unsaved
                 )

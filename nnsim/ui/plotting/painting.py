@@ -1,7 +1,7 @@
 """Drawing that the views share: color scales, lines and text."""
 
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 import pyqtgraph as pg
@@ -187,6 +187,7 @@ def draw_paragraph(painter: QPainter, box: QRectF, text: str, size: int = 14) ->
     draw_text(painter, box, text, font(size, digits=False), colors().muted, flags)
 
 
+@lru_cache(maxsize=8192)
 def text_width(text: str, face: QFont) -> float:
     return QFontMetricsF(face).horizontalAdvance(text)
 

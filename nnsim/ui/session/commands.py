@@ -28,8 +28,10 @@ def start_over(
     session.queue.change_work(label, change, then)
 
 
-def show_if_exercise(session: Session) -> None:
-    """An exercise has little to show on the canvas, so it opens in the debugger."""
+def show_opened_work(session: Session) -> None:
+    """An exercise has little to show on the canvas, and a study nothing."""
+    if session.document.work.study:
+        session.set_view(tab="sweep")
     if is_exercise(session.run):
         session.set_view(tab="backprop", enlarged="explanation", selection=())
 

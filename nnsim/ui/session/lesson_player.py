@@ -22,6 +22,10 @@ from nnsim.ui.session.transport import USUAL_SPEED
 from nnsim.ui.session.view_state import ViewState
 
 _REMEMBERED_PRESSES = 500
+_KEPT_ON_LEAVING = (
+    *("plane", "tab", "enlarged", "tool", "measure", "thresholds", "selection"),
+    *("spotlight", "preview", "decimals"),
+)
 
 
 class LessonPlayer(QObject):
@@ -88,8 +92,13 @@ class LessonPlayer(QObject):
         session.redraws.notify()
 
     def leave(self) -> None:
+        """The run stays. What the lesson hid or marked for its own questions does not."""
+        view_state, was_playing = self._session.view, self._at is not None
         self._at = None
         self._history.clear()
+        if was_playing:
+            kept = {name: getattr(view_state, name) for name in _KEPT_ON_LEAVING}
+            self._replace_view(ViewState(**kept, overlays=view_state.overlays - {"points-only"}))
         self._session.set_view(controls=None, probe=None, views=())
         self._session.redraws.notify()
 

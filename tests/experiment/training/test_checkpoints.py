@@ -46,7 +46,9 @@ def test_from_step_reports_that_moment(saved):
     path, moments = saved
     for moment in moments:
         line = ["train", str(path), f"--from-step={moment.state.step}", "--steps=0", "--json"]
-        assert json.loads(CliRunner().invoke(commands, line).stdout) == figures(moment)
+        assert json.loads(CliRunner().invoke(commands, line).stdout) == figures(moment) | {
+            "diagnoses": []
+        }
 
 
 def test_a_seek_in_100000_default_steps_replays_at_most_512_even_after_reopening(tmp_path):

@@ -225,8 +225,8 @@ def test_named_views_have_captions_in_the_window_too_and_a_hidden_model_has_no_s
     assert caption.isVisible() and caption.visible_parts()[0] == "Network 2-2-1"
     playing.session.set_view(overlays=frozenset({"points-only"}))
     assert caption.visible_parts() == ["20 points"]
-    playing.press("Esc")
-    assert not caption.isVisible()
+    playing.push("Leave")
+    assert not caption.isVisible() and not playing.session.view.overlays
 
 
 def test_controls_appear_over_the_views_when_the_pointer_moves(playing):

@@ -31,7 +31,7 @@ def presses(hands, lesson):
             yield f"stage {number}, press {done}", named
 
 
-def faults_on(hands, screen, named):
+def faults_on(hands, screen, named, painted):
     window, (width, height) = hands.window, screen
     window.resize(width, height)
     hands.settle()
@@ -51,17 +51,24 @@ def faults_on(hands, screen, named):
     area = sum(each.width() * each.height() for each in canvases) * factor**2
     if "canvas" in shown and area < 0.4 * width * height:
         yield f"the canvas has {area / (width * height):.0%} of the screen"
-    yield from faults_of(painted_texts(content), height / 45 / factor)
+    # Screens of one shape magnify the same layout, whose text is then painted only once.
+    if (layout := content.size().toTuple()) not in painted:
+        painted[layout] = painted_texts(content)
+        assert len(painted[layout]) > 10
+    yield from faults_of(painted[layout], height / 45 / factor)
 
 
 @pytest.mark.parametrize("name", built_in())
 def test_the_views_that_a_stage_names_are_whole_large_and_legible(start, name):
     hands = start("xor-gate", threaded=False)
     present(hands, SCREENS[0])
-    faults = [
-        f"{press} at {screen}: {fault}"
-        for press, named in presses(hands, built_in()[name])
-        for screen in SCREENS
-        for fault in faults_on(hands, screen, named)
-    ]
+    # Nobody looks at the pixels, which take most of the time.
+    hands.window.magnifier.setUpdatesEnabled(False)
+    faults, screens = [], list(SCREENS)
+    for press, named in presses(hands, built_in()[name]):
+        painted = {}
+        for screen in screens:
+            found = faults_on(hands, screen, named, painted)
+            faults += [f"{press} at {screen}: {fault}" for fault in found]
+        screens.reverse()  # the next press begins at the size that the window has
     assert faults == []
