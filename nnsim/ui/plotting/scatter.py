@@ -30,6 +30,11 @@ def symbol_size(count: int, side: float) -> float:
     return round(crowding * min(max(side / 36, min(11, max(7, side / 20))), 24))
 
 
+def size_of_test(count: int, size: float) -> float:
+    """For `count` test points among others of that `size`: the more there are, the smaller."""
+    return max(min(size, 6), round(size * float(np.interp(count, [10, 100], [0.85, 0.55]))))
+
+
 class PointsItem(DrawnInPixels):
     """A scatter of many points. If `cached`, it keeps a pixmap, and draws only new points onto it.
 

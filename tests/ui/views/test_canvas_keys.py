@@ -67,6 +67,9 @@ def test_test_points_are_drawn_and_named_only_once_revealed(start):
     hands.settle()
     assert drawn(hands.canvas, PointStyle.TEST) == set(map(tuple, run.points.test.x))
     assert "test" in hands.canvas.key.texts
+    fit, test = hands.canvas._lines_under, hands.canvas._test_points
+    from_the_bottom = fit.parentItem().childItems()
+    assert len(test.rows) and from_the_bottom.index(test) < from_the_bottom.index(fit)
 
 
 def test_a_figure_has_a_key_and_no_rings_and_a_question_can_hide_the_model(start):

@@ -31,6 +31,7 @@ from nnsim.ui.plotting.scatter import (
     problem_rows,
     restyled,
     rows_of_test,
+    size_of_test,
     symbol_size,
 )
 from nnsim.ui.plotting.symbols import PointStyle
@@ -81,9 +82,10 @@ class Canvas(Plot):
         self.surface_item = SurfaceItem()
         self._lines_under, self._lines_over = CurveGroup(), CurveGroup()
         self._points, self._highlights = PointsItem(cached=True), PointsItem()
-        self.box.add(
-            self.surface_item, self._lines_under, self._points, self._highlights, self._lines_over
-        )
+        self._test_points, self._wrong_test_points = PointsItem(cached=True), PointsItem()
+        # Test points can outnumber the others, so they lie under the model's lines.
+        lowest = self.surface_item, self._test_points, self._wrong_test_points
+        self.box.add(*lowest, self._lines_under, self._points, self._highlights, self._lines_over)
         Annotation(self.box, self._draw_annotations)
         self.box.setMouseEnabled(True, True)
         self.box.sigRangeChangedManually.connect(self._store_ranges)
@@ -228,15 +230,15 @@ class Canvas(Plot):
 
     def _plot_points(self, size: float) -> None:
         run, view_state, rows, test = self.run, self.session.view, self._points.rows, self._test
-        plane = view_state.plane
+        plane, test_rows = view_state.plane, self._test_points.rows
         plotted = run.points, test, plane.across, plane.up, run.problem.activations[-1].low
         if plotted != self._plotted:
             self._plotted, rows = plotted, problem_rows(run.problem, plane)
             self._drawn_count = len(rows)
             self._all_rows = self._rows(run.points, PointStyle.SOLID)
-            if test:
-                rows = np.concatenate([rows, rows_of_test(test, run.problem, plane)])
+            test_rows = rows_of_test(test, run.problem, plane) if test else rows[:0]
         self._points.show_rows(rows, size)
+        self._plot_test_points(test_rows, size_of_test(len(test_rows), size))
         highlights = [rows[:0]]
         if run.rewound and not view_state.figure:
             highlights.append(self._rows(run.later_points, PointStyle.FADED)[:_MAX_RINGS])
@@ -244,11 +246,16 @@ class Canvas(Plot):
             if len(ids):
                 chosen = self._all_rows[np.flatnonzero(run.points.among(ids))[:_MAX_RINGS]]
                 highlights.append(restyled(chosen, style))
+        self._highlights.show_rows(np.concatenate(highlights), size)
+
+    def _plot_test_points(self, rows: Floats, size: float) -> None:
+        run, test, outlines = self.run, self._test, rows[:0]
         if test and test.columns.classes and self._marks_wrong and len(test) <= MAX_DRAWN:
             called = run.problem.labels(run.problem.output_sums(run.state.weights, test.x))
             if len(wrong := test.only(called != test.labels)) <= _MAX_RINGS:
-                highlights.append(self._rows(wrong, PointStyle.OUTLINE))
-        self._highlights.show_rows(np.concatenate(highlights), size)
+                outlines = self._rows(wrong, PointStyle.OUTLINE)
+        self._test_points.show_rows(rows, size)
+        self._wrong_test_points.show_rows(outlines, size)
 
     def _rings(self) -> list[tuple[Ints | tuple[int, ...], PointStyle]]:
         view_state, point = self.session.view, self.session.highlighted_point.ids
