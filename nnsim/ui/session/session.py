@@ -51,6 +51,8 @@ class Session(QObject):
         self.studies = StudyRunner(self.queue, self.transport, lambda: self.shows("landscape"))
         self.debugger: Debugger | None = None
         """While the debugger is shown, the arrow keys move it rather than the run."""
+        self.summary_beside_runs = False
+        """Whether the tab of a study's runs had room for their summary when it was last drawn."""
         self._data_key = view_key(self.run.points)
         self._controls_key: object = None
         self.transport.changed.connect(self._on_changed)

@@ -22,6 +22,10 @@ def as_on_screen(session: Session, stage: Stage) -> Stage:
     saved, view = staging.capture_work(session.document.work), captured_view(session)
     if not view.views and not view.enlarged:
         view = replace(view, views=stage.view.views)
+        has_study = session.studies.study is not None
+        if not view.views and has_study and session.shows("sweep") and session.summary_beside_runs:
+            # Beside a lesson's words the tab has no room for both, so the summary gets a view.
+            view = replace(view, views=["canvas", "sweep", "scores"])
     return replace(stage, saved=saved, view=view, options={}, points=None, rival=None, study=None)
 
 

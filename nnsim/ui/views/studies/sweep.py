@@ -91,7 +91,9 @@ class SweepView(QWidget):
         self._pictures.setDirection(ways.TopToBottom if is_tall else ways.LeftToRight)
         self.grid.setVisible(focus is not None and focus.picture == "tiles")
         self.bundle.setVisible(focus is not None and focus.picture == "bundle")
-        self.summary.setVisible(focus is not None and self._has_room_for_summary(focus))
+        shows_both = focus is not None and self._has_room_for_summary(focus)
+        self.summary.setVisible(shows_both)
+        self._session.summary_beside_runs = shows_both
         self._refresh_tiles()
 
     def _has_room_for_summary(self, focus: StudyFocus) -> bool:

@@ -122,6 +122,14 @@ def test_try_again_repeats_the_plan_on_the_new_points(start):
     assert (study.base.points.x == hands.run.points.x).all()
 
 
+def test_a_captured_stage_keeps_the_summary_that_stood_beside_the_runs(start):
+    hands = start("sine", model="polynomial")
+    hands.window.resize(1500, 900)
+    assert tried(hands, "1 3", folds=2).summary.isVisible()
+    hands.press("Ctrl+K")
+    assert hands.window.lesson_editor.draft.stage.view.views == ["canvas", "sweep", "scores"]
+
+
 def test_a_study_of_other_points_or_settings_says_so(start):
     hands = start()
     view = tried(hands, "0.01 0.1", epochs=1)
