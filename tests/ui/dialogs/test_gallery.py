@@ -41,6 +41,18 @@ def test_the_weeks_fit_the_width_and_the_keyboard_finds_and_opens_a_lesson(start
     assert hands.window.lesson_player.lesson is named("outliers")
 
 
+def test_a_match_in_the_title_comes_first_and_is_highlighted(start):
+    hands = start("xor-gate", model="perceptron")
+    gallery = gallery_of(hands)
+    for letter in "learning rate":
+        QTest.keyClicks(gallery.focusWidget(), letter)
+    best, *others = gallery.shelves.shown
+    assert others and best.property("highlighted")
+    assert not any(tile.property("highlighted") for tile in others)
+    hands.press("Return")
+    assert hands.window.lesson_player.lesson is named("learning-rate")
+
+
 def test_a_saved_lesson_is_in_the_gallery_and_under_open_recent(start, monkeypatch, tmp_path):
     hands = start()
     hands.press("Ctrl+K")

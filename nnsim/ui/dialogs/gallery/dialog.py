@@ -6,7 +6,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Protocol
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QEvent, QObject, QSize, Qt
 from PySide6.QtGui import QKeyEvent, QPixmap, QShowEvent
 from PySide6.QtWidgets import QDialog, QLineEdit, QScrollArea, QSizePolicy, QWidget
 
@@ -65,7 +65,7 @@ class Gallery(QDialog):
         self.search = set_accessible(
             QLineEdit(placeholderText="Find a lesson"),
             "Find a lesson",
-            "Type any word of a lesson's title, topic or stages. Enter opens the first one found.",
+            "Type any word of a lesson's title, topic or stages. Enter opens the highlighted one.",
         )
         self.about = set_accessible(label(variant="muted"), "About the lesson")
         self.about.setWordWrap(True)
@@ -89,6 +89,12 @@ class Gallery(QDialog):
         bottom.setContentsMargins(MARGIN + 2, 0, MARGIN, 4)
         self.setLayout(column(top, self._scroll, bottom))
         self.search.textChanged.connect(self._find)
+        self.search.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.FocusIn, QEvent.Type.FocusOut):
+            self._highlight_best(event.type() == QEvent.Type.FocusIn)
+        return False
 
     def showEvent(self, event: QShowEvent) -> None:
         if event.spontaneous():
@@ -178,6 +184,14 @@ class Gallery(QDialog):
     def _find(self, search: str) -> None:
         self.shelves.show_matches(search)
         self._describe(next(iter(self.shelves.shown), None))
+        self._highlight_best(self.focusWidget() is self.search)
+        self._scroll.verticalScrollBar().setValue(0)
+
+    def _highlight_best(self, on: bool) -> None:
+        """It is the one that Enter opens from the search."""
+        for shelf in self.shelves.shelves:
+            for tile in shelf.tiles:
+                tile.highlight(on and tile in self.shelves.shown[:1])
 
     def _go_to(self, tile: LessonTile) -> None:
         tile.setFocus()

@@ -24,7 +24,7 @@ class Shelves(QWidget):
         set_accessible(self, "Lessons", variant="clear")
         self.shelves: list[Shelf] = []
         self.shown: list[LessonTile] = []
-        """The tiles that match the search, in reading order."""
+        """The tiles that match the search, in reading order, with the best match first."""
         self._words: list[str] = []
 
     def show_matches(self, search: str) -> None:
@@ -34,8 +34,13 @@ class Shelves(QWidget):
     def arrange(self) -> None:
         x, y, bottom, right = MARGIN, 0, 0, self.width() - MARGIN + TILE_GAP
         self.shown = []
-        for shelf in self.shelves:
-            tiles = [tile for tile in shelf.tiles if self._matches(shelf, tile)]
+        found = [
+            (shelf, sorted((t for t in shelf.tiles if self._matches(shelf, t)), key=self._rank))
+            for shelf in self.shelves
+        ]
+        for shelf, tiles in sorted(
+            found, key=lambda each: min(map(self._rank, each[1]), default=0)
+        ):
             shelf.heading.setVisible(bool(tiles))
             for tile in shelf.tiles:
                 tile.setVisible(tile in tiles)
@@ -68,6 +73,11 @@ class Shelves(QWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.arrange()
+
+    def _rank(self, tile: LessonTile) -> int:
+        """Lowest for a title with the very phrase, then by how many of the words a title has."""
+        title = tile.cover.title.casefold()
+        return -sum(part in title for part in (" ".join(self._words), *self._words))
 
     def _matches(self, shelf: Shelf, tile: LessonTile) -> bool:
         text = f"{shelf.heading.text()} {tile.cover.title} {tile.cover.about}".casefold()

@@ -52,6 +52,14 @@ class LessonTile(QToolButton):
         lines = textwrap.wrap(cover.title, _LETTERS_IN_A_LINE, max_lines=2, placeholder="…")
         self.setText(escape_mnemonics("\n".join([*lines, "", ""][:2])))
 
+    def highlight(self, on: bool) -> None:
+        """As if it had the focus, while the search has it."""
+        if on != bool(self.property("highlighted")):
+            self.setProperty("highlighted", on)
+            self.style().unpolish(self)
+            self.style().polish(self)
+            self.update()
+
     def follow_text_size(self) -> None:
         scale = text_scale()
         self.setStyleSheet(f"QToolButton {{ font-size: {round(12 * scale)}px; font-weight: 600 }}")
