@@ -150,7 +150,9 @@ def test_what_hidden_neurons_learn_lies_under_their_random_start():
     assert sizes.min() < 0.25 * sizes.max()
     into_output = end.state.weights[-12:]
     first, second = np.argsort(-np.abs(into_output))[:2]
-    stage.says(f"{into_output[first]:.2f} and {into_output[second]:.2f}, are like the single")
+    stage.says(f"most, with {into_output[first]:.2f}", f"next, with {into_output[second]:.2f}")
+    framed = [action.view.neuron for action in stage.stage.actions[-2:]]
+    assert framed == [[1, first + 1], [1, second + 1]]
     assert min(likeness(learned[first], single), likeness(learned[second], single)) > 0.65
 
 

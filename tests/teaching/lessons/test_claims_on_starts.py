@@ -217,3 +217,11 @@ def test_the_activation_alone_decides():
 def test_the_invitation_to_try_tanh_leads_to_a_network_that_learns():
     start = changes.change_settings(play("vanishing-delta", 4).runs[0], activation="tanh")
     assert loss(advance(start, Goal(epoch=40))) < 0.5
+
+
+def test_a_rate_that_is_too_large_swings_only_the_slope():
+    stage = play("learning-rate", 3)
+    end = stage.runs[-1]
+    b, a = np.abs(advance(end, Goal(end.state.step + 1)).state.weights - end.state.weights)
+    assert b < a / 100
+    stage.says("Only the slope $a$ swings")

@@ -10,7 +10,7 @@ from support.lesson_claims import texts_of
 
 from nnsim.experiment.config.settings import SPECS
 from nnsim.teaching.lessons.library import built_in, read_lesson, write_lesson
-from nnsim.teaching.lessons.schema import RunStudy, Train
+from nnsim.teaching.lessons.schema import RunStudy, Train, Walk
 from nnsim.teaching.lessons.staging import played_out
 from nnsim.teaching.lessons.words import words_at
 from nnsim.ui.plotting.lesson_words import BANNER_ROOM, banner_layout
@@ -57,6 +57,13 @@ def test_every_question_is_answered_and_every_formula_is_understood(name, qapp):
             block = TextBlock(900, LIGHT)
             block.rich(text, 16, LIGHT.ink)
             assert not block.problems, text
+
+
+def test_no_question_comes_on_the_same_press_as_its_answer(name):
+    """A walk takes several presses: it asks on the first, and answers on the last."""
+    for stage in built_in()[name].stages:
+        for action in stage.actions:
+            assert isinstance(action, Walk) or not (action.question and action.say), stage.title
 
 
 def test_the_words_fit_the_banner_in_large_type(name, qapp):

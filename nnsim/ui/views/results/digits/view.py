@@ -194,11 +194,13 @@ class DigitsView(QWidget):
             note += "; below, its weight into the output"
         elif not run.settings.hidden and run.points.columns.classes:
             names = digits.output_names(run)
+        neuron = self._session.view.neuron
 
         def tile(number: int) -> ImageTile:
+            chosen = neuron == (1, number)
             if mode is _FAVORITES:
-                return ImageTile(digit_image(images[number]), names[number])
-            return ImageTile(to_image(signed_pixels(images[number], VIVID)), names[number])
+                return ImageTile(digit_image(images[number]), names[number], chosen)
+            return ImageTile(to_image(signed_pixels(images[number], VIVID)), names[number], chosen)
 
         self.weights_title.setText(title)
         self._weights_note.setText(note)
