@@ -225,7 +225,7 @@ def _mark_cells(chart: Chart, focus: StudyFocus, indices: list[int], u: Floats, 
 
 def _name_best(chart: Chart, focus: StudyFocus) -> None:
     if focus.best is not None:
-        word = "best" if focus.measure == "loss" else "least loss"
+        word = "best" if focus.measure == "loss" else "best by loss"
         title = in_sentence(cell_title(focus.study, focus.best))
         chart.key.append(ChartName(f"★ {word}: {title}", "good", "title"))
 

@@ -65,7 +65,9 @@ def choose_run(session: Session, study: Study, number: int) -> None:
     if run.error:
         session.show_error(f"{title} could not start: {run.error}")
     elif run.status != "waiting":
-        message = f"Loaded “{title}”. Undo brings back the run before it."
+        count = len(study.design.numbers_in(study.design.place(number).cell))
+        among = f", one of {count:,} runs with these settings" if count > 1 else ""
+        message = f"Loaded “{title}”{among}. Undo brings back the run before it."
         session.studies.load(number, lambda: session.show_message(message))
 
 

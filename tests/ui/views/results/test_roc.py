@@ -48,7 +48,7 @@ def test_a_click_on_the_roc_curve_chooses_a_cutoff_that_gives_that_point(hands):
     corner = across[len(up) // 2], up[len(up) // 2]
     hands.click(*corner, plot=view.roc)
     assert view.roc.point == pytest.approx(corner, abs=0.01)
-    hands.push("Cutoff 0.5")
+    hands.push("Back to 0.5")
     assert hands.run.settings.cutoff == 0.5
 
 

@@ -91,8 +91,8 @@ class RocView(QWidget):
         self.roc = CutoffCurvePlot(self._set_cutoff, is_roc=True)
         self.precision_recall = CutoffCurvePlot(self._set_cutoff, is_roc=False)
         self.reset = button(
-            "Cutoff 0.5",
-            "Back to calling the likelier class.",
+            "Back to 0.5",
+            "Set the cutoff to 0.5, which calls the likelier class.",
             lambda: self._set_cutoff(0.5),
             "flat",
         )
