@@ -1,6 +1,5 @@
 import pytest
 from PySide6.QtCore import QCoreApplication, QEvent, QSettings
-from PySide6.QtWidgets import QApplication, QMenu
 from support import run_on
 from support.hands import Hands
 
@@ -36,11 +35,4 @@ def start(qtbot, tmp_path):
             window.hide()
             window.deleteLater()
         QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
-        # pyqtgraph leaves menus without a parent, which each later window would restyle.
-        for widget in QApplication.topLevelWidgets():
-            if type(widget) is QMenu and widget.parent() is None:
-                widget.deleteLater()
-        QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
-        if opened:  # the next window is then built as the app's first is, in half the time
-            QApplication.instance().setStyleSheet("")
     assert not errors

@@ -11,7 +11,7 @@ from logging.handlers import RotatingFileHandler
 from pathlib import Path
 from traceback import walk_tb
 
-from PySide6.QtCore import QSettings, QStandardPaths, QTimer
+from PySide6.QtCore import QCoreApplication, QEvent, QSettings, QStandardPaths, QTimer
 from PySide6.QtWidgets import QMenu, QWidget
 
 from nnsim._version import __version__
@@ -34,6 +34,9 @@ def make_window(
     """`recovery` is the folder for copies of unsaved work."""
     wanted = theme.DARK if preferences.value("dark", False, bool) else theme.LIGHT
     app = application()
+    QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    if not any(isinstance(each, MainWindow) for each in app.topLevelWidgets()):
+        app.setStyleSheet("")  # an earlier window's would make this one twice as slow to build
     themed = app.styleSheet() and theme.colors() is wanted
     guard_handlers()
     with nullcontext() if themed else theme.themed_once_built(app, wanted):

@@ -233,6 +233,7 @@ class Axes(pg.PlotItem):
         )
         self.box, self.x_axis, self.y_axis = box, x_axis, y_axis
         self.hideButtons()
+        self.destroyed.connect(self.ctrlMenu.deleteLater)  # it is never shown, and has no parent
         self.layout.setContentsMargins(0, 6, 10, 0)
         self.setFlag(_Flag.ItemHasNoContents)
 

@@ -55,6 +55,9 @@ def faults_on(hands, screen, named, painted):
     if (layout := content.size().toTuple()) not in painted:
         painted[layout] = painted_texts(content)
         assert len(painted[layout]) > 10
+        if faults_of(painted[layout], 0):  # an axis widens to its ticks once it has been painted
+            hands.settle()
+            painted[layout] = painted_texts(content)
     yield from faults_of(painted[layout], height / 45 / factor)
 
 
