@@ -1,12 +1,16 @@
 """What the commands share: the options that describe a run, training, and warnings."""
 
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
 import click
 
 from nnsim._errors import NnsimError
+from nnsim._progress import Monitor
+from nnsim.cli.interrupts import INTERRUPTED
 from nnsim.cli.progress import showing_progress
 from nnsim.experiment.config.value_types import Choice, Flag, Number, Several, parse
 from nnsim.experiment.io.options import OPTIONS, Job, prepare
@@ -117,3 +121,17 @@ def scaling_description(run: Run) -> str | None:
     targets = scaling.targets.center.any() or (scaling.targets.spread != 1).any()
     what = "inputs and targets" if targets else "inputs"
     return f"on, so training works on standardized {what}. --scale none turns it off."
+
+
+@contextmanager
+def printing_results(monitor: Monitor, failed: bool) -> Iterator[None]:
+    """Afterwards, exits with the status of a file that could not be written, or of Ctrl-C."""
+    try:
+        yield
+    except BrokenPipeError:
+        if not (monitor.stop_requested or failed):  # Ctrl-C also ends the rest of a pipeline
+            raise
+    if failed:
+        sys.exit(BAD_INPUT)
+    if monitor.stop_requested:
+        sys.exit(INTERRUPTED)

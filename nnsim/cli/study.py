@@ -9,10 +9,10 @@ import click
 
 from nnsim._errors import NnsimError
 from nnsim._progress import Monitor
-from nnsim.cli.interrupts import INTERRUPTED, interrupt_stops
+from nnsim.cli.interrupts import interrupt_stops
 from nnsim.cli.outputs import Output, check_outputs
 from nnsim.cli.progress import showing_progress
-from nnsim.cli.shared import BAD_INPUT, FILE, prepared, run_options, warn
+from nnsim.cli.shared import FILE, prepared, printing_results, run_options, warn
 from nnsim.experiment.io.export import write_export
 from nnsim.experiment.io.loading import is_experiment
 from nnsim.teaching.numbers import NO_NUMBER, counted, significant
@@ -78,17 +78,10 @@ def study(source: Path | None, export: Path | None, as_json: bool, **options: An
     if monitor.stop_requested:
         done = f"{result.finished_runs:,} of {counted(len(result.runs), 'run')}"
         click.echo(f"Interrupted with {done} finished.", err=True)
-    try:
+    with printing_results(monitor, failed=bool(failure)):
         if as_json:
             sys.stdout.writelines(report.json_pieces(result))
         click.echo("" if as_json else _summary(result))
-    except BrokenPipeError:
-        if not (monitor.stop_requested or failure):  # Ctrl-C also ends the rest of a pipeline
-            raise
-    if failure:
-        sys.exit(BAD_INPUT)
-    if monitor.stop_requested:
-        sys.exit(INTERRUPTED)
 
 
 def _summary(study: "Study") -> str:

@@ -10,16 +10,16 @@ import click
 
 from nnsim._errors import NnsimError
 from nnsim._progress import Monitor
-from nnsim.cli.interrupts import INTERRUPTED, interrupt_stops
+from nnsim.cli.interrupts import interrupt_stops
 from nnsim.cli.outputs import Output, check_outputs, saved_output
 from nnsim.cli.progress import showing_progress
 from nnsim.cli.shared import (
-    BAD_INPUT,
     DIVERGED,
     FILE,
     note_scaling,
     prepared,
     print_warnings,
+    printing_results,
     run_options,
     scaling_description,
     warn,
@@ -81,15 +81,8 @@ def train(
         click.echo(f"Interrupted at step {run.state.step:,}.", err=True)
     if as_json:
         note_scaling(run)
-    try:
+    with printing_results(monitor, failed=bool(failures)):
         click.echo(json.dumps(results(run)) if as_json else _summary(run))
-    except BrokenPipeError:
-        if not (monitor.stop_requested or failures):  # Ctrl-C also ends the rest of a pipeline
-            raise
-    if failures:
-        sys.exit(BAD_INPUT)
-    if monitor.stop_requested:
-        sys.exit(INTERRUPTED)
     if run.status == "diverged":
         sys.exit(DIVERGED)
 

@@ -239,16 +239,6 @@ def draw_corner_color_bar(
     draw_color_bar(painter, box.adjusted(7, 0, -7, 0), low, high, strength, start)
 
 
-def draw_legend(painter: QPainter, lines: Iterable[tuple[str, str]]) -> None:
-    """In the top left corner, what each color stands for."""
-    face, top = font(13, bold=True, digits=False), 6
-    for text, color in lines:
-        box = QRectF(6, top, text_width(text, face) + 12, 20)
-        draw_box(painter, box, faded(colors().card, 0.9))
-        draw_text(painter, box, text, face, color)
-        top += 21
-
-
 def magnification(painter: QPainter) -> float:
     """Device pixels per painter unit, from the screen's scaling and any `Magnifier`."""
     return round(painter.deviceTransform().m11(), 3)

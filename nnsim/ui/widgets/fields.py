@@ -1,6 +1,6 @@
 """Controls that hold a value. Each shows the document's, and only requests a new one."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QWheelEvent
@@ -92,25 +92,6 @@ class ChoiceField(QComboBox):
     def _on_pick(self, index: int) -> None:
         self.clearFocus()
         self.value_requested.emit(self.itemData(index))
-
-
-class Picker(ChoiceField):
-    """A choice of what a view shows. It is kept here, since it is no part of the document."""
-
-    def __init__(self, name: str, tip: str, changed: Callable[[], object]) -> None:
-        super().__init__(name, tip)
-        self._picked, self._changed = "", changed
-        self.value_requested.connect(self._pick)
-
-    def choice_among(self, options: Mapping[str, str]) -> str:
-        """Shows the options. Returns the user's pick if it is among them, else the first."""
-        key = self._picked if self._picked in options else next(iter(options))
-        self.show_value(key, options)
-        return key
-
-    def _pick(self, key: str) -> None:
-        self._picked = key
-        self._changed()
 
 
 class Slider(QSlider):

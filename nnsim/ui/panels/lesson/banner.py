@@ -51,7 +51,7 @@ class LessonBanner(QFrame):
 
     def _refresh(self) -> None:
         player, words = self._player, self._player.words
-        shown = words, player.number, player.finished, self.width()
+        shown = words, player.number, self.width()
         if player.lesson is None or words is None or shown == self._shown:
             return
         self._shown = shown

@@ -66,7 +66,6 @@ class LessonPanel(QWidget):
             player.number,
             player.words,
             view_state.controls,
-            view_state.presenting,
             self.width(),
         )
         if player.lesson is None or player.stage is None or shown == self._shown:
@@ -76,7 +75,7 @@ class LessonPanel(QWidget):
         room = self.width() - self._leave.sizeHint().width() - 14
         self.progress.setText(elided(progress, self.progress.font(), room))
         self.next.setEnabled(player.can_go_on)
-        self.all.setVisible(view_state.controls is not None and not view_state.presenting)
+        self.all.setVisible(view_state.controls is not None)
         self.text.setMinimumHeight(
             round(WordsLayout(self.width(), _SMALLEST_TYPE, in_column=True).height(player.stage))
         )
