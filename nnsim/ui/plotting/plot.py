@@ -1,7 +1,5 @@
-"""pyqtgraph's view, layout, axes and view box, in the theme's style. See also plot_items.py."""
+"""pyqtgraph's view, layout and view box, in the theme's style. See also axis.py, plot_items.py."""
 
-import html
-import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -13,11 +11,10 @@ from PySide6.QtGui import QMouseEvent, QNativeGestureEvent, QPainter, QTransform
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsScene, QGraphicsView
 
 from nnsim.learning.arrays import Floats
-from nnsim.learning.terms import superscript
-from nnsim.teaching.numbers import significant
-from nnsim.ui.plotting.painting import RIGHT, draw_text, pen, text_width
-from nnsim.ui.theme import colors, font
-from nnsim.ui.widgets.controls import set_accessible, shortened
+from nnsim.ui.plotting.axis import Axis
+from nnsim.ui.plotting.painting import pen
+from nnsim.ui.theme import colors
+from nnsim.ui.widgets.controls import set_accessible
 from nnsim.ui.widgets.scrolling import ScrollReader
 from nnsim.viewmodels.canvas.plane import Span
 
@@ -132,102 +129,6 @@ class Annotation(pg.GraphicsObject):
     def paint(self, painter: QPainter, *_: object) -> None:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         self._draw(painter, self._box.scale_now())
-
-
-class Axis(pg.AxisItem):
-    """An axis with a few round ticks. A short title takes the place of the last tick."""
-
-    _bounds = QRectF()
-
-    def __init__(self, side: str) -> None:
-        super().__init__(side, maxTickLength=0)
-        self.logarithmic = False
-        """Whether the values plotted are log₁₀ of what the ticks should say."""
-        self.min_spacing = 1e-300
-        self.floor = -math.inf
-        """No tick is lower."""
-        self.fixed_ticks: list[float] | None = None
-        self.format: Callable[[float], str] | None = None
-        self._title = self._short_title = ""
-        self.setTickFont(font(12))
-        self.setStyle(tickTextOffset=5, hideOverlappingLabels=False)
-        self.enableAutoSIPrefix(False)
-
-    def set_title(self, title: str) -> None:
-        if title == self._title:
-            return
-        fits = len(title) <= (7 if self.orientation == "bottom" else 3)
-        self._title, self._short_title = title, title if fits else ""
-        self.labelStyle["color"] = colors().ink
-        self.setLabel(None if fits else html.escape(shortened(title, 48)))
-        self.label.setFont(font(12, bold=True, digits=False))
-        self.redraw()
-
-    def redraw(self) -> None:
-        self.picture = None
-        self.getViewWidget().viewport().update()
-
-    def resizeEvent(self, event: object = None) -> None:
-        super().resizeEvent(event)
-        # The bounds stay 3 px clear of the view box. Qt repaints every item within 2 px of it,
-        # which would redraw the axes in every frame.
-        margins = (-15, 3, 15, 0) if self.orientation == "bottom" else (0, -15, -3, 15)
-        self._bounds = self.rect().adjusted(*margins)
-
-    def _updateMaxTextSize(self, size: int) -> None:
-        """pyqtgraph makes an upright axis as wide as its numbers. A short title must fit too."""
-        if self.orientation == "left":
-            title = text_width(self._short_title, font(12, bold=True, digits=False))
-            size = max(size, math.ceil(title) + 1)
-        super()._updateMaxTextSize(size)
-
-    def boundingRect(self) -> QRectF:
-        return self._bounds
-
-    def mouseDragEvent(self, event: Any) -> None:
-        """A drag that begins on an axis pans both ways, as it does inside the box."""
-        self.linkedView().mouseDragEvent(event)
-
-    def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
-        if self.fixed_ticks is not None:
-            return [(high - low, self.fixed_ticks)]
-        pixels_per_tick = 58 if self.orientation == "bottom" else 44 if size > 200 else 21
-        wanted = max((high - low) / max(1.0, size / pixels_per_tick), self.min_spacing)
-        power = 10.0 ** math.floor(math.log10(max(wanted, 1) if self.logarithmic else wanted))
-        spacing = next(power * n for n in (1, 2, 5, 10) if power * n >= wanted)
-        first, last = (
-            math.ceil(max(low, self.floor) / spacing - 1e-9),
-            math.floor(high / spacing + 1e-9),
-        )
-        return [(spacing, [n * spacing for n in range(first, last + 1)])]
-
-    def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
-        if self.logarithmic:
-            return [_power_of_ten(value) for value in values]
-        if self.format:
-            return [self.format(value) for value in values]
-        largest = max(map(abs, values), default=0) or spacing
-        digits = max(3, math.ceil(math.log10(largest / spacing)) + 1)
-        return [significant(value, digits) for value in values]
-
-    def drawPicture(self, painter: QPainter, line: Any, ticks: Any, texts: Any) -> None:
-        face, box = font(12, bold=True, digits=False), QRectF()
-        if self._short_title:
-            width = text_width(self._short_title, face)
-            top = 4 if self.orientation == "bottom" else 0
-            right = self.width() - (0 if self.orientation == "bottom" else 6)
-            box = QRectF(right - width, top, width, 16)
-            draw_text(painter, box, self._short_title, face, colors().ink, RIGHT)
-        for place, align, text in texts:
-            if not place.intersects(box.adjusted(-4, 0, 0, 0)):
-                draw_text(painter, place, text, font(12), colors().muted, int(align))
-
-
-def _power_of_ten(exponent: float) -> str:
-    """At most five characters for a whole exponent, since an axis drops a label that is wider."""
-    if exponent == round(exponent) and not -3 <= exponent <= 3:
-        return "10" + superscript(round(exponent))
-    return significant(10.0 ** min(exponent, 308))
 
 
 class Axes(pg.PlotItem):

@@ -1,13 +1,19 @@
 """What must hold, whatever the random user has done."""
 
 import re
+from contextlib import ExitStack
+from functools import partial
 
+from PySide6.QtCore import QCoreApplication, QObject
 from PySide6.QtWidgets import QLabel
 
 from nnsim.experiment.playback import Goal, advance, seek
+from nnsim.ui.plotting.plot import PlotBox, PlotGrid
 
 _NOT_A_NUMBER = re.compile(r"\b(nan|inf|NaN|Inf|NAN|INF)\b")
 _LONGEST_REPLAY = 300
+# Turns of the event loop. It takes two for what a paint asks for to be laid out.
+_QUIET_TURNS, _MOST_TURNS = 3, 30
 
 
 def shows_no_number(text):
@@ -29,6 +35,25 @@ def faults_on_screen(window):
         yield "unshared points"
     texts = (label.text() for label in window.magnifier.content.findChildren(QLabel))
     yield from filter(shows_no_number, texts)
+    if not session.studies.running:
+        plots = filter(PlotGrid.isVisible, window.magnifier.content.findChildren(PlotGrid))
+        yield from (f"{name} shakes" for name in shaking(plots))
+
+
+def shaking(plots):
+    """The names of those plots that never stop being laid out anew."""
+    moved_at = {}
+    with ExitStack() as connections:
+        for plot in plots:
+            note = partial(lambda plot: moved_at.update({plot: turn}), plot)
+            for box in (each for each in plot.scene().items() if isinstance(each, PlotBox)):
+                connections.callback(QObject.disconnect, box.geometryChanged.connect(note))
+        for turn in range(_MOST_TURNS):
+            QCoreApplication.processEvents()
+            if turn - max(moved_at.values(), default=-1) >= _QUIET_TURNS:
+                return []
+    restless = (plot for plot, last in moved_at.items() if turn - last < _QUIET_TURNS)
+    return [f"{type(plot).__name__} at {plot.size().toTuple()}" for plot in restless]
 
 
 def differences(saved, opened, tally):

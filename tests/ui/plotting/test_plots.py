@@ -10,6 +10,7 @@ from PySide6.QtGui import QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QGraphicsView, QWidget
 from support.hands import MIDDLE
+from support.monkey.checks import shaking
 from support.texts import painted_texts
 
 from nnsim.experiment import playback
@@ -189,3 +190,41 @@ def test_an_axis_of_short_numbers_makes_room_for_its_short_title(qtbot, title):
         QApplication.processEvents()
     [painted] = [each for each in painted_texts(holder) if each.text == title]
     assert painted.ink.left() >= 0
+
+
+@pytest.fixture
+def square_plot(qtbot):
+    holder, plot = QWidget(), Plot("A plot")
+    plot.setParent(holder)
+    qtbot.addWidget(holder)
+    plot.box.setAspectLocked(True)
+    plot.box.set_ranges((-1.8, 1.8), (-1.8, 1.8))
+    plot.resize(400, 420)
+    holder.resize(400, 420)
+    with qtbot.waitExposed(holder):
+        holder.show()
+    yield plot
+
+
+def test_a_plot_comes_to_rest_where_a_wider_axis_would_have_shorter_numbers(square_plot):
+    """Ticks at halves need a wide axis, which leaves room for ticks only at whole numbers."""
+    axis, spacings = square_plot.y_axis, set()
+    for width in range(384, 320, -4):
+        square_plot.resize(width, 420)
+        assert not shaking([square_plot])
+        scale = square_plot.scale_now()
+        [(spacing, ticks)] = axis.tickValues(*scale.v, scale.height)
+        texts = painted_texts(square_plot.window())
+        painted = {each.text for each in texts if each.ink.left() >= 0}
+        assert painted >= set(axis.tickStrings(ticks, 1, spacing))
+        spacings.add(spacing)
+    assert spacings == {0.5, 1}
+
+
+def test_an_axis_gives_back_the_room_that_long_numbers_took(square_plot):
+    widths = []
+    for limit in (0.0019, 1.9, 0.0019, 1.9):
+        square_plot.box.set_ranges((-limit, limit), (-limit, limit))
+        assert not shaking([square_plot])
+        widths.append(square_plot.y_axis.width())
+    assert widths[0] == widths[2] > widths[1] == widths[3]

@@ -10,8 +10,9 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QMouseEvent, QPainter
 
 from nnsim.ui.plotting import painting
+from nnsim.ui.plotting.axis import Axis
 from nnsim.ui.plotting.key import Key, KeyEntry
-from nnsim.ui.plotting.plot import Annotation, Axis, Plot, Scale
+from nnsim.ui.plotting.plot import Annotation, Plot, Scale
 from nnsim.ui.plotting.plot_items import CurveGroup, Stroke
 from nnsim.ui.session.session import Session
 from nnsim.ui.theme import colors, font
