@@ -56,10 +56,7 @@ def _as_older(scratch: Path) -> Path:
 
 def _upgrade(debian: Debian, older: Path) -> None:
     def window(*arguments: str) -> AbstractContextManager[object]:
-        # Process numbers start afresh in each sandbox. Under its predecessor's number, the app
-        # would take the predecessor's recovery copy to be still in use.
-        shell = ("sh", "-c", '"$@"; exit', "sh") if user.recovery_copies() else ()
-        return running(debian.user_command(*shell, "nnsim", *arguments))
+        return running(debian.user_command("nnsim", *arguments))
 
     user = upgrading.User(
         debian.screen,

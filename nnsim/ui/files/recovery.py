@@ -231,9 +231,11 @@ def _contents(works: dict[object, Work]) -> dict[object, object]:
 def _is_in_use(path: Path) -> bool:
     """A full disk also fails to give a lock, but that is no reason to withhold the work."""
     lock = _lock_of(path)
-    held = not lock.tryLock(0) and lock.error() == QLockFile.LockError.LockFailedError
+    refused = not lock.tryLock(0) and lock.error() == QLockFile.LockError.LockFailedError
     lock.unlock()
-    return held
+    # Qt goes by the process number and computer name in the lock file, but numbers are reused and
+    # computers renamed. Removing the file is the sure test: that fails while its owner lives.
+    return refused and not lock.removeStaleLockFile()
 
 
 def _lock_of(path: Path) -> QLockFile:

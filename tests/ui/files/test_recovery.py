@@ -7,6 +7,7 @@ import sys
 import threading
 
 import pytest
+from PySide6.QtCore import QLockFile
 from PySide6.QtWidgets import QMenu, QMessageBox
 from support import assert_same_points, assert_same_state, run_on
 from support.file_dialogs import answer_with
@@ -169,6 +170,22 @@ def test_the_work_of_two_killed_apps_is_offered_and_that_of_a_living_one_is_not(
     later.choose("File", "Recover", "Unsaved")
     assert sorted([*found, later.run.points.x[-1, 0]]) == [1.25, 2.5]
     assert on_offer(later) == 0 and len(copies(folder)) == 2
+
+
+@pytest.mark.parametrize("same_host", [True, False])
+def test_work_is_offered_though_the_process_number_is_reused_or_the_computer_renamed(
+    start, folder, same_host
+):
+    run, lock = leave_behind(folder), QLockFile(str(folder / "lost.lock"))
+    lock.lock()
+    number, program, *rest = (folder / "lost.lock").read_text().splitlines()
+    lock.unlock()
+    host = rest if same_host else ["an-earlier-name"]
+    (folder / "lost.lock").write_text("\n".join([number, program, *host, ""]))
+    hands = start(recovery=folder)
+    hands.choose("File", "Recover", "Unsaved")
+    assert_same_state(hands.run.state, run.state)
+    assert not list(folder.glob("lost.*"))
 
 
 def test_discarding_spares_the_copy_of_an_open_window(start, folder):
