@@ -40,7 +40,7 @@ _OF_TRAINING = (
 @click.option("--stages", metavar="LIST", help=f"What to ask for. [{', '.join(STAGE_KEYS)}]")
 @click.option("--decimals", metavar="N", help="Of the answers. By default 3, or more if needed.")
 @notation_option
-@run_options
+@partial(run_options, refused=_OF_TRAINING)
 def homework(
     source: Path | None,
     students: str,

@@ -1,7 +1,7 @@
 """What the commands share: the options that describe a run, training, and warnings."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -36,8 +36,11 @@ BAD_INPUT, DIVERGED = 2, 3
 _UNQUOTED_LINK = "The link has only one setting. Put it in quotes, or the shell cuts it at the &."
 
 
-def run_options(command: Command) -> Command:
-    """Adds SOURCE and every option that `prepare` takes. Values stay text, and it parses them."""
+def run_options(command: Command, refused: Collection[str] = ()) -> Command:
+    """Adds SOURCE and every option that `prepare` takes. Values stay text, and it parses them.
+
+    The help leaves out those that the command has `refused`. It gets them still, to say why.
+    """
     for name, option in reversed(OPTIONS.items()):
         kind, flag = option.kind, f"--{name.replace('_', '-')}"
         item = kind.item if isinstance(kind, Several) else kind
@@ -47,6 +50,7 @@ def run_options(command: Command) -> Command:
         style: dict[str, Any] = (
             {"is_flag": True} if isinstance(kind, Flag) else {"metavar": metavar}
         )
+        style["hidden"] = name in refused
         click.option(flag, default=None, help=option.help + names, **style)(command)
     click.option("--stage", metavar="N", help="A lesson's stage, from 1.")(command)
     click.option("--lesson", metavar="NAME", help="A built-in lesson. See nnsim lessons.")(command)

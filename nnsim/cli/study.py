@@ -1,6 +1,7 @@
 """nnsim study"""
 
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,7 @@ from nnsim.teaching.numbers import counted
 
 
 @click.command()
-@run_options
+@partial(run_options, refused=("steps",))
 @click.option(
     "--vary",
     nargs=2,

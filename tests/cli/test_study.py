@@ -163,3 +163,10 @@ def test_importing_nnsim_does_not_load_the_engine():
         [sys.executable, "-c", script], capture_output=True, text=True, check=True
     )
     assert found.stdout == "[]\n"
+
+
+@pytest.mark.parametrize(("name", "refused"), [("study", "--steps"), ("homework", "--epochs")])
+def test_the_help_offers_no_option_that_is_always_refused(command, name, refused):
+    offered = command(f"{name} --help").stdout
+    assert f"\n  {refused} " not in offered and "\n  --learning-rate " in offered
+    assert f"\n  {refused} " in command("train --help").stdout
