@@ -14,14 +14,15 @@ _BUILDERS = {"linux": linux.build, "windows": windows.build, "macos": macos.buil
 
 
 def main() -> None:
-    systems, cache = parse_options(parser_for(__doc__))
+    options = parse_options(parser_for(__doc__))
+    cache = options.cache
     DIST.mkdir(exist_ok=True)
     shutil.rmtree(cache.work, ignore_errors=True)
     cache.work.mkdir(parents=True)
     with stage("Building the wheel and the icons"):
         environment.build_wheel(cache)
         icons.draw(cache)
-    for system in systems:
+    for system in options.systems:
         for installer in _BUILDERS[system](cache):
             print(f"{installer}  {installer.stat().st_size / 1e6:.1f} MB", flush=True)
 

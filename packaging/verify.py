@@ -21,14 +21,15 @@ def main() -> None:
             metavar="FOLDER",
             help="upgrade from the earlier release whose installers are here",
         )
-    systems, cache = parse_options(parser)
-    for system in systems:
+    options = parse_options(parser)
+    cache = options.cache
+    for system in options.systems:
         with stage(f"Checking {system}"), tempfile.TemporaryDirectory(dir=cache.folder) as scratch:
             if system == "macos":
                 on_macos.check(cache, Path(scratch))
             else:
                 check = on_linux.check if system == "linux" else on_windows.check
-                check(cache, Path(scratch), parser.parse_args().older)
+                check(cache, Path(scratch), options.older)
     print("Every check passed.")
 
 

@@ -46,18 +46,21 @@ class Screen:
 
     def press(self, title: str, *keys: str) -> None:
         """Types into a window. There is no window manager to give it the focus."""
-        self._xdotool("search", "--onlyvisible", "--name", title, "windowfocus", "--sync")
+        self._xdotool("windowfocus", "--sync", self._window(title))
         self._xdotool("key", "--delay", _KEY_MILLISECONDS, *keys)
 
     def click(self, title: str, x: int, y: int) -> None:
-        window = self._xdotool("search", "--onlyvisible", "--name", title).split()[0]
+        window = self._window(title)
         self._xdotool("mousemove", "--window", window, str(x), str(y), "sleep", "1", "click", "1")
 
     def is_dark(self, title: str) -> bool:
-        window = self._xdotool("search", "--onlyvisible", "--name", title).split()[0]
+        window = self._window(title)
         brightness = ("-format", "%[fx:mean]", "info:")
         on_screen = {"DISPLAY": self.display}
         return float(run("import", "-silent", "-window", window, *brightness, env=on_screen)) < 0.5
+
+    def _window(self, title: str) -> str:
+        return self._xdotool("search", "--onlyvisible", "--name", title).split()[0]
 
     def _xdotool(self, *arguments: str) -> str:
         return run("xdotool", *arguments, env={"DISPLAY": self.display, "LC_ALL": "C.UTF-8"})

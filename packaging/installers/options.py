@@ -23,9 +23,12 @@ def parser_for(description: str) -> argparse.ArgumentParser:
     return parser
 
 
-def parse_options(parser: argparse.ArgumentParser) -> tuple[list[str], Cache]:
+def parse_options(parser: argparse.ArgumentParser) -> argparse.Namespace:
+    """What was given, with the `systems` to work on, and `cache` as a `Cache`."""
     given = parser.parse_args()
     if sys.platform != "darwin" and (sys.platform, platform.machine()) != ("linux", "x86_64"):
         parser.error("this needs Debian on x86-64, or a Mac")
     given.cache.mkdir(parents=True, exist_ok=True)
-    return [given.only] if given.only else _SYSTEMS, Cache(given.cache.resolve())
+    given.systems = [given.only] if given.only else _SYSTEMS
+    given.cache = Cache(given.cache.resolve())
+    return given
