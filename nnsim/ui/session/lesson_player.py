@@ -20,6 +20,7 @@ from nnsim.ui.session.lesson_views import show_view
 from nnsim.ui.session.session import Session
 from nnsim.ui.session.transport import USUAL_SPEED
 from nnsim.ui.session.view_state import ViewState
+from nnsim.viewmodels.canvas.overlay_names import POINTS_ONLY
 
 _REMEMBERED_PRESSES = 500
 _KEPT_ON_LEAVING = (
@@ -98,7 +99,7 @@ class LessonPlayer(QObject):
         self._history.clear()
         if was_playing:
             kept = {name: getattr(view_state, name) for name in _KEPT_ON_LEAVING}
-            self._replace_view(ViewState(**kept, overlays=view_state.overlays - {"points-only"}))
+            self._replace_view(ViewState(**kept, overlays=view_state.overlays - {POINTS_ONLY}))
         self._session.set_view(controls=None, probe=None, views=())
         self._session.redraws.notify()
 
