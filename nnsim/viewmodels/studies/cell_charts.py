@@ -107,7 +107,7 @@ def values_chart(focus: StudyFocus) -> Chart:
 
 
 def grid_chart(focus: StudyFocus) -> Chart:
-    """The first setting runs across, and the second upwards. Darker is better."""
+    """The first setting runs across, and the second upwards. Bluer is better."""
     study, score = focus.study, focus.score
     (first, across_values), (second, up_values) = varied(study.plan)
     across, up = setting_axis(first, across_values, True), setting_axis(second, up_values, True)

@@ -1,6 +1,7 @@
 """What must hold of every built-in lesson."""
 
 import io
+import re
 from importlib.resources import files
 
 import pytest
@@ -93,3 +94,9 @@ def test_it_has_a_small_picture(name):
     picture = Image.open(io.BytesIO(content))
     assert picture.size == (280, 200) and len(content) < 30_000
     assert len(picture.convert("RGB").getcolors(280 * 200)) > 10
+
+
+def test_its_words_are_true_in_the_dark_theme_too(name):
+    lightness = re.compile(r"\b(dark|pale|white|black|bright)(e?r|e?st)?\b", re.IGNORECASE)
+    texts = [text for stage in built_in()[name].stages for text in texts_of(stage)]
+    assert not list(filter(lightness.search, texts))

@@ -27,7 +27,7 @@ _TITLE_HEIGHT, _TITLE_WIDTH, _ARROW_WIDTH, _GAP = 20, 58, 22, 6
 
 class ReconstructionsView(PaintedWidget):
     def __init__(self, session: Session) -> None:
-        tip = "The darker a cell, the larger its value. The code is the narrowest hidden layer's x."
+        tip = "A stronger shade is a larger value. The code is the narrowest hidden layer's x."
         super().__init__("Reconstructions", tip)
         self._session, self.sets = session, CountedPicker(session)
         self.more = button("Other points", "Show the next points.", self._turn_page, "flat")

@@ -55,7 +55,7 @@ class LandscapePlot(Plot):
     """It draws any number of named runs, each in its own color."""
 
     def __init__(self, session: Session) -> None:
-        super().__init__("Loss landscape", "Paler ground is lower. Click to start from there.")
+        super().__init__("Loss landscape", "Bluer ground is higher. Click to start from there.")
         self._session, self.key = session, Key(self.axes)
         self.landscape: Landscape | None = None
         self._runs: Sequence[DrawnRun] = ()
