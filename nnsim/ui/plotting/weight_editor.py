@@ -17,7 +17,7 @@ from nnsim.teaching.numbers import significant
 from nnsim.ui.plotting.pixmap_cache import PixmapCache
 from nnsim.ui.session.gestures import Gesture
 from nnsim.ui.session.session import Session
-from nnsim.ui.session.view_state import Place
+from nnsim.ui.session.view_state import Place, Unit
 from nnsim.ui.theme import colors
 from nnsim.ui.widgets.fields import TextField
 from nnsim.ui.widgets.painted import PaintedWidget
@@ -74,9 +74,18 @@ class WeightEditor(PaintedWidget):
     def weight_at(self, at: QPointF) -> Place | None:
         raise NotImplementedError
 
+    def neuron_at(self, at: QPointF) -> Unit | None:
+        return None
+
     def hover(self, at: QPointF | None) -> None:
-        """Tells the session what is under the pointer."""
-        self.session.set_view(weight=None if at is None else self.weight_at(at))
+        """Tells the session what is under the pointer, or else what a lesson has marked."""
+        view_state = self.session.view
+        weight = None if at is None else self.weight_at(at)
+        neuron = None if at is None or weight else self.neuron_at(at)
+        self.session.set_view(
+            weight=weight or view_state.marked_weight, neuron=neuron or view_state.marked_neuron
+        )
+        self.setCursor(Qt.CursorShape.SizeVerCursor if weight else Qt.CursorShape.ArrowCursor)
 
     def shown_weights(self) -> list[Floats]:
         run = self.session.run
@@ -104,13 +113,14 @@ class WeightEditor(PaintedWidget):
         value = self.value_of(place)
         if place and value is not None and event.button() == Qt.MouseButton.LeftButton:
             self._drag = _Drag(place, event.position(), value, self.session.queue.begin_gesture())
+        elif not place:  # a click beside the weights dismisses a lesson's mark
+            self.session.set_view(marked_weight=None, marked_neuron=None)
+            self.hover(event.position())
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         drag = self._drag
         if drag is None:
             self.hover(event.position())
-            over = self.session.view.weight is not None
-            self.setCursor(Qt.CursorShape.SizeVerCursor if over else Qt.CursorShape.ArrowCursor)
             return
         dy = drag.start.y() - event.position().y()
         drag.moved |= abs(dy) > 3

@@ -35,7 +35,7 @@ _ALWAYS_CAPTURED = (
 
 
 def show_view(session: Session, view: View) -> None:
-    points = session.run.points
+    points, shape = session.run.points, session.run.problem.shape
     changed: dict[str, Any] = {
         name: tuple(value) if isinstance(value, list) else value
         for name in _SHARED_FIELDS
@@ -52,9 +52,9 @@ def show_view(session: Session, view: View) -> None:
     if view.mark is not None:
         changed["mark"] = tuple(view.mark) if len(view.mark) == len(points.columns.inputs) else ()
     if view.neuron is not None:
-        changed["neuron"] = _neuron(view.neuron, session.run.problem.shape)
+        changed["neuron"] = changed["marked_neuron"] = _neuron(view.neuron, shape)
     if view.weight is not None:
-        changed["weight"] = _weight(view.weight, session.run.problem.shape)
+        changed["weight"] = changed["marked_weight"] = _weight(view.weight, shape)
     session.set_view(**changed)
 
 

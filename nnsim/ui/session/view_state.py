@@ -37,6 +37,9 @@ class ViewState:
     weight: Place | None = None
     probe: tuple[float, ...] | None = None
     """These three are under the pointer. The probe is a value for every input."""
+    marked_neuron: Unit | None = None
+    marked_weight: Place | None = None
+    """What a lesson speaks of. `neuron` and `weight` return to these when the pointer moves off."""
     mark: tuple[float, ...] = ()
     """A place that a lesson asks about, as a value for every input."""
     spotlight: int | None = None
@@ -115,9 +118,8 @@ class ViewState:
 
     def reset_for(self, points: Points) -> "ViewState":
         """Forgets what was selected and zoomed to, as suits other data."""
-        return replace(
-            self, plane=home_plane(points), selection=(), neuron=None, probe=None, mark=()
-        )
+        unmarked = replace(self, neuron=None, marked_neuron=None, probe=None, mark=())
+        return replace(unmarked, plane=home_plane(points), selection=())
 
     def valid_for(self, run: Run) -> "ViewState":
         """Without any point, neuron or class that the run no longer has."""
@@ -125,12 +127,17 @@ class ViewState:
         if view.selection:
             present = set(points.ids[points.among(view.selection)].tolist())
             view = replace(view, selection=tuple(i for i in view.selection if i in present))
-        if view.neuron and not (
-            view.neuron[0] < len(shape) and view.neuron[1] < shape[view.neuron[0]]
-        ):
+        if view.neuron and not _has_neuron(shape, view.neuron):
             view = replace(view, neuron=None)
+        if view.marked_neuron and not _has_neuron(shape, view.marked_neuron):
+            view = replace(view, marked_neuron=None)
         if view.preview and view.preview.weights.shape != run.state.weights.shape:
             view = replace(view, preview=None)
         if view.label != 1 and view.label >= len(points.columns.classes):
             view = replace(view, label=1)
         return view
+
+
+def _has_neuron(shape: tuple[int, ...], neuron: Unit) -> bool:
+    layer, index = neuron
+    return layer < len(shape) and index < shape[layer]

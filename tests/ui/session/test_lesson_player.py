@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import msgspec
 import pytest
-from PySide6.QtCore import QPoint
+from PySide6.QtCore import QEvent, QPoint
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QScrollArea, QToolButton
 from support import TESTS
@@ -17,6 +17,7 @@ from nnsim.teaching.lessons.library import built_in, named, read_lesson
 from nnsim.teaching.lessons.schema import Lesson, Stage
 from nnsim.teaching.lessons.staging import load_stage, played_out
 from nnsim.teaching.lessons.view import View
+from nnsim.ui.session.lesson_views import show_view
 
 
 def words(hands):
@@ -257,3 +258,22 @@ def test_the_manuals_example_plays(tmp_path):
     path.write_text(re.search(r"```json\n(.*?)```", manual, re.DOTALL)[1], encoding="utf-8")
     end = played_out(read_lesson(path).stages[0])[-1]
     assert (end.run.state.epoch, end.rival.settings.hidden) == (100, (6,))
+
+
+@pytest.mark.parametrize(
+    ("field", "written", "marked"), [("weight", [2, 1, 1], (1, 1, 0)), ("neuron", [1, 2], (1, 1))]
+)
+def test_what_a_lesson_marks_outlasts_the_pointer_until_a_click(start, field, written, marked):
+    hands = start()
+    show_view(hands.session, View(**{field: written}))
+    hands.settle()
+    diagram, nowhere = hands.view("network"), QPoint(3, 60)
+    others = {"weight": diagram.plan.middle_of((2, 4, 0)), "neuron": diagram.plan.boxes[0].center()}
+    hands.hover(diagram, others[field])
+    assert getattr(hands.session.view, field) == {"weight": (2, 4, 0), "neuron": (0, 0)}[field]
+    for view in (diagram, hands.view("weights")):
+        hands.hover(view, QPoint(3, 3))
+        QApplication.sendEvent(view, QEvent(QEvent.Leave))
+        assert getattr(hands.session.view, field) == marked
+    hands.click_in(diagram, nowhere)
+    assert getattr(hands.session.view, field) is None

@@ -91,15 +91,10 @@ class NetworkView(WeightEditor):
         numbered = (place for place, box in self.number_boxes.items() if box.contains(at))
         return next(numbered, None) or self.plan.weight_at(at)
 
-    def hover(self, at: QPointF | None) -> None:
-        weight = None if at is None else self.weight_at(at)
-        neuron = None if at is None or weight else self.plan.neuron_at(at)
-        # The canvas already shows a lone output.
-        shape = self.plan.shape
-        self.session.set_view(
-            weight=weight,
-            neuron=None if (neuron, shape[-1]) == ((len(shape) - 1, 0), 1) else neuron,
-        )
+    def neuron_at(self, at: QPointF) -> Unit | None:
+        """Not a lone output, which the canvas already shows."""
+        neuron, shape = self.plan.neuron_at(at), self.plan.shape
+        return None if (neuron, shape[-1]) == ((len(shape) - 1, 0), 1) else neuron
 
     def _lay_out(self) -> None:
         run, view_state = self.session.run, self.session.view
