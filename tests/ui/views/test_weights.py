@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtTest import QTest
 from support.comparisons import show_comparison
 
@@ -10,6 +10,7 @@ from nnsim.learning.weights import layers_of
 from nnsim.teaching.numbers import compact, significant
 from nnsim.teaching.worked.update import next_update
 from nnsim.ui.plotting.painting import text_width
+from nnsim.ui.views.weights.matrices import DeltaRow
 
 
 def read(texts):
@@ -74,3 +75,11 @@ def test_while_the_debugger_explains_a_point_a_dropped_neuron_has_no_delta(start
     kept, delta = next_update(hands.run, point).mask(0)[0], hands.view("weights").deltas()[0]
     assert 0 < kept.sum() < len(kept)
     np.testing.assert_array_equal(delta != 0, kept != 0)
+
+
+def test_a_narrow_cell_of_delta_is_never_blank(qapp):
+    row = DeltaRow()
+    row.setGeometry(QRectF(0, 0, 3 * 40, 20))
+    row.show_shape(1, 3, 1)
+    row.show_values(np.array([[0.02, -0.00004, 0.0]]), 1, 1)
+    assert row.texts == ["0.02", "≈0", "0.00"]

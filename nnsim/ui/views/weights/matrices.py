@@ -28,6 +28,8 @@ _LEGIBLE_WIDTH, _LEGIBLE_HEIGHT = 28, 13.5
 _WIDE_CELL = 46
 _GAP = 5
 """The least room between two numbers."""
+_TINY = "≈0"
+"""For a δ whose first digit has no room."""
 _ALL_ZEROS = str.maketrans("123456789", "000000000")
 # Pale enough for dark text on the strongest cell.
 STRENGTH = 0.55
@@ -153,7 +155,13 @@ class DeltaRow(HeatMap):
         if largest >= 0.1 or largest < 1e-300:
             return super()._texts()
         if not self.can_scale:
-            return [text if _fits(text, size, width) else "" for text in in_full]
+            pairs = zip(values.tolist(), in_full, strict=True)
+            return [
+                _TINY
+                if value and abs(value) < 0.005 and not _fits(text, size, width)
+                else _text(value, size, width)
+                for value, text in pairs
+            ]
         self.power = math.floor(math.log10(largest))
         return [_text(value, size, width) for value in (values / 10.0**self.power).tolist()]
 
