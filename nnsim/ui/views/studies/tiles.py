@@ -173,16 +173,12 @@ class RunTiles(QWidget):
         super().__init__()
         set_accessible(self, "Runs of the study")
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self._session, self._tiles = session, list[RunTile]()
+        self._session, self.tiles = session, list[RunTile]()
         self._focus: StudyFocus | None = None
         self._all = self._page = range(0)
         self._titled, self._heading, self._turn = False, ("", ""), 0
         self._arranged: object = None
         self._lines = 1
-
-    @property
-    def tiles(self) -> list[RunTile]:
-        return self._tiles[: len(self._page)]
 
     @property
     def has_pages(self) -> bool:
@@ -270,14 +266,17 @@ class RunTiles(QWidget):
         width, height, self._lines = tile_size(columns)
         height += self._lines * _LINE
         left = (self.width() + _GAP - columns * (width + _GAP)) / 2
-        while len(self._tiles) < len(self._page):
-            self._tiles.append(RunTile(self._session))
-            self._tiles[-1].setParent(self)
-        for index, tile in enumerate(self._tiles):
+        while len(self.tiles) < len(self._page):
+            self.tiles.append(RunTile(self._session))
+            self.tiles[-1].setParent(self)
+        while len(self.tiles) > len(self._page):  # a spare one would keep its study in memory
+            self.tiles[-1].hide()
+            self.tiles.pop().deleteLater()
+        for index, tile in enumerate(self.tiles):
             row, column = divmod(index, columns)
             x, y = left + column * (width + _GAP), top + row * (height + 2)
             tile.setGeometry(round(x), round(y), int(width), int(height))
-            tile.setVisible(index < len(self._page))
+            tile.show()
 
 
 def _fitted(plane: Plane, study: Study, area: QRectF) -> tuple[Plane, Scale]:

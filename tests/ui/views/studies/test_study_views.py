@@ -1,9 +1,11 @@
 import csv
+import gc
+import weakref
 from dataclasses import replace
 
 import numpy as np
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QCoreApplication, QEvent, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog
 from support import assert_same_state, run_on
@@ -243,3 +245,12 @@ def test_presented_pictures_are_legible_at_every_size(start, plan):
         hands.settle()
         for name in set(views) - {"canvas"}:
             assert faults_of(painted_texts(hands.view(name)), 12) == []
+
+
+def test_a_study_of_fewer_runs_lets_go_of_the_one_before(start):
+    hands = start()
+    earlier = weakref.ref(tried(hands, "0.01 0.1 0.3", epochs=1).grid.tiles[-1])
+    assert len(tried(hands, "0.01 0.1", epochs=1).grid.tiles) == 2
+    QCoreApplication.sendPostedEvents(None, QEvent.DeferredDelete)
+    gc.collect()
+    assert earlier() is None
