@@ -22,6 +22,7 @@ from nnsim.cli.shared import (
     print_warnings,
     run_options,
     trained,
+    warn,
     with_link_notice,
 )
 from nnsim.cli.terminal.interrupts import INTERRUPTED, interrupt_exits
@@ -99,7 +100,10 @@ def open_window(source: Path | None, book: Book | None, **options: Any) -> None:
     saved_at = source if source and is_experiment(source) and no_options and not stage else None
     job = prepared(source, options)
     work = trained(job)
-    print_warnings(job, work.run)
+    if stage:  # a lesson chose its own points, and its words say what is wrong with its run
+        warn(*job.warnings)
+    else:
+        print_warnings(job, work.run)
     work = with_link_notice(work, options)
     if launch.open_window(work, saved_at, stage, source if stage else None, book):
         sys.exit(INTERRUPTED)

@@ -164,3 +164,12 @@ def test_a_formula_takes_a_negative_range_and_the_summary_has_the_test_score(nns
     assert result["weights"] == [[[pytest.approx(-1)], [pytest.approx(2)]]]
     assert (result["test_loss"], result["diagnoses"]) == (pytest.approx(0), [])
     assert "\nTest      loss " in nnsim(line).stdout
+
+
+def test_opening_a_lesson_brings_no_warning_about_its_own_points(monkeypatch):
+    monkeypatch.setattr("nnsim.ui.app.launch.open_window", lambda *_: None)
+    opened, trained = (
+        CliRunner().invoke(commands, f"{name} --lesson backpropagation")
+        for name in ("open", "train")
+    )
+    assert (opened.exit_code, opened.stderr) == (0, "") and "only one point" in trained.stderr
