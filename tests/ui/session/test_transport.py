@@ -1,4 +1,5 @@
 import math
+from itertools import cycle
 
 import pytest
 from support import assert_same_state, forward_by, run_on
@@ -22,10 +23,21 @@ def transport(queue):
 
 @pytest.mark.parametrize("compared", [False, True])
 @pytest.mark.parametrize("speed", [500, math.inf])
-def test_interrupted_bursts_train_to_the_same_bits(queue, transport, qtbot, speed, compared):
+def test_interrupted_bursts_train_to_the_same_bits(
+    queue, transport, qtbot, monkeypatch, speed, compared
+):
+    """Bursts are cut short by a command and by the clock, in turn. Commands alone could keep a
+    comparison still, since it drops a step that only one of its runs has taken."""
     if compared:
         queue.change_work("Compare", Work.with_comparison_toggled)
-    transport.frames.frame_due.connect(lambda: queue.run_task(lambda: None))
+    monkeypatch.setattr(type(transport.frames), "burst_seconds", 0.0)
+    turns = cycle([True, False])
+
+    def interrupt():
+        if transport._burst in queue.pending and next(turns):
+            queue.run_task(lambda: None)
+
+    transport.frames.frame_due.connect(interrupt)
     transport.frames.painted.connect(queue.stop_training)
     transport.speed = speed
     transport.play(Goal(90))
