@@ -3,10 +3,21 @@
 import re
 from collections.abc import Iterator
 
-from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QDialog, QGridLayout, QMainWindow, QMenu, QWidget
+from PySide6.QtCore import QSize
+from PySide6.QtGui import QKeySequence, QShowEvent
+from PySide6.QtWidgets import (
+    QDialog,
+    QFrame,
+    QGridLayout,
+    QHBoxLayout,
+    QMainWindow,
+    QMenu,
+    QScrollArea,
+    QStyle,
+    QWidget,
+)
 
-from nnsim.ui.widgets.controls import column, heading, label, row
+from nnsim.ui.widgets.controls import as_widget, column, heading, label, row
 
 _MOUSE = [
     ("Click", "Add a point, type a weight"),
@@ -23,7 +34,8 @@ _CONTROLS = [
     ("1 to 9, 0", "Choose the class"),
 ]
 _SPELLED_OUT = {".": "Period"}
-_LINES_IN_A_COLUMN = 32
+_COLUMNS = 3
+_SHARE_OF_SCREEN = 0.94
 
 
 class ShortcutSheet(QDialog):
@@ -51,18 +63,35 @@ class ShortcutSheet(QDialog):
         groups += [
             (a.text().replace("&", ""), list(keyed(menus[a]))) for a in window.menuBar().actions()
         ]
-        grids, line = [QGridLayout()], 0
-        for title, entries in filter(lambda group: group[1], groups):
-            if line + len(entries) > _LINES_IN_A_COLUMN:
-                grids.append(QGridLayout())
-                line = 0
-            grids[-1].addWidget(heading(title), line, 0)
-            for line, (keys, text) in enumerate(entries, start=line + 1):  # noqa: B020
-                grids[-1].addWidget(label(_SPELLED_OUT.get(keys, keys), bold=True), line, 0)
-                grids[-1].addWidget(label(text), line, 1)
-            grids[-1].setRowMinimumHeight(line + 1, 6)
-            grids[-1].setVerticalSpacing(2)
-            line += 2
-        layout = row(*(column(grid, None) for grid in grids), gap=10)
-        layout.setContentsMargins(14, 14, 14, 10)
-        self.setLayout(layout)
+        self._sheet = as_widget(_in_columns([group for group in groups if group[1]]))
+        scroll = QScrollArea(widgetResizable=True)
+        scroll.setFrameShape(QFrame.Shape.NoFrame)
+        scroll.setWidget(self._sheet)
+        self.setLayout(column(scroll))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        """All of it, unless large text makes it too large for the screen. It then scrolls."""
+        if not event.spontaneous():
+            room = self.screen().availableGeometry().size() * _SHARE_OF_SCREEN
+            scroll_bar = QSize(self.style().pixelMetric(QStyle.PixelMetric.PM_ScrollBarExtent), 0)
+            self.resize((self._sheet.sizeHint() + scroll_bar).boundedTo(room))
+        super().showEvent(event)
+
+
+def _in_columns(groups: list[tuple[str, list[tuple[str, str]]]]) -> QHBoxLayout:
+    """Titled lists of keys and what they do. Each goes in the column where its middle falls."""
+    grids = [QGridLayout() for _ in range(_COLUMNS)]
+    all_lines, lines_before = sum(len(entries) + 1 for _, entries in groups), 0
+    for title, entries in groups:
+        grid = grids[int(_COLUMNS * (lines_before + len(entries) / 2) / all_lines)]
+        lines_before += len(entries) + 1
+        first = grid.rowCount()
+        grid.addWidget(heading(title), first, 0)
+        for line, (keys, text) in enumerate(entries, start=first + 1):
+            grid.addWidget(label(_SPELLED_OUT.get(keys, keys), bold=True), line, 0)
+            grid.addWidget(label(text), line, 1)
+        grid.setRowMinimumHeight(grid.rowCount(), 6)
+        grid.setVerticalSpacing(2)
+    layout = row(*(column(grid, None) for grid in grids), gap=10)
+    layout.setContentsMargins(14, 14, 14, 10)
+    return layout

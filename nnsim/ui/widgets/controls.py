@@ -7,7 +7,7 @@ from functools import partial
 from typing import TypeVar
 
 from PySide6.QtCore import QEvent, QSize, Qt, Signal
-from PySide6.QtGui import QIcon
+from PySide6.QtGui import QIcon, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QFrame,
@@ -44,8 +44,29 @@ def restyle(widget: QWidget, variant: str) -> None:
         widget.style().polish(widget)
 
 
-def label(text: str = "", variant: str = "", size: int = 13, bold: bool = False) -> QLabel:
-    widget = QLabel(text, textFormat=Qt.TextFormat.PlainText)
+class ElidingLabel(QLabel):
+    """One line that gives way to its neighbors, and then ends in “…”, not in half a digit."""
+
+    def __init__(self) -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText)
+        self.setMinimumWidth(1)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        room, role = self.contentsRect(), self.foregroundRole()
+        # The text's width is rounded, so one that just fits can be a fraction wider than the room.
+        widest = room.width() + 1
+        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, widest)
+        with QPainter(self) as painter:
+            self.style().drawItemText(
+                painter, room, self.alignment(), self.palette(), self.isEnabled(), text, role
+            )
+
+
+def label(
+    text: str = "", variant: str = "", size: int = 13, bold: bool = False, elides: bool = False
+) -> QLabel:
+    widget = ElidingLabel() if elides else QLabel(textFormat=Qt.TextFormat.PlainText)
+    widget.setText(text)
     widget.setFont(font(size, bold, digits=False))
     widget.setProperty("variant", variant)
     widget.setProperty("textSize", size)  # so that a dialog's labels grow in proportion

@@ -8,6 +8,8 @@ from nnsim.ui.theme import colors
 from nnsim.ui.widgets.fields import ChoiceField
 from nnsim.viewmodels.panels.run_names import run_names
 
+_NARROWEST, _WIDEST = 90, 130
+
 
 @dataclass(frozen=True)
 class ShownRun:
@@ -54,12 +56,13 @@ class RunPicker(ViewChoice):
         self.hide()
         self.value_requested.connect(lambda key: session.set_view(**{field: key}))
 
-    def refresh(self) -> None:
+    def refresh(self, room: int = _WIDEST) -> None:
+        """It is hidden if the `room` is too narrow to read it in."""
         key, options = getattr(self._session.view, self._field), {}
-        if rival := self._session.rival:
+        if (rival := self._session.rival) and room >= _NARROWEST:
             first, second = run_names(self._session.run, rival)
             options = {"both": "Both runs", "first": first, "second": second}
             if not self._both:
                 # Going back to the first run leaves both in the views that can show both.
                 key, options = key.replace("first", "both"), {"both": first, "second": second}
-        self.show_choice(key, options, widest=130)
+        self.show_choice(key, options, widest=min(room, _WIDEST))

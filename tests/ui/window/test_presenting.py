@@ -3,7 +3,9 @@ from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QColor
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QGraphicsView, QLabel
+from support.comparisons import show_comparison
 from support.hands import LEFT
+from support.texts import faults_of, painted_texts
 
 from nnsim.ui import theme
 from nnsim.ui.dialogs.shortcuts import ShortcutSheet
@@ -131,3 +133,23 @@ def test_the_shortcuts_are_listed_while_the_text_is_large(start):
     hands.choose("Help", "Shortcuts")
     sheet = hands.window.findChild(ShortcutSheet)
     assert "Ctrl+S" in {each.text() for each in sheet.findChildren(QLabel)}
+
+
+def test_the_largest_text_keeps_the_shortcuts_on_the_screen(start):
+    hands = start()
+    hands.choose("View", "Text size", "Largest")
+    hands.press("F1")
+    sheet = hands.window.findChild(ShortcutSheet)
+    room = sheet.screen().availableGeometry()
+    assert sheet.width() < room.width() and sheet.height() < room.height()
+
+
+@pytest.mark.parametrize("measure", ["loss", "weights"])
+def test_the_least_room_cuts_no_text_of_a_comparison(start, measure):
+    hands = show_comparison(start(), "circle", 32, {"activation": "sigmoid"})
+    hands.window.resize(1024, 680)
+    hands.choose("View", "Text size", "Largest")
+    hands.session.set_view(tab="compare", measure=measure)
+    hands.settle()
+    for card in hands.window.area.shown.values():
+        assert not [fault for fault in faults_of(painted_texts(card), 12) if "cut off" in fault]

@@ -20,11 +20,10 @@ class LessonPanel(QWidget):
     def __init__(self, session: Session, player: LessonPlayer) -> None:
         super().__init__()
         self._session, self._player = session, player
-        self.progress = label(variant="muted", size=12)
+        self.progress = label(variant="muted", size=12, elides=True)
         self.text = LessonText(
             player, lambda stage, room: column_layout(stage, room.width(), room.height())
         )
-        self.progress.setMinimumWidth(1)
         self._leave = button(
             "Leave", "Leave the lesson, and keep what is on screen.", player.leave, "flat"
         )

@@ -4,6 +4,7 @@ from functools import cached_property
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QWidgetItem
 
 from nnsim.experiment.training.scores import Score
 from nnsim.teaching.numbers import fixed_width, percent
@@ -23,6 +24,8 @@ _MEASURES = [
     Segment("weights", "w", "Each layer's weights w through the run, over the same epochs."),
 ]
 _MIN_WIDTH_FOR_NAMES, _MIN_WIDTH_FOR_SHORT_NAMES = 440, 400
+_HEADER_GAPS = 44
+"""The card's margins, and the least room between the controls."""
 
 
 class LossCard(Card):
@@ -38,13 +41,13 @@ class LossCard(Card):
         self.log = button("log", "Plot the loss on a log axis, or on a linear one.", variant="flat")
         self.log.setCheckable(True)
         self.log.setChecked(True)
-        self.training, self.held_out = label(size=12), label(variant="good", size=12)
+        self.training = label(size=12, elides=True)
+        self.held_out = label(variant="good", size=12, elides=True)
         for readout, name in ((self.training, "training"), (self.held_out, "held-out")):
             set_accessible(
                 readout, f"Score on the {name} points", f"On the {name} points, at this step."
             )
             readout.setFont(font(12, bold=True))
-            readout.setMinimumWidth(1)
         header = (
             self.measures,
             self.log,
@@ -90,15 +93,23 @@ class LossCard(Card):
         self.measures.show_choice(measure)
         self.log.setVisible(measure == "loss" and self.applies())
         self.log.setChecked(session.view.log)
-        self.runs.refresh()
         layers = {}
         if measure == "weights":
             count = len(shown_runs(session)[0].run.problem.shape) - 1
             layers = {"0": "All layers"} if self.plot.has_room_for_all_layers and count > 1 else {}
             layers |= {str(n): f"Layer {n}" for n in range(1, count + 1)}
         self.layer.show_choice(str(self.plot.layer), layers)
+        self.runs.refresh(room=self._room_for_run_picker())
         self.training.setText(self._readout("training", session.run.scores.training))
         self.held_out.setText(self._readout("held out", session.run.scores.held_out))
+        for readout in (self.training, self.held_out):
+            readout.setVisible(bool(readout.text()))  # even an empty one would take some room
+
+    def _room_for_run_picker(self) -> int:
+        """What the header's other controls leave. With too little, enlarge the card to choose."""
+        others = (self.measures, self.log, self.layer, self.enlarge)
+        widths = (QWidgetItem(each).sizeHint().width() for each in others)  # 0 if hidden
+        return self.width() - _HEADER_GAPS - sum(widths)
 
     def _readout(self, name: str, score: Score | None) -> str:
         """In a comparison, the plot's key has the scores of both runs."""

@@ -18,8 +18,7 @@ class CompareView(QWidget):
     def __init__(self, session: Session, canvas: QWidget) -> None:
         super().__init__()
         self._session, self.canvas = session, canvas
-        self.summary = set_accessible(label(size=13), "Differences")
-        self.summary.setMinimumWidth(1)
+        self.summary = set_accessible(label(size=13, elides=True), "Differences")
         swap = button(
             "Swap", "Put this run on the left, where the settings change it.", self._swap, "flat"
         )

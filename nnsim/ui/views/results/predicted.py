@@ -121,9 +121,8 @@ class PredictedView(QWidget):
             "R² is the share of the targets' variance that the model explains. "
             "The RMSE is the root of the mean of (h − y)², in the targets' units."
         )
-        self.metrics = set_accessible(label(), "Fit", tip)
+        self.metrics = set_accessible(label(elides=True), "Fit", tip)
         self.metrics.setFont(font(12))
-        self.metrics.setMinimumWidth(1)
         self.setLayout(
             column(
                 ControlRow(session, self.runs, self.metrics, None, self.target), self.plot, gap=2

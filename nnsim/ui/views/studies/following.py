@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 
-from PySide6.QtWidgets import QLabel, QWidget
+from PySide6.QtWidgets import QWidget
 
 from nnsim.experiment.studies.study import Study
 from nnsim.teaching.numbers import counted, percent
@@ -11,7 +11,7 @@ from nnsim.ui.session.frame_scheduler import paint_now
 from nnsim.ui.session.redrawing import ViewUpdater
 from nnsim.ui.session.session import Session
 from nnsim.ui.theme import font
-from nnsim.ui.widgets.controls import set_accessible
+from nnsim.ui.widgets.controls import ElidingLabel, set_accessible
 from nnsim.viewmodels.studies.focus import StudyFocus
 from nnsim.viewmodels.studies.wording import run_title
 
@@ -71,14 +71,13 @@ def choose_run(session: Session, study: Study, number: int) -> None:
         session.studies.load(number, lambda: session.show_message(message))
 
 
-class StudyNotice(QLabel):
+class StudyNotice(ElidingLabel):
     """Says so if the pictures are incomplete, or not of the run on screen."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.setFont(font(12, bold=True, digits=False))
         set_accessible(self, "Notice about the study", variant="bad")
-        self.setMinimumWidth(1)
         self._session = session
         self._compared: object = None
         self._mismatch: str | None = None

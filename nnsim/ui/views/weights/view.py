@@ -171,8 +171,7 @@ class WeightsView(WeightEditor):
 class WeightsCard(Card):
     def __init__(self, session: Session) -> None:
         super().__init__(session, "weights", "Weights and δ")
-        self.view, self.note = WeightsView(session), label(variant="muted")
-        self.note.setMinimumWidth(1)
+        self.view, self.note = WeightsView(session), label(variant="muted", elides=True)
         self.runs = RunPicker(session, "weights_of")
         self.heading = set_accessible(
             label("Weights and δ", bold=True), "Weights and δ", self._tip()

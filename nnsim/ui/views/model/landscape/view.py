@@ -60,8 +60,7 @@ class LandscapeView(QWidget):
         ]
         for index, field in enumerate(self.axes):
             field.value_requested.connect(partial(self._choose, index))
-        self._hint = label("Click to start from there.", "muted", 12)
-        self._hint.setMinimumWidth(1)
+        self._hint = label("Click to start from there.", "muted", 12, elides=True)
         self.paths = ViewChoice("Paths shown", "Whose paths are drawn.")
         self.paths.value_requested.connect(lambda key: session.set_view(study_paths=key == "study"))
         self.replay = button("Race", "Watch the runs go down together, from the start.", self._race)

@@ -27,9 +27,9 @@ class TableView(QWidget):
         self.model = PointsModel(session.run)
         self.model.setParent(self)
         self.cells = CellGrid(self.model)
-        self.count = set_accessible(label(variant="muted", size=12), "Number of points")
+        self.count = label(variant="muted", size=12, elides=True)
+        set_accessible(self.count, "Number of points")
         self.count.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-        self.count.setMinimumWidth(1)
         add = button("Add a point", "Type a new point into the last row.", self._start_row, "flat")
         self.remove = button("Delete", "Remove the selected points (Del).", self._remove, "flat")
         tip = "Copy the selected cells, or with no selection the whole table."
