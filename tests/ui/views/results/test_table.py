@@ -156,3 +156,15 @@ def test_of_many_rows_only_those_on_screen_are_predicted(start, monkeypatch):
     sheet.cells.grab()
     assert hands.session.view.selection == (99_999,)
     assert 0 < sum(rows.stop - rows.start for rows in asked) < 1000
+
+
+def test_enter_keeps_the_number_though_the_table_changes_straight_after(start, qtlog):
+    hands = start()
+    sheet = Sheet(hands)
+    sheet.click(2, 0)
+    sheet.type("1.25")
+    QTest.keyClick(QApplication.focusWidget(), Qt.Key_Return)
+    sheet.cells.reset()  # as when the worker's answer comes before the window's next turn
+    hands.settle()
+    assert hands.run.points.x[2, 0] == 1.25
+    assert not [each.message for each in qtlog.records if "editor" in each.message]

@@ -1,7 +1,7 @@
 """A grid that takes keys as a spreadsheet does."""
 
 import numpy as np
-from PySide6.QtCore import QEvent, QItemSelectionModel, QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QItemSelectionModel, QObject, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence, QPainter
 from PySide6.QtWidgets import (
     QAbstractItemDelegate,
@@ -36,6 +36,15 @@ class _CellDelegate(QStyledItemDelegate):
         if editor.property("first") is None:
             editor.setProperty("first", index.data(Qt.ItemDataRole.EditRole) or "")
             editor.setProperty("text", editor.property("first"))
+
+    def eventFilter(self, editor: QObject, event: QEvent) -> bool:
+        """Qt would take Enter in a later turn, by when the table may have dropped the editor."""
+        is_press = event.type() == QEvent.Type.KeyPress
+        if is_press and isinstance(event, QKeyEvent) and event.key() in _ENTERS:
+            self.commitData.emit(editor)
+            self.closeEditor.emit(editor, QAbstractItemDelegate.EndEditHint.SubmitModelCache)
+            return True
+        return super().eventFilter(editor, event)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         current = option.state & QStyle.StateFlag.State_HasFocus
@@ -116,12 +125,12 @@ class CellGrid(QTableView):
         return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        index, editing = self.currentIndex(), self.state() == QTableView.State.EditingState
+        index = self.currentIndex()
         if event.matches(_Standard.Copy):
             self.copy_requested.emit()
         elif event.matches(_Standard.Paste):
             self.paste_requested.emit()
-        elif event.key() in _ENTERS and not editing and index.isValid():
+        elif event.key() in _ENTERS and index.isValid():
             flags = index.flags()
             if flags & Qt.ItemFlag.ItemIsUserCheckable:
                 held = self._points.run.points.held_out[index.row()]
