@@ -12,6 +12,8 @@ from nnsim.viewmodels.canvas.plane import Plane, subsample
 
 _MAX_POINTS = 600
 _GRID_LINES, _POINTS_PER_LINE = 11, 40
+_GRID_REACH = 10
+"""The axes run at most this many times as far as the points."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,10 +21,20 @@ class HiddenSpace:
     points: Points
     positions: Floats
     grid: Floats
-    """Indexed by line, position along it, and axis."""
+    """Indexed by line, position along it, and axis. It is NaN where a term has no value."""
     names: tuple[str, str]
     output_line: Floats | None
     """The output's s as bias + a·u + b·v, if these two axes determine it."""
+
+    def reach(self) -> Floats:
+        """How far each axis runs from 0. Near a term's pole, as in 1/x1, the grid would run so far
+        that the points shrank to a dot, so there it is cut off."""
+        of_points, of_grid = (
+            np.nanmax(np.abs(places).reshape(-1, 2), axis=0, initial=1.0)
+            for places in (self.positions, self.grid)
+        )
+        of_points = of_points.clip(max=1e100)
+        return np.asarray(of_grid.clip(of_points, _GRID_REACH * of_points))
 
 
 def hidden_space(
@@ -53,7 +65,9 @@ def hidden_space(
     output_line = None
     if output is not None and np.allclose(axes @ (axes.T @ output[1:]), output[1:]):
         output_line = np.append(output[0], output[1:] @ axes)
-    grid = coordinates(_grid(plane)) @ axes
+    with np.errstate(all="ignore"):
+        grid = coordinates(_grid(plane)) @ axes
+    grid[~np.isfinite(grid).all(axis=1)] = np.nan
     return HiddenSpace(points, x @ axes, grid.reshape(-1, _POINTS_PER_LINE, 2), names, output_line)
 
 

@@ -44,10 +44,8 @@ class HiddenPlot(Plot):
         has_boundary = space.output_line is not None and bool(space.points.columns.classes)
         lines = [KeyEntry("boundary", theme.ink)] * has_boundary
         self.key.show_entries([*lines, KeyEntry("the canvas's grid", theme.muted)], classes)
-        everything = np.nan_to_num(np.vstack([space.positions, *space.grid]))
-        limits = np.abs(everything).max(axis=0)
-        u, v = (1.08 * round_up(min(max(each, 1.0), 1e100)) for each in limits.tolist())
-        positive = (everything.min(axis=0) >= 0).tolist()
+        u, v = (1.08 * round_up(each) for each in space.reach().tolist())
+        positive = np.nanmin(np.vstack([space.positions, *space.grid]), axis=0, initial=0) >= 0
         self.box.set_ranges(
             (-u * (0.07 if positive[0] else 1), u), (-v * (0.07 if positive[1] else 1), v)
         )

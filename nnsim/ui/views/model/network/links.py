@@ -23,8 +23,8 @@ _LEVELS, _FEW_LEVELS, _WEAK = 256, 16, 0.3
 
 def link_limit(weights: list[Floats]) -> float:
     """The size of weight that gets the thickest line."""
-    largest = max(float(np.abs(w[1:]).max(initial=0)) for w in weights)
-    return float(2.0 ** np.ceil(np.log2(max(largest, 2.0))))
+    largest = max(float(np.abs(w[1:]).max(initial=0, where=np.isfinite(w[1:]))) for w in weights)
+    return float(2.0 ** np.ceil(np.log2(min(max(largest, 2.0), 1e300))))
 
 
 def draw_links(
@@ -38,10 +38,11 @@ def draw_links(
 ) -> None:
     many, theme = len(layout.links) >= _MANY_LINKS, colors()
     levels, rounded = (_FEW_LEVELS, np.rint) if many else (_LEVELS, _away_from_zero)
-    rows = [
-        (rounded(w[: len(a.boxes) + 1, : len(b.boxes)] / limit * levels) / levels).tolist()
+    shares = [
+        np.nan_to_num(w[: len(a.boxes) + 1, : len(b.boxes)] / limit).clip(-1, 1)
         for w, (a, b) in zip(weights, pairwise(layout.columns), strict=True)
     ]
+    rows = [(rounded(each * levels) / levels).tolist() for each in shares]
     neuron, weight = view_state.neuron, view_state.weight
     by_pen: defaultdict[tuple[float, bool, bool, object], list[QLineF]] = defaultdict(list)
     for (layer, i, j), line in layout.links.items():

@@ -246,10 +246,10 @@ class NetworkView(WeightEditor):
         """What the links show: their weights, or under the probe what each one passes on."""
         if self.probed is None:
             return weights
-        return [
-            np.nan_to_num(w * np.append(1, x)[:, None])
-            for w, x in zip(weights, self.probed, strict=False)
-        ]
+        with np.errstate(all="ignore"):  # a term such as 1/x1 has no value at some places
+            return [
+                w * np.append(1, x)[:, None] for w, x in zip(weights, self.probed, strict=False)
+            ]
 
     def _draw_probed(self, painter: QPainter, column: LayerColumn, values: list[float]) -> None:
         face = font(column.text_size or 12, bold=True)
