@@ -90,7 +90,7 @@ def _names(book: CalamineWorkbook) -> tuple[str, ...]:
 
 def _load(book: CalamineWorkbook, name: str) -> CalamineSheet:
     with _calamine_errors():
-        return book.get_sheet_by_name(name)
+        return book.get_sheet_by_name(name, load_merged_cells=False)
 
 
 def _find(names: tuple[str, ...], wanted: str) -> str:
