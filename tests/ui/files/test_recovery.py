@@ -275,3 +275,13 @@ def test_a_lesson_in_the_making_is_copied_and_comes_back_unsaved(start, folder, 
     again.save()
     copy_now(after)
     assert not copies(folder)
+
+
+def test_copies_from_the_same_minute_can_be_told_apart(start, folder):
+    leave_behind(folder)
+    save(Work(other := run_on("line")), folder / "other.nnsim")
+    for path, seconds in zip(copies(folder), (6e8 + 2, 6e8 + 1), strict=True):
+        os.utime(path, (seconds, seconds))
+    hands = start(recovery=folder)
+    hands.choose("File", "Recover", f"Unsaved work of {recovery.date_and_time(6e8)} (2)")
+    assert_same_points(hands.run.points, other.points)

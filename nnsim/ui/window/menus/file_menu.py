@@ -1,5 +1,7 @@
 """The File menu."""
 
+from collections import Counter
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -56,14 +58,21 @@ def fill_file_menu(menu: QMenu, actions: MenuActions, window: MainWindow) -> Non
         copies, set_aside = recovery.left_behind() if recovery else [], session.document.set_aside
         lost.clear()
         lost.menuAction().setVisible(bool(copies or set_aside))
+        seen = Counter[str]()
+
+        def add(text: str, bring_back: Callable[[], None]) -> None:
+            """Several works may have been left in the same minute."""
+            seen[text] += 1
+            actions.add(lost, text + f" ({seen[text]})" * (seen[text] > 1), bring_back)
+
         for each in reversed(set_aside):
             what = escape_mnemonics(each.source.path.name) if each.source.path else "work"
             text = f"Unsaved {what}, left on {date_and_time(each.time)}"
-            actions.add(lost, text, partial(commands.bring_back, session, each.source.key))
+            add(text, partial(commands.bring_back, session, each.source.key))
         if recovery:
             for copy in copies:
                 text = f"Unsaved {copy.what} of {date_and_time(copy.time)}"
-                actions.add(lost, text, partial(recovery.recover, copy))
+                add(text, partial(recovery.recover, copy))
         actions.add(lost, "Discard these", discard_lost)
 
     def discard_lost() -> None:
