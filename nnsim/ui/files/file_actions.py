@@ -44,6 +44,9 @@ class FileActions:
         self._session, self._window, self._preferences = session, window, preferences
         self.own_lessons = OwnLessons(session, preferences, self.open)
         self._last_lesson: tuple[Lesson, FileState] | None = None
+        self._last_used: Path | None = None
+        """The latest file of any kind, since figures and exports are not listed as recent."""
+        session.dialog_folder = self.folder
 
     @property
     def recent(self) -> list[Path]:
@@ -208,9 +211,12 @@ class FileActions:
     def choose_target(self, title: str, suggested: Path, filters: str) -> Path | None:
         """Asks where to save. A name with no suffix of these filters gets the chosen filter's."""
         name, kind = QFileDialog.getSaveFileName(self._window, title, str(suggested), filters)
+        if not name:
+            return None
+        self._last_used = Path(name)
         suffixes = re.findall(r"\*(\.\w+)", f"{kind} {filters}")
-        if not name or Path(name).suffix.lower() in suffixes:
-            return Path(name) if name else None
+        if Path(name).suffix.lower() in suffixes:
+            return Path(name)
         path = Path(name + suffixes[0])
         if path.exists():  # the dialog asked about another name than this
             self._session.show_error(
@@ -226,8 +232,8 @@ class FileActions:
 
     def folder(self) -> Path:
         """Where file dialogs start: beside the latest file, else where nnsim was started from."""
-        if self.recent:
-            return self.recent[0].parent
+        if latest := self._last_used or next(iter(self.recent), None):
+            return latest.parent
         here = Path.cwd()
         if here != here.parent and os.access(here, os.W_OK):  # the Finder starts programs in /
             return here
@@ -249,7 +255,8 @@ class FileActions:
 
     def remember(self, path: Path) -> None:
         """Lists a file under Open recent."""
-        paths = dict.fromkeys([path.absolute(), *self.recent])
+        self._last_used = path.absolute()
+        paths = dict.fromkeys([self._last_used, *self.recent])
         self._preferences.setValue("recent", [str(each) for each in paths][:_MAX_RECENT])
 
 

@@ -1,7 +1,9 @@
 """The one object that all panels and views of a window share."""
 
 import logging
+from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, Protocol
 
 from PySide6.QtCore import QObject, Signal
@@ -56,6 +58,8 @@ class Session(QObject):
         other views would give the answers away, and showing any of them ends that."""
         self.summary_beside_runs = False
         """Whether the tab of a study's runs had room for their summary when it was last drawn."""
+        self.dialog_folder: Callable[[], Path] = Path.cwd
+        """Where a panel's file dialog starts. The window replaces this with its own choice."""
         self._data_key = view_key(self.run.points)
         self._controls_key: object = None
         self.transport.changed.connect(self._on_changed)

@@ -3,14 +3,16 @@
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
-from PySide6.QtWidgets import QMessageBox
+from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 from support import assert_same_points, assert_same_state
 from support.file_dialogs import answer_with, drop
 
 from nnsim import NnsimError
+from nnsim.ui.dialogs.importing.dialog import ImportDialog
 from nnsim.ui.qt import requirements, system_libraries
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="only Linux lacks Qt's libraries")
@@ -133,3 +135,27 @@ def test_a_missing_library_is_named_with_its_package(monkeypatch):
     monkeypatch.setattr(system_libraries, "_loads", lambda name: name != "libxcb-cursor.so.0")
     with pytest.raises(NnsimError, match=r"install (libxcb-cursor0|xcb-util-cursor)$"):
         requirements.require_qt()
+
+
+def test_every_file_dialog_starts_beside_the_latest_file_of_any_kind(start, monkeypatch, tmp_path):
+    hands, slides, began_in = start(), tmp_path / "slides", []
+    slides.mkdir()
+    hands.window.files.save_to(tmp_path / "run.nnsim")
+    hands.settle()
+    answer_with(monkeypatch, slides / "figure.png")
+    hands.choose("View", "Save a figure", "")
+
+    def cancel(parent, title, place, *_):
+        began_in.append(Path(place))
+        return "", ""
+
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", cancel)
+    monkeypatch.setattr(QFileDialog, "getOpenFileName", cancel)
+    hands.choose("View", "Save a figure", "")
+    assert began_in.pop().parent == slides
+    hands.choose("File", "Open…")
+    hands.choose("Data", "Test set", "Test points from")
+    QApplication.clipboard().setText("a,b\n1,2\n3,5\n4,4")
+    hands.choose("File", "Paste a table")
+    hands.push("Targets from a file…", hands.window.findChild(ImportDialog))
+    assert began_in == [slides] * 3

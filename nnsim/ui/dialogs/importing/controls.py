@@ -95,10 +95,10 @@ class _CheckList(QListWidget):
 class ImportControls(QWidget):
     changed = Signal(ImportOptions)
 
-    def __init__(self, folder: Path | None) -> None:
-        """`folder` is that of the file, and None for pasted text."""
+    def __init__(self, folder: Path, is_pasted: bool) -> None:
+        """`folder` is where to look first for a file of targets."""
         super().__init__()
-        self._options, self._folder = ImportOptions(), folder
+        self._options, self._folder, self._is_pasted = ImportOptions(), folder, is_pasted
         self._chosen_targets: tuple[int, ...] = ()
         self._lists_targets = False
         self.fields = {key: ChoiceField(CONTROLS[key], tip) for key, tip in _TIPS.items()}
@@ -191,7 +191,7 @@ class ImportControls(QWidget):
             applies |= key == "separator" and bool(preview.table and preview.table.sparse)
             if key in ("sheet", "separator", "encoding"):
                 applies &= bool(preview.sheets) == (key == "sheet")
-            applies &= key != "encoding" or self._folder is not None
+            applies &= key != "encoding" or not self._is_pasted
             self._form.setRowVisible(field, applies)
             if is_ambiguous:
                 value = getattr(preview.options.parse_options, key)
@@ -234,7 +234,7 @@ class ImportControls(QWidget):
     def _toggle_target_file(self) -> None:
         name = ""
         if self._options.target_file is None:
-            kinds, folder = f"Tables ({TABLE_NAMES});;All files (*)", str(self._folder or "")
+            kinds, folder = f"Tables ({TABLE_NAMES});;All files (*)", str(self._folder)
             name, _ = QFileDialog.getOpenFileName(self, "Read the targets", folder, kinds)
             if not name:
                 return

@@ -32,8 +32,8 @@ class ImportDialog(QDialog):
         self._preview: Preview | None = None
         self._loader = PreviewLoader(session.queue, source, self)
         self.setWindowTitle(f"Import {self._name}")
-        folder = source.parent if isinstance(source, Path) else None
-        self.controls, self.grid = ImportControls(folder), PreviewGrid()
+        folder = source.parent if isinstance(source, Path) else session.dialog_folder()
+        self.controls, self.grid = ImportControls(folder, isinstance(source, str)), PreviewGrid()
         self.status = set_accessible(label(size=14, bold=True), "What was understood")
         self.status.setWordWrap(True)
         self.notes = set_accessible(

@@ -91,7 +91,8 @@ class TestSetControls(QWidget):
 
     def _read(self, is_test: bool) -> None:
         kind = "test point" if is_test else "held-out point"
-        name, _ = QFileDialog.getOpenFileName(self.window(), f"Read {kind}s from a table")
+        title, folder = f"Read {kind}s from a table", str(self._session.dialog_folder())
+        name, _ = QFileDialog.getOpenFileName(self.window(), title, folder)
         if not name:
             return
         path, messages = Path(name), []
