@@ -85,3 +85,12 @@ def test_render_refuses_what_the_run_does_not_have(tmp_path, options, reason):
     with pytest.raises(NnsimError, match=reason):
         CliRunner().invoke(render, arguments + options.split(), catch_exceptions=False)
     assert not (tmp_path / "a.png").exists()
+
+
+@pytest.mark.parametrize("hidden", [(4, 2), (5, 2), (6, 2)])
+def test_saved_weights_keep_the_numbers_that_the_window_shows(start, monkeypatch, tmp_path, hidden):
+    hands = start(steps=100, hidden=hidden)
+    shown = {text for each in hands.view("weights").matrices for text in each.weights.texts}
+    answer_with(monkeypatch, tmp_path / "w.svg")
+    hands.choose("View", "Save a figure", "Weights")
+    assert shown and shown <= set(texts_of((tmp_path / "w.svg").read_bytes()))

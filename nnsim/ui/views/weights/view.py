@@ -38,7 +38,7 @@ class WeightsView(WeightEditor):
         self.grids = [self.plot]
         """One for each of the runs that are shown, and perhaps a spare one."""
         self._shown: list[ShownRun] = []
-        self._limit = 2.0
+        self._limit, self._has_key = 2.0, False
         ViewUpdater(self, session, self._refresh, interval=MOVING)
 
     def sizeHint(self) -> QSize:
@@ -93,7 +93,7 @@ class WeightsView(WeightEditor):
         return None
 
     @property
-    def _has_key(self) -> bool:
+    def _wants_key(self) -> bool:
         """In the window the network's diagram has it, and numbers need none."""
         view_state = self.session.view
         if view_state.figure or not view_state.presenting:
@@ -122,12 +122,24 @@ class WeightsView(WeightEditor):
             self.grids.append(MatrixGrid(self, self._draw_hovered))
         self.grids[-1].setVisible(len(self.grids) == len(self._shown))
         self._limit = max(2.0, *(float(np.abs(s.run.state.weights).max()) for s in self._shown))
-        view_state = self.session.view
+        self._show_grids(self._wants_key)
+        if self.session.view.figure and (legible := self._legible_layers) < len(self.matrices):
+            # The key must not take the room that the numbers had on screen.
+            self._show_grids(with_key=False)
+            if self._legible_layers <= legible:
+                self._show_grids(with_key=True)
+        if self.plot.size() != self.size():
+            self.update()
+
+    @property
+    def _legible_layers(self) -> int:
+        return sum(each.legible for each in self.matrices)
+
+    def _show_grids(self, with_key: bool) -> None:
+        self._has_key, view_state = with_key, self.session.view
         for grid, shown, place in zip(self.grids, self._shown, self._places(), strict=False):
             grid.move(place.topLeft())
             grid.show_run(shown.run, place.size(), self.deltas(shown.run), self._limit, view_state)
-        if self.plot.size() != self.size():
-            self.update()
 
     def draw(self, painter: QPainter) -> None:
         """What lies between the grids: the runs' names and the key."""
