@@ -14,7 +14,7 @@ from installers.project import DIST
 from checks.claims import claim
 
 _PATIENCE_SECONDS = 90
-_KEY_MILLISECONDS = "1000"  # time for a menu to open
+_SECONDS_BETWEEN_KEYS = "1"  # time for a menu to open
 _FIRST_DISPLAY = 90  # far from any real one
 
 
@@ -47,7 +47,8 @@ class Screen:
     def press(self, title: str, *keys: str) -> None:
         """Types into a window. There is no window manager to give it the focus."""
         self._xdotool("windowfocus", "--sync", self._window(title))
-        self._xdotool("key", "--delay", _KEY_MILLISECONDS, *keys)
+        for key in keys:  # xdotool's own --delay also holds a key down, until it repeats
+            self._xdotool("key", key, "sleep", _SECONDS_BETWEEN_KEYS)
 
     def click(self, title: str, x: int, y: int) -> None:
         window = self._window(title)
