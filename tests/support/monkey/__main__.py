@@ -1,7 +1,7 @@
 """A long run of the random user, on Linux. In the folder `tests`:
 
     python -m support.monkey 90000 1
-    xvfb-run -a -s "-screen 0 1366x768x24" sh -c "openbox & python -m support.monkey 60000 2 --x11"
+    xvfb-run -a -s "-screen 0 1366x768x24" sh -c "openbox & python -m support.monkey 10000 2 --x11"
 
 It exits with 1 after a fault, a hang, or growth of memory. Ctrl+C or SIGTERM ends it early, with
 a report. Training runs by the clock, so a seed fixes the user's dice but not all that they fall on.
@@ -34,8 +34,8 @@ from support.monkey import vigil
 from support.monkey.user import Monkey
 
 SAMPLES, SHORTEST_TURN = 40, 250
-FEWEST_TO_JUDGE = 60_000
-"""Actions. In a shorter run, caches are still filling for most of the second quarter."""
+FEWEST_TO_JUDGE = 8000
+"""Actions. Before that, views are still being made and caches filled."""
 _HARMLESS = "This plugin does not support", "QXcbConnection: XCB error"
 
 
